@@ -1,0 +1,26 @@
+# `make deps GOAL...` installs the Debian packages that those goals need; alone, those of all goals.
+
+PACKAGES_all := gcc libc6-dev zlib1g-dev libxxhash-dev
+PACKAGES_dist := git
+PACKAGES_python := python3-dev
+PACKAGES_bench := python3-dev openjdk-17-jdk-headless visualvm
+PACKAGES_fuzz := clang libclang-rt-14-dev python3
+PACKAGES_check := $(PACKAGES_bench) check pkg-config git g++ clang chromium abigail-tools mandoc \
+	man-db gcc-powerpc-linux-gnu libc6-dev-powerpc-cross qemu-user util-linux procps
+PACKAGES_lint := clang clang-format clang-tidy check python3-dev python3-flake8 shellcheck mandoc
+
+DEPS_GOALS := $(or $(filter-out deps,$(MAKECMDGOALS)),dist python bench fuzz check lint)
+PACKAGES = $(sort $(foreach goal,all $(DEPS_GOALS),$(PACKAGES_$(goal))))
+
+.PHONY: deps
+deps:
+	@missing=; for package in $(PACKAGES); do \
+		dpkg-query -W -f '$${Status}' $$package 2>/dev/null | grep -q 'ok installed' \
+			|| missing="$$missing $$package"; \
+	done; \
+	if [ -n "$$missing" ]; then \
+		sudo=; [ "$$(id -u)" = 0 ] || sudo=sudo; \
+		echo "Installing:$$missing"; \
+		$$sudo apt-get update && $$sudo env DEBIAN_FRONTEND=noninteractive \
+			apt-get install -y --no-install-recommends $$missing; \
+	fi

@@ -1,0 +1,64 @@
+# Goals: all demo python check lint bench fuzz install uninstall dist clean, and deps before any.
+# `make format` rewrites the C sources as `make lint` wants them.
+
+VERSION := $(shell sed -n 's/^.define HPROF_VERSION "\(.*\)"/\1/p' libhprof/include/hprof/base.h)
+SONAME := libhprof.so.0
+BUILD ?= build
+PYTHON ?= /usr/bin/python3
+CFLAGS ?= -O2 -g
+
+WARNINGS := -Wall -Wextra -Wshadow -Wstrict-prototypes -Wmissing-prototypes -Wvla -Wformat=2 \
+	-Wundef -Wwrite-strings -Wpointer-arith -Wconversion -Wno-sign-conversion
+DIALECT := -std=c11 -D_GNU_SOURCE -D_FILE_OFFSET_BITS=64 -Ilibhprof/include
+# VARIANT_FLAGS is how the sanitized builds of tests/tests.mk differ from this one.
+COMPILE = $(CC) $(DIALECT) $(WARNINGS) $(CPPFLAGS) $(CFLAGS) $(VARIANT_FLAGS) -MMD -MP
+LINK = $(CC) $(CFLAGS) $(VARIANT_FLAGS) $(LDFLAGS)
+LIBS := -lz -lxxhash -pthread
+
+sources = $(sort $(shell find $(wildcard $(1)) /dev/null -name '*.c'))
+objects = $(patsubst %.c,$(BUILD)/obj/%.o,$(1))
+
+LIB_SOURCES := $(filter-out libhprof/examples/%,$(call sources,libhprof))
+# What a runtime embeds needs libc alone, so the gzip sink and the formatted errors stay out.
+WRITER_SOURCES := $(filter-out libhprof/writer/gzip% libhprof/base/error.c, \
+	$(call sources,libhprof/base libhprof/layout libhprof/writer))
+TOOLS := $(patsubst tools/%,$(BUILD)/%,$(wildcard tools/hprof-*))
+LIBRARIES := $(BUILD)/libhprof.a $(BUILD)/libhprof-writer.a $(BUILD)/libhprof.so.$(VERSION)
+
+.PHONY: all clean
+.DELETE_ON_ERROR:
+.SECONDARY:
+.SECONDEXPANSION:
+all: $(LIBRARIES) $(TOOLS)
+
+# Only the library and its tests see the internal headers. Every object waits for `deps`.
+$(BUILD)/obj/libhprof/%.o: INCLUDES = -Ilibhprof -fPIC -fvisibility=hidden
+$(BUILD)/obj/libhprof/examples/%.o: INCLUDES =
+$(BUILD)/obj/tools/%.o: INCLUDES = -Itools -I$(BUILD)/generated
+$(BUILD)/obj/tests/%.o: INCLUDES = -Ilibhprof -Itools -Itests -Wno-conversion
+$(BUILD)/obj/%.o: %.c | $(filter deps,$(MAKECMDGOALS))
+	@mkdir -p $(@D)
+	$(COMPILE) $(INCLUDES) -c $< -o $@
+
+$(BUILD)/libhprof.a: $(call objects,$(LIB_SOURCES))
+$(BUILD)/libhprof-writer.a: $(call objects,$(WRITER_SOURCES))
+$(BUILD)/tools.a: $(call objects,$(call sources,tools/common))
+$(BUILD)/%.a:
+	rm -f $@
+	$(AR) rcs $@ $^
+
+$(BUILD)/libhprof.so.$(VERSION): $(call objects,$(LIB_SOURCES)) libhprof/libhprof.map
+	$(LINK) -shared -Wl,-soname,$(SONAME),--version-script,libhprof/libhprof.map \
+		$(filter %.o,$^) $(LIBS) -o $@
+	ln -sf $(@F) $(BUILD)/$(SONAME)
+	ln -sf $(SONAME) $(BUILD)/libhprof.so
+
+# The tools link statically, so that one copied file works in a bare container.
+$(TOOLS): $(BUILD)/%: $$(call objects,$$(call sources,tools/$$*)) $(BUILD)/tools.a $(BUILD)/libhprof.a
+	$(LINK) $^ $(LIBS) -o $@
+
+clean:
+	rm -rf $(BUILD)
+
+include $(sort $(shell find libhprof tools tests man .ci -name '*.mk' 2>/dev/null))
+-include $(shell find $(BUILD)/obj -name '*.d' 2>/dev/null)

@@ -1,0 +1,45 @@
+/*
+ * The calls that can fail for want of a resource. The library makes them only through here, so
+ * that a build with HPROF_FAULTS can fail any one of them. Otherwise each is the bare call.
+ */
+#ifndef HP_BASE_SYSTEM_H
+#define HP_BASE_SYSTEM_H
+
+#include <errno.h>
+#include <fcntl.h>
+#include <stdbool.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <sys/mman.h>
+#include <unistd.h>
+
+#ifdef HPROF_FAULTS
+/* Counts a call. Returns true, with errno set to `cause`, where it is the one to fail. */
+bool hp_fault(int cause);
+/* How many of `length` bytes a write may take. */
+size_t hp_fault_write_length(size_t length);
+/*
+ * Fails the `nth` call from now, or none for 0, and returns how many calls there were since the
+ * last arming. A program starts armed with $HPROF_FAULT_AT and $HPROF_FAULT_SHORT_WRITES.
+ */
+unsigned long hp_fault_arm(unsigned long nth, bool short_writes);
+#else
+#define hp_fault(cause) false
+#define hp_fault_write_length(length) (length)
+#endif
+
+#define hp_malloc(size) (hp_fault(ENOMEM) ? NULL : malloc(size))
+#define hp_calloc(count, size) (hp_fault(ENOMEM) ? NULL : calloc(count, size))
+#define hp_realloc(memory, size) (hp_fault(ENOMEM) ? NULL : realloc(memory, size))
+#define hp_mmap(...) (hp_fault(ENOMEM) ? MAP_FAILED : mmap(__VA_ARGS__))
+#define hp_open(...) (hp_fault(EMFILE) ? -1 : open(__VA_ARGS__))
+#define hp_write(fd, data, length) \
+    (hp_fault(ENOSPC) ? -1 : write(fd, data, hp_fault_write_length(length)))
+#define hp_pwrite(fd, data, length, offset) \
+    (hp_fault(ENOSPC) ? -1 : pwrite(fd, data, hp_fault_write_length(length), offset))
+#define hp_rename(...) (hp_fault(EIO) ? -1 : renameat2(__VA_ARGS__))
+#define hp_link(...) (hp_fault(EIO) ? -1 : linkat(__VA_ARGS__))
+#define hp_reserve(fd, length) (hp_fault(ENOSPC) ? ENOSPC : posix_fallocate(fd, 0, length))
+#define hp_thread_create(...) (hp_fault(EAGAIN) ? EAGAIN : pthread_create(__VA_ARGS__))
+
+#endif

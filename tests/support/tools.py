@@ -1,0 +1,45 @@
+"""Runs the built tools, for the end-to-end tests."""
+import csv
+import io
+import os
+import subprocess
+import tempfile
+import unittest
+from pathlib import Path
+
+ROOT = Path(__file__).resolve().parents[2]
+BUILD = ROOT / os.environ.get("BUILD", "build")
+FIXTURES = ROOT / "fixtures"
+
+
+def run(*command, status=0, **options):
+    """Runs a command and insists on its exit status (any, for None). Output is text by default."""
+    options.setdefault("encoding", "utf-8")
+    options.setdefault("timeout", 600)
+    done = subprocess.run([str(word) for word in command], capture_output=True, **options)
+    if status is not None and done.returncode != status:
+        raise AssertionError(f"{done.args} exited {done.returncode}, not {status}:\n"
+                             f"{done.stdout[-2000:]}\n{done.stderr[-4000:]}")
+    return done
+
+
+def stat(*arguments, **options):
+    return run(BUILD / "hprof-stat", *arguments, **options)
+
+
+def dump(*arguments, **options):
+    return run(BUILD / "hprof-dump", *arguments, **options)
+
+
+def rows(*arguments, **options):
+    """The whole main table of an hprof-stat command, as dictionaries of text."""
+    output = stat("--format", "csv", "--limit", "0", *arguments, **options).stdout
+    return list(csv.DictReader(io.StringIO(output)))
+
+
+class TestCase(unittest.TestCase):
+    """Gives each class of tests an empty folder, `scratch`."""
+
+    @classmethod
+    def setUpClass(cls):
+        cls.scratch = Path(cls.enterClassContext(tempfile.TemporaryDirectory(prefix="hprof-test-")))
