@@ -24,15 +24,22 @@ struct hp_layout_class {
     struct hp_layout_field (*field)(void *context, uint32_t index);
     void (*place)(void *context, uint32_t index, uint32_t offset); /* may be null */
     void *context;
+    bool fixed_order; /* JDK8 rules: references first and no gap filled, as in String */
 };
 
-#define HP_LAYOUT_GAPS 16
+/* A gap opens only where a field fitted no other, so few are ever open at once. */
+#define HP_LAYOUT_GAPS 6
 
 /* All that the layout of a subclass depends on. It is a plain value: copy it to branch. */
 struct hp_layout_state {
-    uint32_t end; /* behind the last field or padding */
-    uint32_t gap_count;
-    struct {
+    uint64_t end;           /* behind the last field or padding */
+    uint64_t fields_end;    /* behind the last field, or the header */
+    uint64_t padding;       /* the bytes of contended padding below `end` */
+    uint64_t inner_padding; /* those below `fields_end` */
+    bool contended;         /* the class or an ancestor has any contended annotation */
+    bool ends_in_reference;
+    uint8_t gap_count;
+    struct hp_layout_gap {
         uint32_t offset, size;
     } gaps[HP_LAYOUT_GAPS];
 };
@@ -41,7 +48,10 @@ struct hp_layout_state {
 bool hp_layout_complete(struct hprof_vm_layout *vm);
 /* The state of a class with no superclass and no fields. */
 void hp_layout_begin(const struct hprof_vm_layout *vm, struct hp_layout_state *state);
-/* Turns the state of the superclass into that of `cls`, placing each of its own fields. */
+/*
+ * Turns the state of the superclass into that of `cls`, placing each of its own fields. Takes time
+ * in proportion to fields times numbered groups. Offsets mean nothing once `end` passes 32 bits.
+ */
 void hp_layout_extend(const struct hprof_vm_layout *vm, struct hp_layout_state *state,
                       const struct hp_layout_class *cls);
 uint64_t hp_layout_instance_size(const struct hprof_vm_layout *vm,

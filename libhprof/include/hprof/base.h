@@ -91,6 +91,8 @@ enum hprof_size_source {
 enum hprof_field_rules {
     HPROF_FIELD_RULES_JDK15 = 1, /* subclass fields fill the gaps of the superclass */
     HPROF_FIELD_RULES_JDK8 = 2,  /* subclass fields come after all those of the superclass */
+    HPROF_FIELD_RULES_JDK25 = 3, /* as JDK15, but references go first behind an inherited one */
+    HPROF_FIELD_RULES_JDK15_APPEND = 4, /* JDK 15 and later with -XX:-UseEmptySlotsInSupers */
 };
 
 /* How a VM lays out objects. All figures are bytes. */
@@ -115,6 +117,7 @@ HPROF_API const char *hprof_version(void);
 HPROF_API const char *hprof_type_name(enum hprof_type type);
 HPROF_API const char *hprof_root_kind_name(enum hprof_root_kind kind);
 HPROF_API const char *hprof_size_source_name(enum hprof_size_source source);
+HPROF_API const char *hprof_field_rules_name(enum hprof_field_rules rules);
 
 HPROF_END_DECLS
 #endif
