@@ -19,9 +19,9 @@ sources = $(sort $(shell find $(wildcard $(1)) /dev/null -name '*.c'))
 objects = $(patsubst %.c,$(BUILD)/obj/%.o,$(1))
 
 LIB_SOURCES := $(filter-out libhprof/examples/%,$(call sources,libhprof))
-# What a runtime embeds needs libc alone, so the gzip sink and the formatted errors stay out.
-WRITER_SOURCES := $(filter-out libhprof/writer/gzip% libhprof/base/error.c, \
-	$(call sources,libhprof/base libhprof/layout libhprof/writer))
+# What a runtime embeds never allocates and needs libc alone, so the gzip sink stays out.
+WRITER_SOURCES := libhprof/base/format.c libhprof/base/fault.c \
+	$(filter-out libhprof/writer/gzip%,$(call sources,libhprof/layout libhprof/writer))
 TOOLS := $(patsubst tools/%,$(BUILD)/%,$(wildcard tools/hprof-*))
 LIBRARIES := $(BUILD)/libhprof.a $(BUILD)/libhprof-writer.a $(BUILD)/libhprof.so.$(VERSION)
 

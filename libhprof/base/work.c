@@ -1,0 +1,84 @@
+#include "base/work.h"
+
+#include "base/bytes.h"
+#include "base/system.h"
+
+#include <sched.h>
+
+/* Stacks count against a limit on data, and no task recurses. */
+#define WORKER_STACK (256 << 10)
+
+struct crew {
+    struct hp_work *work;
+    hp_task_fn *task;
+    void *context;
+    uint64_t count;
+    atomic_uint_least64_t next_task;
+    atomic_uint next_worker;
+    atomic_bool failed;
+};
+
+void hp_work_init(struct hp_work *work, unsigned threads, hprof_progress_fn *progress,
+                  void *context, struct hprof_error *error)
+{
+    cpu_set_t cores;
+    if (!threads)
+        threads = sched_getaffinity(0, sizeof cores, &cores) ? HP_MAX_THREADS
+                                                             : (unsigned)CPU_COUNT(&cores);
+    *work = (struct hp_work){.threads = (unsigned)hp_min(threads, HP_MAX_THREADS),
+                             .error = error,
+                             .progress = progress,
+                             .progress_context = context,
+                             .lock = PTHREAD_MUTEX_INITIALIZER};
+}
+
+bool hp_work_phase(struct hp_work *work, const char *phase, uint64_t total)
+{
+    work->phase = phase;
+    work->done = 0;
+    work->total = total;
+    return hp_work_advance(work, 0, work->error);
+}
+
+bool hp_work_advance(struct hp_work *work, uint64_t amount, struct hprof_error *error)
+{
+    if (!work->progress)
+        return true;
+    pthread_mutex_lock(&work->lock);
+    work->done = hp_min(work->done + amount, work->total);
+    bool go_on = work->progress(work->progress_context, work->phase, work->done, work->total);
+    pthread_mutex_unlock(&work->lock);
+    return go_on || hp_fail(error, HPROF_ERROR_CANCELLED, "cancelled");
+}
+
+static void *take_tasks(void *argument)
+{
+    struct crew *crew = argument;
+    unsigned worker = crew->next_worker++;
+    struct hprof_error error = {0};
+    for (uint64_t task; !crew->failed && (task = crew->next_task++) < crew->count;) {
+        if (crew->task(crew->context, task, worker, &error))
+            continue;
+        if (!atomic_exchange(&crew->failed, true) && crew->work->error->status == HPROF_OK)
+            *crew->work->error = error;
+    }
+    return NULL;
+}
+
+bool hp_work_run(struct hp_work *work, uint64_t count, hp_task_fn *task, void *context)
+{
+    struct crew crew = {.work = work, .task = task, .context = context, .count = count};
+    pthread_t threads[HP_MAX_THREADS];
+    pthread_attr_t attributes;
+    pthread_attr_init(&attributes);
+    pthread_attr_setstacksize(&attributes, WORKER_STACK);
+    unsigned started = 0;
+    while (started + 1 < hp_min(work->threads, count) &&
+           hp_thread_create(&threads[started], &attributes, take_tasks, &crew) == 0)
+        started++;
+    pthread_attr_destroy(&attributes);
+    take_tasks(&crew);
+    while (started)
+        pthread_join(threads[--started], NULL);
+    return !crew.failed;
+}

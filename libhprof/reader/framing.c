@@ -1,0 +1,262 @@
+#include "reader/framing.h"
+
+#include "reader/subrecord.h"
+
+#include <stdarg.h>
+#include <stdio.h>
+
+#define RELEASE_STEP (16 << 20)
+#define COPY_AGAIN "copy the file again if the original is whole"
+
+HP_PRINTF(5, 6)
+static void report(struct hp_walk *walk, struct hp_frame *frame, uint64_t offset,
+                   enum hprof_severity severity, const char *format, ...)
+{
+    va_list arguments;
+    va_start(arguments, format);
+    vsnprintf(walk->message, sizeof walk->message, format, arguments);
+    va_end(arguments);
+    frame->defect = (struct hprof_defect){offset, severity, walk->message};
+}
+
+/* Where the record at `offset` says that it ends. There is room for its header. */
+static uint64_t declared_end(const struct hprof_reader *reader, uint64_t offset)
+{
+    return offset + HP_RECORD_HEADER + hp_load32(reader->source.bytes + offset + 5);
+}
+
+/* Whether a known tag with a length that suits it lies here, even if the file ends within it. */
+static bool is_header(const struct hprof_reader *reader, uint64_t offset)
+{
+    const uint8_t *at = reader->source.bytes + offset;
+    return offset + HP_RECORD_HEADER <= reader->source.length &&
+           hp_length_suits_tag(*at, hp_load32(at + 5), reader->info.id_size);
+}
+
+/* Whether `count` whole records follow one another from here, or fewer up to the file's end. */
+static bool is_chain(const struct hprof_reader *reader, uint64_t offset, unsigned count)
+{
+    for (; count && offset != reader->source.length; count--) {
+        if (!is_header(reader, offset) || declared_end(reader, offset) > reader->source.length)
+            return false;
+        offset = declared_end(reader, offset);
+    }
+    return true;
+}
+
+/* Whether the heap's records go on here. No sub-record has the tag of one of them. */
+static bool is_heap_boundary(const struct hprof_reader *reader, uint64_t offset)
+{
+    if (!is_header(reader, offset))
+        return false;
+    unsigned tag = reader->source.bytes[offset];
+    return hp_tag_is_heap(tag) || tag == HP_TAG_HEAP_DUMP_END;
+}
+
+/* Random bytes pass as one header too often. Current producers write a time of 0. */
+static bool is_sure_record(const struct hprof_reader *reader, uint64_t offset)
+{
+    if (!is_header(reader, offset))
+        return false;
+    const uint8_t *at = reader->source.bytes + offset;
+    uint64_t body = offset + HP_RECORD_HEADER, length = reader->source.length;
+    if (!hp_tag_is_heap(*at))
+        return is_chain(reader, offset, 4);
+    if (body == length || !hp_load32(at + 5))
+        return false;
+    /* A class takes long to measure, and its tag says enough. */
+    if (at[HP_RECORD_HEADER] != HP_SUB_CLASS &&
+        hp_subrecord_length(at + HP_RECORD_HEADER, length - body, reader->info.id_size) >
+            hp_load32(at + 5))
+        return false;
+    uint64_t end = declared_end(reader, offset);
+    if (hp_load32(at + 1))
+        return is_chain(reader, offset, 3);
+    return end == length || is_heap_boundary(reader, end) ||
+           (end > length && end - body <= (2 << 20) && *at == HP_TAG_SEGMENT);
+}
+
+static uint64_t find_record(const struct hprof_reader *reader, uint64_t from)
+{
+    uint64_t released = from;
+    for (; from < reader->source.length && !is_sure_record(reader, from); from++) {
+        if (from - released > RELEASE_STEP) {
+            hp_source_release(&reader->source, released, from);
+            released = from;
+        }
+    }
+    return from;
+}
+
+/* Follows sub-records until they stop, or until a record begins at or after `earliest`. */
+static uint64_t follow_subrecords(struct hp_walk *walk, uint64_t from, uint64_t earliest)
+{
+    const struct hprof_reader *reader = walk->reader;
+    uint64_t at = from, released = from;
+    while (at < reader->source.length && at - from < walk->measuring_budget) {
+        uint64_t room = reader->source.length - at;
+        uint64_t length =
+            hp_subrecord_length(reader->source.bytes + at, room, reader->info.id_size);
+        if (length > room || (at >= earliest && is_chain(reader, at, 4)))
+            break;
+        at += length;
+        if (at - released > RELEASE_STEP) {
+            hp_source_release(&reader->source, released, at);
+            released = at;
+        }
+    }
+    /* A class that turns out broken may have taken long to measure. */
+    uint64_t cost =
+        at - from +
+        (at < reader->source.length && reader->source.bytes[at] == HP_SUB_CLASS ? 1 << 20 : 0);
+    walk->measuring_budget -= hp_min(cost, walk->measuring_budget);
+    return at;
+}
+
+/* A segment whose declared end is no record's beginning: its sub-records tell where it ends. */
+static void mend_segment(struct hp_walk *walk, struct hp_frame *frame)
+{
+    const struct hprof_reader *reader = walk->reader;
+    uint64_t body = frame->offset + HP_RECORD_HEADER, length = reader->source.length;
+    uint64_t declared = frame->end;
+    uint64_t stop = follow_subrecords(walk, body, declared);
+    bool before_record =
+        stop < length && (is_heap_boundary(reader, stop) || is_chain(reader, stop, 4));
+    if (stop == declared && (declared > body || before_record || stop == length))
+        return;
+    if (before_record || (stop == length && body < declared && declared < length)) {
+        frame->end = stop;
+        frame->garbled = true;
+        bool wrapped = stop > declared && (uint32_t)(stop - declared) == 0;
+        report(walk, frame, frame->offset,
+               stop < declared ? HPROF_SEVERITY_DAMAGE : HPROF_SEVERITY_WARNING,
+               "the segment declares %llu bytes but holds %llu%s; all of those were read",
+               (unsigned long long)(declared - body), (unsigned long long)(stop - body),
+               wrapped ? ", as its length wrapped at 4 GiB" : "");
+    } else if (declared == body || declared > length) {
+        bool is_garbage =
+            stop < length && hp_subrecord_length(reader->source.bytes + stop, length - stop,
+                                                 reader->info.id_size) == HP_SUBRECORD_INVALID;
+        frame->end = stop;
+        walk->cut = !is_garbage;
+        if (declared == body)
+            report(
+                walk, frame, stop, HPROF_SEVERITY_DAMAGE,
+                "the dump is unfinished: its writer died before it set the length of the segment "
+                "at offset %llu; whole records up to here were read, and the rest is lost",
+                (unsigned long long)frame->offset);
+        else
+            report(walk, frame, stop, HPROF_SEVERITY_DAMAGE,
+                   "the file is truncated: the last segment lacks %llu bytes; whole records up to "
+                   "here were read, and the rest is lost; " COPY_AGAIN,
+                   (unsigned long long)(declared - length));
+    }
+}
+
+static void frame_segment(struct hp_walk *walk, struct hp_frame *frame)
+{
+    bool continues = frame->tag == HP_TAG_SEGMENT && walk->in_segments;
+    bool is_empty = frame->end == frame->offset + HP_RECORD_HEADER;
+    frame->dump = continues ? walk->dumps : ++walk->dumps;
+    walk->in_segments = frame->tag == HP_TAG_SEGMENT;
+    if (frame->end > walk->reader->source.length ||
+        !is_chain(walk->reader, frame->end, is_empty ? 4 : 2)) {
+        if (walk->repairs)
+            mend_segment(walk, frame);
+        else
+            frame->garbled = frame->end < walk->reader->source.length;
+    } else if (is_empty && frame->end == walk->reader->source.length) {
+        walk->cut = true;
+        report(walk, frame, frame->offset, HPROF_SEVERITY_DAMAGE,
+               "the dump is unfinished: the file ends with a segment that its writer never filled");
+    }
+}
+
+static void skip_garbage(struct hp_walk *walk, struct hp_frame *frame)
+{
+    const struct hprof_reader *reader = walk->reader;
+    uint64_t length = reader->source.length;
+    bool looks_cut = length - frame->offset < HP_RECORD_HEADER || is_header(reader, frame->offset);
+    frame->is_record = false;
+    frame->garbled = true;
+    frame->end = walk->repairs ? find_record(reader, frame->offset + 1) : length;
+    walk->cut = looks_cut && frame->end == length && walk->dumps;
+    if (looks_cut && frame->end == length)
+        report(walk, frame, frame->offset, HPROF_SEVERITY_DAMAGE,
+               "the file is truncated inside the record that begins here, and the rest is "
+               "lost; " COPY_AGAIN);
+    else
+        report(
+            walk, frame, frame->offset, HPROF_SEVERITY_DAMAGE,
+            "%llu bytes that are no record were skipped, and what they held is lost; " COPY_AGAIN,
+            (unsigned long long)(frame->end - frame->offset));
+}
+
+static void frame_record(struct hp_walk *walk, struct hp_frame *frame)
+{
+    const struct hprof_reader *reader = walk->reader;
+    const uint8_t *at = reader->source.bytes + frame->offset;
+    if (reader->source.length - frame->offset < HP_RECORD_HEADER) {
+        skip_garbage(walk, frame);
+        return;
+    }
+    frame->is_record = true;
+    frame->tag = *at;
+    frame->end = declared_end(reader, frame->offset);
+    bool fits = frame->end <= reader->source.length;
+    if (hp_tag_is_heap(*at))
+        frame_segment(walk, frame);
+    else if (fits && *at && !hp_tag_is_known(*at) &&
+             (frame->end == reader->source.length || is_header(reader, frame->end)))
+        report(walk, frame, frame->offset, HPROF_SEVERITY_WARNING,
+               "a record with the unknown tag 0x%02x was skipped", *at);
+    else if (!fits || !is_header(reader, frame->offset))
+        skip_garbage(walk, frame);
+    else if (*at == HP_TAG_HEAP_DUMP_END)
+        walk->in_segments = false;
+}
+
+/* What is wrong with the file as a whole. */
+static bool report_ending(struct hp_walk *walk, struct hp_frame *frame)
+{
+    if (walk->reader->gzip_damage.message && !walk->gzip_reported) {
+        walk->gzip_reported = true;
+        frame->defect = walk->reader->gzip_damage;
+        return true;
+    }
+    if (walk->ended)
+        return false;
+    walk->ended = true;
+    if (!walk->dumps)
+        report(walk, frame, frame->offset, HPROF_SEVERITY_DAMAGE,
+               "the file ends before any heap data; if files named FILE.p0, FILE.p1, ... lie "
+               "beside it, join them with cat FILE FILE.p* > whole.hprof");
+    else if (walk->in_segments && !walk->cut)
+        report(walk, frame, frame->offset, HPROF_SEVERITY_DAMAGE,
+               "the dump is unfinished or truncated: HEAP_DUMP_END is missing, so objects and "
+               "roots may be lost; " COPY_AGAIN);
+    return frame->defect.message;
+}
+
+void hp_walk_begin(struct hp_walk *walk, const struct hprof_reader *reader)
+{
+    *walk = (struct hp_walk){.reader = reader,
+                             .offset = reader->first_record,
+                             .measuring_budget = 2 * reader->source.length + (16 << 20),
+                             .repairs = true};
+}
+
+bool hp_walk_next(struct hp_walk *walk, struct hp_frame *frame)
+{
+    const struct hp_source *source = &walk->reader->source;
+    *frame = (struct hp_frame){.offset = hp_min(walk->offset, source->length)};
+    if (frame->offset - walk->released > RELEASE_STEP) {
+        hp_source_release(source, walk->released, frame->offset);
+        walk->released = frame->offset;
+    }
+    if (frame->offset == source->length)
+        return report_ending(walk, frame);
+    frame_record(walk, frame);
+    walk->offset = walk->cut ? source->length : frame->end;
+    return true;
+}

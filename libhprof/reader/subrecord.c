@@ -1,0 +1,181 @@
+#include "reader/subrecord.h"
+
+#include <stdio.h>
+
+#define CLASS_LISTS(id_size) (9 + 7 * (uint64_t)(id_size))
+
+/*
+ * Measures the CLASS_DUMP at `at` by walking its three lists, and describes them in `lists`.
+ * Returns its length as hp_subrecord_length() does.
+ */
+static uint64_t walk_class(const uint8_t *at, uint64_t room, unsigned id_size,
+                           struct hprof_members lists[3])
+{
+    uint64_t length = CLASS_LISTS(id_size);
+    for (unsigned i = 0; i < 3; i++) {
+        if (length + 2 > room)
+            return HP_SUBRECORD_CUT;
+        lists[i] = (struct hprof_members){.next = at + length + 2,
+                                          .count = hp_load16(at + length),
+                                          .key_size = (uint8_t)(i == 0 ? 2 : id_size),
+                                          .id_size = (uint8_t)id_size,
+                                          .has_values = i < 2};
+        length += 2;
+        for (uint32_t left = lists[i].count; left; left--) {
+            length += lists[i].key_size + 1u;
+            if (length > room)
+                return HP_SUBRECORD_CUT;
+            unsigned width = hp_type_width(at[length - 1], id_size);
+            if (!width)
+                return HP_SUBRECORD_INVALID;
+            length += lists[i].has_values ? width : 0;
+        }
+    }
+    return length;
+}
+
+uint64_t hp_rare_subrecord_length(const uint8_t *at, uint64_t room, unsigned id_size)
+{
+    struct hprof_members lists[3];
+    switch (*at) {
+    case HP_SUB_CLASS:
+        return walk_class(at, room, id_size, lists);
+    case HP_SUB_INSTANCE:
+    case HP_SUB_OBJECT_ARRAY:
+    case HP_SUB_PRIMITIVE_ARRAY:
+        return HP_SUBRECORD_CUT;
+    case HP_SUB_PRIMITIVE_NODATA:
+        if (room < HP_PRIMITIVE_ARRAY_DATA(id_size))
+            return HP_SUBRECORD_CUT;
+        return hp_type_width(at[HP_ARRAY_CLASS(id_size)], 0) ? HP_PRIMITIVE_ARRAY_DATA(id_size)
+                                                             : HP_SUBRECORD_INVALID;
+    case HP_SUB_UNREACHABLE:
+        return 1 + id_size;
+    case HP_SUB_HEAP_INFO:
+        return 5 + id_size;
+    default: {
+        unsigned body = hp_root_body_size(*at, id_size);
+        return body ? 1 + body : HP_SUBRECORD_INVALID;
+    }
+    }
+}
+
+void hp_subrecord_explain(const uint8_t *at, uint64_t room, unsigned id_size, char *out,
+                          size_t capacity)
+{
+    unsigned long long lost = room;
+    if (hp_subrecord_length(at, room, id_size) != HP_SUBRECORD_INVALID)
+        snprintf(out, capacity,
+                 "a sub-record with tag 0x%02x is cut short by the end of its segment; the last "
+                 "%llu bytes of the segment are lost",
+                 *at, lost);
+    else if (*at == HP_SUB_CLASS || *at == HP_SUB_PRIMITIVE_ARRAY || *at == HP_SUB_PRIMITIVE_NODATA)
+        snprintf(out, capacity,
+                 "%s has an invalid type code; the last %llu bytes of its segment are lost",
+                 *at == HP_SUB_CLASS ? "a field of a class" : "a primitive array", lost);
+    else
+        snprintf(out, capacity,
+                 "0x%02x is no sub-record's tag; the last %llu bytes of the segment are lost (if a "
+                 "tool stripped the dump, restore it with that tool)",
+                 *at, lost);
+}
+
+static void decode_class(const uint8_t *at, unsigned id_size, struct hprof_record *record)
+{
+    struct hprof_members lists[3] = {0};
+    walk_class(at, HP_SUBRECORD_CUT, id_size, lists);
+    const uint8_t *ids = at + 5 + id_size;
+    record->as.class_dump.id = hp_load_id(at + 1, id_size);
+    record->as.class_dump.trace_serial = hp_load32(at + 1 + id_size);
+    record->as.class_dump.super_id = hp_load_id(ids, id_size);
+    record->as.class_dump.loader_id = hp_load_id(ids + id_size, id_size);
+    record->as.class_dump.signers_id = hp_load_id(ids + 2 * id_size, id_size);
+    record->as.class_dump.domain_id = hp_load_id(ids + 3 * id_size, id_size);
+    record->as.class_dump.instance_size = hp_load32(ids + 6 * id_size);
+    record->as.class_dump.constants = lists[0];
+    record->as.class_dump.statics = lists[1];
+    record->as.class_dump.fields = lists[2];
+}
+
+static void decode_object(const uint8_t *at, unsigned id_size, struct hprof_record *record)
+{
+    record->as.object.id = hp_load_id(at + 1, id_size);
+    if (*at == HP_SUB_UNREACHABLE)
+        return;
+    record->as.object.trace_serial = hp_load32(at + 1 + id_size);
+    if (*at == HP_SUB_INSTANCE) {
+        record->as.object.class_id = hp_load_id(at + HP_INSTANCE_CLASS(id_size), id_size);
+        record->as.object.count = hp_load32(at + HP_INSTANCE_LENGTH(id_size));
+        record->as.object.data = at + HP_INSTANCE_DATA(id_size);
+        return;
+    }
+    record->as.object.count = hp_load32(at + HP_ARRAY_LENGTH(id_size));
+    if (*at == HP_SUB_OBJECT_ARRAY) {
+        record->as.object.class_id = hp_load_id(at + HP_ARRAY_CLASS(id_size), id_size);
+        record->as.object.type = HPROF_TYPE_OBJECT;
+        record->as.object.data = at + HP_OBJECT_ARRAY_DATA(id_size);
+        return;
+    }
+    record->as.object.type = at[HP_ARRAY_CLASS(id_size)];
+    if (*at == HP_SUB_PRIMITIVE_ARRAY)
+        record->as.object.data = at + HP_PRIMITIVE_ARRAY_DATA(id_size);
+}
+
+static struct hprof_root decode_root(const uint8_t *at, unsigned id_size)
+{
+    struct hprof_root root = {.kind = *at, .id = hp_load_id(at + 1, id_size), .frame = UINT32_MAX};
+    const uint8_t *rest = at + 1 + id_size;
+    unsigned rest_size = hp_root_body_size(*at, id_size) - id_size;
+    if (root.kind == HPROF_ROOT_JNI_GLOBAL) {
+        root.handle = hp_load_id(rest, id_size);
+        return root;
+    }
+    if (rest_size >= 4)
+        root.thread_serial = hp_load32(rest);
+    if (root.kind == HPROF_ROOT_THREAD_OBJECT)
+        root.trace_serial = hp_load32(rest + 4);
+    else if (rest_size == 8)
+        root.frame = hp_load32(rest + 4);
+    return root;
+}
+
+void hp_subrecord_decode(const uint8_t *at, unsigned id_size, struct hprof_record *record)
+{
+    record->kind = 0x100 + *at;
+    record->tag = *at;
+    record->bytes = at;
+    memset(&record->as.object, 0, sizeof record->as.object);
+    switch (*at) {
+    case HP_SUB_CLASS:
+        decode_class(at, id_size, record);
+        break;
+    case HP_SUB_INSTANCE:
+    case HP_SUB_OBJECT_ARRAY:
+    case HP_SUB_PRIMITIVE_ARRAY:
+    case HP_SUB_PRIMITIVE_NODATA:
+    case HP_SUB_UNREACHABLE:
+        decode_object(at, id_size, record);
+        break;
+    case HP_SUB_HEAP_INFO:
+        record->as.heap_info.heap = hp_load32(at + 1);
+        record->as.heap_info.name_id = hp_load_id(at + 5, id_size);
+        break;
+    default:
+        record->kind = HPROF_RECORD_ROOT;
+        record->as.root = decode_root(at, id_size);
+    }
+}
+
+bool hprof_members_next(struct hprof_members *members, struct hprof_member *member)
+{
+    if (!members->count)
+        return false;
+    members->count--;
+    member->name_id = hp_load(members->next, members->key_size);
+    member->type = members->next[members->key_size];
+    members->next += members->key_size + 1;
+    unsigned width = members->has_values ? hp_type_width(member->type, members->id_size) : 0;
+    member->value = width ? hp_load(members->next, width) : 0;
+    members->next += width;
+    return true;
+}
