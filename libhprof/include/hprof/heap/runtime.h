@@ -9,17 +9,12 @@
 
 HPROF_BEGIN_DECLS
 
-enum hprof_tracking {
-    HPROF_TRACKING_UNKNOWN = 0, /* the dump does not say, as no stock dump does */
-    HPROF_TRACKING_OFF = 1,
-    HPROF_TRACKING_ON = 2,
-};
-
 /* The process as its dump's writer recorded it. Any figure may be HPROF_ABSENT. */
 struct hprof_process_summary {
-    enum hprof_tracking tracking; /* of native memory */
-    const char *command;          /* or NULL */
-    uint64_t resident, limit;     /* bytes; the limit is its cgroup's */
+    bool untracked;           /* the runtime could have tracked native memory, but that was off */
+    bool redacted;            /* `hprof-dump rewrite --redact` has blanked all primitive values */
+    const char *command;      /* or NULL */
+    uint64_t resident, limit; /* bytes; the limit is its cgroup's */
     uint64_t reserved, committed; /* the sums over all categories */
     /* What is resident beyond all that is committed; absent where more is committed. */
     uint64_t unaccounted;
