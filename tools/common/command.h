@@ -116,7 +116,7 @@ enum exit_status call_result(const struct hprof_heap *heap, enum hprof_status st
  * Ends a text answer with what to run next; a later hint replaces an earlier one. The dump that was
  * opened last and the options that shape answers are put in, and all is quoted for a shell:
  *
- *     call_hint(call, "why it is alive", "path", spell(cell_id(id)).text, NULL);
+ *     call_hint(call, "to see why it is alive", "path", spell(cell_id(id)).text, NULL);
  */
 void call_hint(struct call *call, const char *purpose, const char *command, ...)
     __attribute__((sentinel));
@@ -128,7 +128,16 @@ void call_hint(struct call *call, const char *purpose, const char *command, ...)
 enum exit_status call_command(struct call *call, const struct command *command, ...)
     __attribute__((sentinel));
 
-/* An object's class for a table: "class java.util.Map" where the object is itself a class. */
+/*
+ * An object's class, valid until the next call. Where the object is itself a class, text has
+ * "class java.util.Map"; CSV and JSON have java.lang.Class, and cell_as_class() in an ONLY_MACHINE
+ * column "as_class" says which.
+ */
 struct cell cell_class_of(struct call *call, const struct hprof_object *object);
+
+static inline struct cell cell_as_class(const struct hprof_object *object)
+{
+    return cell_text(object->as_class ? object->as_class->name : NULL);
+}
 
 #endif

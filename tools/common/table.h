@@ -81,7 +81,7 @@ bool output_row(struct output *output, const struct cell *cells, size_t count);
     output_row(output, (const struct cell[]){__VA_ARGS__}, \
                COUNT_OF(((const struct cell[]){__VA_ARGS__})))
 
-/* These three end the current table. */
+/* In text, these three end the current table. */
 /* Something that every reader must know. In JSON it is a row of "notes"; beside CSV, on stderr. */
 void output_note(struct output *output, const char *format, ...) PRINTF_LIKE(2);
 /* Text format only: a heading after a blank line. */

@@ -1,0 +1,165 @@
+/* What a command can ask for while it runs: its arguments, its dumps and other commands. */
+#include <assert.h>
+
+#include "common/escape.h"
+#include "common/parse.h"
+#include "common/session.h"
+
+#define MAX_WORDS 24
+
+bool option_given(const struct call *call, const char *name)
+{
+    return arguments_find(call->arguments, name);
+}
+
+const char *option_text(const struct call *call, const char *name)
+{
+    const struct given_option *given = arguments_find(call->arguments, name);
+    return given ? given->text : NULL;
+}
+
+uint64_t option_number(const struct call *call, const char *name, uint64_t otherwise)
+{
+    const struct given_option *given = arguments_find(call->arguments, name);
+    return given ? given->number : otherwise;
+}
+
+bool call_id(const struct call *call, unsigned operand, uint64_t *id)
+{
+    if (parse_id(call->operands[operand], id))
+        return true;
+    fail_usage("'%s' is not an object's id, such as 0x7ff0a8c8", call->operands[operand]);
+    return false;
+}
+
+static struct open_dump *dump_of(struct call *call, unsigned operand)
+{
+    assert(operand < MAX_DUMPS && call->operands[operand]);
+    struct open_dump *dump = &call->session->dumps[operand];
+    dump->path = call->session->last_path = call->operands[operand];
+    return dump;
+}
+
+static void report_unopened(struct call *call, const char *path, const struct hprof_error *error)
+{
+    if (strstr(error->message, path))
+        fail("%s", error->message);
+    else
+        fail("%s: %s", path, error->message);
+    call->session->bad_options = error->status == HPROF_ERROR_MISUSE;
+}
+
+struct hprof_heap *call_heap(struct call *call, unsigned operand)
+{
+    struct open_dump *dump = dump_of(call, operand);
+    struct hprof_error error = {0};
+    if (!dump->heap)
+        dump->heap = hprof_heap_open(dump->path, &call->session->options, &error);
+    if (!dump->heap)
+        report_unopened(call, dump->path, &error);
+    return dump->heap;
+}
+
+const struct hprof_reader *call_reader(struct call *call, unsigned operand)
+{
+    struct open_dump *dump = dump_of(call, operand);
+    if (dump->heap)
+        return hprof_heap_reader(dump->heap);
+    struct hprof_reader_options options = {
+        .size = sizeof options,
+        .scratch_dir = call->session->options.index_dir,
+        .threads = call->session->options.threads,
+        .progress = progress_show,
+    };
+    struct hprof_error error = {0};
+    if (!dump->reader)
+        dump->reader = hprof_reader_open(dump->path, &options, &error);
+    if (!dump->reader)
+        report_unopened(call, dump->path, &error);
+    return dump->reader;
+}
+
+const struct hprof_heap_options *call_heap_options(const struct call *call)
+{
+    return &call->session->options;
+}
+
+struct hprof_query call_query(const struct call *call)
+{
+    return (struct hprof_query){
+        .size = sizeof(struct hprof_query),
+        .class_glob = option_text(call, "class"),
+        .limit = call->limit,
+    };
+}
+
+enum exit_status call_result(const struct hprof_heap *heap, enum hprof_status status)
+{
+    return status ? fail("%s", hprof_heap_error(heap)->message) : EXIT_DONE;
+}
+
+static void add_word(struct buffer *line, const char *word)
+{
+    buffer_put(line, ' ');
+    escape_shell(line, word);
+}
+
+static void add_shaping_options(struct buffer *line, const struct arguments *arguments)
+{
+    for (const struct shared_option *option = shared_options; option->spec.name; option++) {
+        const struct given_option *given = arguments_find(arguments, option->spec.name);
+        if (!option->shapes_answer || !given || given->spec != &option->spec)
+            continue;
+        buffer_printf(line, " --%s", option->spec.name);
+        if (given->text)
+            add_word(line, given->text);
+    }
+}
+
+void call_hint(struct call *call, const char *purpose, const char *command, ...)
+{
+    struct session *session = call->session;
+    struct buffer *line = &session->hint_command;
+    const char *path = session->last_path ? session->last_path : call->operands[0];
+    session->hint_purpose.length = line->length = 0;
+    buffer_puts(&session->hint_purpose, purpose);
+    buffer_printf(line, "%s %s %s", session->tool->name, command,
+                  path[0] == '-' && path[1] ? "./" : "");
+    escape_shell(line, path);
+
+    va_list words;
+    va_start(words, command);
+    for (const char *word; (word = va_arg(words, const char *));)
+        add_word(line, word);
+    va_end(words);
+    add_shaping_options(line, session->arguments);
+}
+
+enum exit_status call_command(struct call *call, const struct command *command, ...)
+{
+    /* The dump's path is put in afterwards, lest it be read as an option. */
+    const char *argv[MAX_WORDS + 1] = {command->name, "FILE"};
+    int argc = 2;
+    va_list words;
+    va_start(words, command);
+    while ((argv[argc] = va_arg(words, const char *)) && argc < MAX_WORDS)
+        argc++;
+    va_end(words);
+    assert(!argv[argc]);
+
+    struct arguments arguments;
+    if (arguments_parse_for(&arguments, command, argc, (char **)argv))
+        return EXIT_USAGE;
+    arguments.operands[0] = call->operands[0];
+    return session_run(call->session, &arguments, call->output);
+}
+
+struct cell cell_class_of(struct call *call, const struct hprof_object *object)
+{
+    if (!object->as_class || !output_is_text(call->output))
+        return cell_text(object->cls->name);
+    struct buffer *label = &call->session->class_label;
+    label->length = 0;
+    buffer_printf(label, "class %s", object->as_class->name);
+    return cell_text(buffer_text(label));
+}

@@ -1,0 +1,124 @@
+#include "common/help.h"
+
+#include <ctype.h>
+#include <inttypes.h>
+
+#include "common/arguments.h"
+#include "common/escape.h"
+
+#define WIDTH 80
+#define COMMAND_TAB 24
+#define OPTION_TAB 30
+
+/* Adds `text` from column `tab`, on the line that began at `start` if there is room. */
+static void add_beside(struct buffer *out, size_t start, size_t tab, const char *text)
+{
+    size_t used = out->length - start;
+    if (used + 2 > tab) {
+        buffer_put(out, '\n');
+        used = 0;
+    }
+    buffer_repeat(out, ' ', tab - used);
+    text_wrap(out, text, tab, WIDTH);
+}
+
+static void add_option(struct buffer *out, const struct option_spec *spec)
+{
+    size_t start = out->length;
+    if (spec->letter)
+        buffer_printf(out, "  -%c, --%s", spec->letter, spec->name);
+    else
+        buffer_printf(out, "      --%s", spec->name);
+    if (spec->kind != OPTION_FLAG)
+        buffer_printf(out, " %s", spec->value);
+    add_beside(out, start, OPTION_TAB, spec->help);
+}
+
+static bool has_own_option(const struct command *command, const char *name)
+{
+    for (const struct option_spec *spec = command->options; spec && spec->name; spec++)
+        if (strcmp(spec->name, name) == 0)
+            return true;
+    return false;
+}
+
+static void add_options(struct buffer *out, const struct command *command)
+{
+    buffer_puts(out, "\nOptions:\n");
+    for (const struct option_spec *spec = command->options; spec && spec->name; spec++)
+        add_option(out, spec);
+    for (const struct shared_option *option = shared_options; option->spec.name; option++)
+        if ((!option->group || command->uses & option->group) &&
+            !has_own_option(command, option->spec.name))
+            add_option(out, &option->spec);
+}
+
+static void add_paragraphs(struct buffer *out, const char *text)
+{
+    struct buffer line = {0};
+    while (*text) {
+        line.length = 0;
+        buffer_add(&line, text, strcspn(text, "\n"));
+        text_wrap(out, buffer_text(&line), 0, WIDTH);
+        text += line.length + (text[line.length] == '\n');
+    }
+    buffer_free(&line);
+}
+
+static void add_sentence(struct buffer *out, const char *summary)
+{
+    struct buffer sentence = {0};
+    buffer_printf(&sentence, "%c%s", toupper((unsigned char)*summary), summary + 1);
+    if (!strchr(".?", summary[strlen(summary) - 1]))
+        buffer_put(&sentence, '.');
+    add_paragraphs(out, buffer_text(&sentence));
+    buffer_free(&sentence);
+}
+
+void help_for_command(struct buffer *out, const struct tool *tool, const struct command *command)
+{
+    buffer_printf(out, "Usage: %s %s %s%s [OPTION]...\n", tool->name, command->name,
+                  command->operands, command->uses & USES_OUTPUT ? " -o OUT" : "");
+    add_sentence(out, command->summary);
+    if (command->details) {
+        buffer_put(out, '\n');
+        add_paragraphs(out, command->details);
+    }
+    buffer_printf(out, "\nExample:\n  %s %s\n", tool->name, command->example);
+    add_options(out, command);
+    if (command->default_limit)
+        buffer_printf(out, "\nWithout --limit, %s shows %" PRIu64 " rows.\n",
+                      command->limit_every_format ? "every format" : "text",
+                      command->default_limit);
+}
+
+static void add_command(struct buffer *out, const char *name, const struct command *command)
+{
+    size_t start = out->length;
+    buffer_printf(out, "  %s%s%s", name, *name ? " " : "", command->operands);
+    add_beside(out, start, COMMAND_TAB, command->summary);
+}
+
+void help_for_tool(struct buffer *out, const struct tool *tool)
+{
+    const struct command *first = tool->fallback;
+    buffer_printf(out, "Usage: %s %s ARGUMENT... [OPTION]...\n", tool->name,
+                  tool->fallback ? "[COMMAND]" : "COMMAND");
+    add_sentence(out, tool->summary);
+    buffer_puts(out, "\nCommands:\n");
+    if (tool->fallback)
+        add_command(out, "", tool->fallback);
+    for (size_t i = 0; i < tool->command_count; i++) {
+        if (!tool->commands[i])
+            continue;
+        add_command(out, tool->commands[i]->name, tool->commands[i]);
+        first = first ? first : tool->commands[i];
+    }
+    if (first)
+        buffer_printf(out, "\nExample:\n  %s %s\n", tool->name, first->example);
+    buffer_printf(out,
+                  "\n'%s COMMAND --help' lists a command's options, which may go anywhere.\n"
+                  "Exit status: 0 done, 1 failed, 2 wrong usage, 3 answered from a damaged dump,\n"
+                  "4 over a budget. 'man %s' has the rest.\n",
+                  tool->name, tool->name);
+}

@@ -1,0 +1,98 @@
+#include "common/session.h"
+
+#define MAX_WARNINGS 3 /* of each severity, for each dump */
+
+enum exit_status session_run(struct session *session, const struct arguments *arguments,
+                             struct output *output)
+{
+    const struct command *command = arguments->command;
+    struct call call = {
+        .command = command,
+        .output = output,
+        .operands = arguments->operands,
+        .arguments = arguments,
+        .session = session,
+    };
+    bool limited = output_is_text(output) || command->limit_every_format;
+    call.limit = option_number(&call, "limit", limited ? command->default_limit : 0);
+    enum exit_status status = command->run(&call);
+    return status == EXIT_FAILED && session->bad_options ? EXIT_USAGE : status;
+}
+
+struct warner {
+    const char *path;
+    void (*visit)(void *, const char *);
+    void *context;
+    uint64_t seen[HPROF_SEVERITY_DAMAGE + 1];
+    uint64_t unsaid;
+};
+
+static void tell(const struct warner *warner, const char *label, const char *text)
+{
+    struct buffer line = {0};
+    buffer_printf(&line, "%s: %s%s", warner->path, label, text);
+    warner->visit(warner->context, buffer_text(&line));
+    buffer_free(&line);
+}
+
+static bool tell_defect(void *context, const struct hprof_defect *defect)
+{
+    struct warner *warner = context;
+    if (defect->severity == HPROF_SEVERITY_NOTE)
+        return true;
+    if (warner->seen[defect->severity]++ < MAX_WARNINGS)
+        tell(warner, "", defect->message);
+    else
+        warner->unsaid++;
+    return true;
+}
+
+static bool warn_of_dump(const struct hprof_heap *heap, struct warner *warner)
+{
+    const struct hprof_summary *summary = hprof_heap_summary(heap);
+    hprof_heap_defects(heap, tell_defect, warner);
+    if (warner->unsaid)
+        tell(warner, spell(cell_count(warner->unsaid)).text,
+             " more; 'hprof-stat verify' lists them");
+    if (summary->damaged && summary->roots_inferred)
+        tell(warner, "",
+             "the dump is damaged: answers come from what is left, with inferred roots");
+    else if (summary->damaged)
+        tell(warner, "", "the dump is damaged: answers come from what is left");
+    return summary->damaged;
+}
+
+bool session_warnings(const struct session *session, void (*visit)(void *, const char *),
+                      void *context)
+{
+    bool damaged = false;
+    for (size_t i = 0; i < MAX_DUMPS; i++) {
+        const struct open_dump *dump = &session->dumps[i];
+        struct warner warner = {.path = dump->path, .visit = visit, .context = context};
+        if (dump->heap)
+            damaged |= warn_of_dump(dump->heap, &warner);
+    }
+    return damaged;
+}
+
+void session_save_indexes(struct session *session)
+{
+    for (size_t i = 0; i < MAX_DUMPS; i++) {
+        struct hprof_heap *heap = session->dumps[i].heap;
+        if (heap && hprof_heap_save_index(heap))
+            warning("no index was saved: %s", hprof_heap_error(heap)->message);
+    }
+}
+
+void session_close(struct session *session)
+{
+    for (size_t i = 0; i < MAX_DUMPS; i++) {
+        if (session->dumps[i].heap)
+            hprof_heap_close(session->dumps[i].heap);
+        if (session->dumps[i].reader)
+            hprof_reader_close(session->dumps[i].reader);
+    }
+    buffer_free(&session->hint_purpose);
+    buffer_free(&session->hint_command);
+    buffer_free(&session->class_label);
+}
