@@ -8,9 +8,9 @@
 #define MAX_OPTIONS 96 /* different ones, in one tool */
 
 struct shared_option {
-    struct option_spec spec;
     unsigned group;     /* enum shared_options; 0 for every command's */
     bool shapes_answer; /* so the next command needs it too */
+    struct option_spec spec;
 };
 
 /* Ends with one that has no name. */

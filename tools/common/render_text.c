@@ -10,9 +10,10 @@
 #define WINDOW_ROWS 4096
 #define GUTTER 2
 #define INDENT 2
-#define MAX_LEVELS 64 /* of indentation, or a long chain would print a quadratic number of spaces \
-                       */
-#define NARROWEST 10  /* a text column is never squeezed further */
+#define MAX_LEVELS                                                                               \
+    64               /* of indentation, or a long chain would print a quadratic number of spaces \
+                      */
+#define NARROWEST 10 /* a text column is never squeezed further */
 #define ELLIPSIS "..."
 
 #define BOLD "\033[1m"
