@@ -125,7 +125,8 @@ struct hprof_class_spec {
     const char *name; /* "shop.Cart", or for an array class "shop.Cart[]"; the JVM's form too */
     uint64_t id;      /* default: one that the writer picks */
     const struct hprof_writer_class *super; /* declared earlier; default: java.lang.Object */
-    /* The true size, with offsets in `fields`. With 0, both follow from the layout as in HotSpot. */
+    /* The true size, with offsets in `fields`. With 0, both follow from the layout as in HotSpot.
+     */
     uint64_t instance_size;
     const struct hprof_field_spec *fields; /* its own; kept until the dump is finished */
     size_t field_count;
@@ -195,6 +196,7 @@ HPROF_API void hprof_write_process(struct hprof_writer *writer, uint64_t residen
 /*
  * `thread` is for JAVA_FRAME, JNI_LOCAL, NATIVE_STACK and THREAD_BLOCK, and else null. `frame`
  * indexes its stack for the first two, or is UINT32_MAX. hprof_write_thread() roots a thread.
+ * A null id is passed over.
  */
 HPROF_API void hprof_write_root(struct hprof_writer *writer, enum hprof_root_kind kind, uint64_t id,
                                 const struct hprof_writer_thread *thread, uint32_t frame);

@@ -21,7 +21,8 @@ struct hprof_gzip_options {
 };
 #define HPROF_ALL_CORES (~0u)
 
-/* Compresses into `sink` or `fd`, from the caller's thread. NULL, with `error` filled, on failure. */
+/* Compresses into `sink` or `fd`, from the caller's thread. NULL, with `error` filled, on failure.
+ */
 HPROF_API struct hprof_gzip *hprof_gzip_open(hprof_sink_fn *sink, void *context,
                                              const struct hprof_gzip_options *options,
                                              struct hprof_error *error);

@@ -1,0 +1,157 @@
+/*
+ * The gzip sink. Input gathers in a batch of blocks; a full batch is deflated on all threads and
+ * then written in order. Block boundaries depend on the data's length alone.
+ */
+#include "base/options.h"
+#include "base/system.h"
+#include "base/work.h"
+#include "writer/stream.h"
+
+#include <hprof/writer/gzip.h>
+#define ZLIB_CONST
+#include <zlib.h>
+
+#define BLOCK (1 << 20)
+#define COMMENT "HPROF BLOCKSIZE=1048576"
+#define MEMBER (BLOCK + (BLOCK >> 8)) /* above deflateBound() */
+#define BLOCKS_EACH 4                 /* for each thread, so that an uneven batch idles few */
+#define MOST_THREADS 32               /* the one thread that feeds them keeps no more busy */
+#define GZIP_WINDOW (15 + 16)
+#define MEMORY_LEVEL 8
+
+struct block {
+    size_t member_length;
+    uint8_t data[BLOCK], member[MEMBER];
+};
+
+struct hprof_gzip {
+    hprof_sink_fn *sink;
+    void *context;
+    int fd, failure;
+    bool started;
+    struct hp_work work;
+    struct hprof_error error;
+    z_stream streams[MOST_THREADS];
+    unsigned stream_count;
+    size_t capacity, filled; /* bytes of the batch */
+    struct block *blocks;
+};
+
+static bool deflate_block(void *context, uint64_t index, unsigned worker, struct hprof_error *error)
+{
+    struct hprof_gzip *gzip = context;
+    struct block *block = &gzip->blocks[index];
+    z_stream *stream = &gzip->streams[worker];
+    Bytef comment[] = COMMENT;
+    gz_header header = {.comment = index == 0 && !gzip->started ? comment : NULL};
+    deflateReset(stream);
+    deflateSetHeader(stream, &header);
+    stream->next_in = block->data;
+    stream->avail_in = (uInt)hp_min(gzip->filled - index * BLOCK, BLOCK);
+    stream->next_out = block->member;
+    stream->avail_out = MEMBER;
+    if (deflate(stream, Z_FINISH) != Z_STREAM_END)
+        return hp_fail(error, HPROF_ERROR_MISUSE, "zlib could not deflate a block");
+    block->member_length = MEMBER - stream->avail_out;
+    return true;
+}
+
+static void write_batch(struct hprof_gzip *gzip)
+{
+    size_t count = (size_t)hp_max((gzip->filled + BLOCK - 1) / BLOCK, 1);
+    if (count == 1 ? !deflate_block(gzip, 0, 0, &gzip->error)
+                   : !hp_work_run(&gzip->work, count, deflate_block, gzip))
+        gzip->failure = EIO;
+    for (struct block *each = gzip->blocks; each < gzip->blocks + count && !gzip->failure; each++)
+        gzip->failure = gzip->sink(gzip->context, each->member, each->member_length);
+    gzip->started = true;
+    gzip->filled = 0;
+}
+
+int hprof_gzip_write(void *context, const void *data, size_t length)
+{
+    struct hprof_gzip *gzip = context;
+    if (!gzip)
+        return EINVAL;
+    for (size_t done = 0; done < length && !gzip->failure;) {
+        size_t used = gzip->filled % BLOCK, piece = (size_t)hp_min(length - done, BLOCK - used);
+        memcpy(gzip->blocks[gzip->filled / BLOCK].data + used, (const char *)data + done, piece);
+        done += piece;
+        gzip->filled += piece;
+        if (gzip->filled == gzip->capacity)
+            write_batch(gzip);
+    }
+    return gzip->failure;
+}
+
+static void release(struct hprof_gzip *gzip)
+{
+    while (gzip->stream_count)
+        deflateEnd(&gzip->streams[--gzip->stream_count]);
+    free(gzip->blocks);
+    free(gzip);
+}
+
+int hprof_gzip_close(struct hprof_gzip *gzip)
+{
+    if (!gzip)
+        return 0;
+    if (!gzip->failure && (gzip->filled || !gzip->started))
+        write_batch(gzip);
+    int failure = gzip->failure;
+    release(gzip);
+    return failure;
+}
+
+static bool allocate(struct hprof_gzip *gzip, const struct hprof_gzip_options *options)
+{
+    unsigned threads =
+        options->threads == HPROF_ALL_CORES ? 0 : options->threads + !options->threads;
+    hp_work_init(&gzip->work, threads, NULL, NULL, &gzip->error);
+    threads = gzip->work.threads = (unsigned)hp_min(gzip->work.threads, MOST_THREADS);
+    size_t blocks = threads > 1 ? threads * BLOCKS_EACH : 1;
+    gzip->capacity = blocks * BLOCK;
+    gzip->blocks = hp_malloc(blocks * sizeof *gzip->blocks);
+    for (; gzip->blocks && gzip->stream_count < threads; gzip->stream_count++)
+        if (hp_fault(ENOMEM) ||
+            deflateInit2(&gzip->streams[gzip->stream_count], options->level ? options->level : 1,
+                         Z_DEFLATED, GZIP_WINDOW, MEMORY_LEVEL, Z_DEFAULT_STRATEGY) != Z_OK)
+            return false;
+    return gzip->blocks;
+}
+
+struct hprof_gzip *hprof_gzip_open(hprof_sink_fn *sink, void *context,
+                                   const struct hprof_gzip_options *options,
+                                   struct hprof_error *error)
+{
+    struct hprof_gzip_options ours;
+    if (!hp_options_copy(&ours, sizeof ours, options)) {
+        (void)hp_fail(error, HPROF_ERROR_MISUSE, HP_BAD_OPTIONS);
+        return NULL;
+    }
+    if (!sink || ours.level < 0 || ours.level > Z_BEST_COMPRESSION) {
+        (void)hp_fail(error, HPROF_ERROR_MISUSE, "gzip needs a sink and a level from 1 to 9");
+        return NULL;
+    }
+    struct hprof_gzip *gzip = hp_calloc(1, sizeof *gzip);
+    if (!gzip || !allocate(gzip, &ours)) {
+        if (gzip)
+            release(gzip);
+        (void)hp_fail(error, HPROF_ERROR_MEMORY, "out of memory for gzip; fewer threads need less");
+        return NULL;
+    }
+    gzip->sink = sink;
+    gzip->context = context;
+    return gzip;
+}
+
+struct hprof_gzip *hprof_gzip_open_fd(int fd, const struct hprof_gzip_options *options,
+                                      struct hprof_error *error)
+{
+    struct hprof_gzip *gzip = hprof_gzip_open(hp_fd_sink, NULL, options, error);
+    if (gzip) {
+        gzip->fd = fd;
+        gzip->context = &gzip->fd;
+    }
+    return gzip;
+}
