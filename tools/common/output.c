@@ -154,6 +154,11 @@ bool output_failed(const struct output *output)
     return output->error;
 }
 
+bool output_hides_values(const struct output *output)
+{
+    return output->hides_values;
+}
+
 void output_finish(struct output *output)
 {
     end_table(output);

@@ -43,6 +43,7 @@ struct output {
     int fd;       /* or -1, to keep it all in `pending` */
     size_t width; /* of the terminal; 0 where there is none */
     bool colour;
+    bool hides_values; /* the renderer's to act on */
 
     struct buffer pending;
     bool wrote;

@@ -51,9 +51,10 @@ struct column {
     const char *name;  /* in CSV and JSON; kept for ever */
     const char *title; /* in text; default: the name */
     enum audience audience;
-    bool total; /* text: add it up under the table, rows past the limit included */
-    bool last;  /* text: move it to the right, where long names do not push figures apart */
-    bool wrap;  /* text: on a narrow terminal, go on in the next line instead of cutting it */
+    bool total;  /* text: add it up under the table, rows past the limit included */
+    bool last;   /* text: move it to the right, where long names do not push figures apart */
+    bool wrap;   /* text: on a narrow terminal, go on in the next line instead of cutting it */
+    bool values; /* it quotes the contents of strings or arrays, which may be secrets */
 };
 
 struct table {
@@ -91,6 +92,8 @@ void output_line(struct output *output, const char *format, ...) PRINTF_LIKE(2);
 
 bool output_is_text(const struct output *output);
 bool output_failed(const struct output *output);
+/* Whether such contents are to be left out. Columns marked `values` are blanked anyway. */
+bool output_hides_values(const struct output *output);
 
 /* NULL and HPROF_ABSENT give an absent cell. */
 
