@@ -3,6 +3,7 @@
 #include "writer/declare.h"
 
 #define VECTOR 32
+#define LOOK_AHEAD 4096 /* the hardware does not prefetch across pages */
 
 HP_INLINE void swap_each(uint8_t *restrict to, const uint8_t *restrict from, size_t bytes,
                          unsigned width)
@@ -19,8 +20,10 @@ HP_INLINE void swap_each(uint8_t *restrict to, const uint8_t *restrict from, siz
 HP_INLINE void swap_vectors(uint8_t *restrict to, const uint8_t *restrict from, size_t bytes,
                             unsigned width)
 {
-    for (; bytes >= VECTOR; bytes -= VECTOR, to += VECTOR, from += VECTOR)
+    for (; bytes >= VECTOR; bytes -= VECTOR, to += VECTOR, from += VECTOR) {
+        __builtin_prefetch(from + LOOK_AHEAD);
         swap_each(to, from, VECTOR, width);
+    }
     swap_each(to, from, bytes, width);
 }
 

@@ -9,6 +9,12 @@ static const struct {
     [HP_JAVA_CLASS] = {"java/lang/Class", NULL},
     [HP_JAVA_STRING] = {"java/lang/String", NULL},
     [HP_JAVA_LOADER] = {"java/lang/ClassLoader", NULL},
+    /* Without all five, VisualVM works out no retained size. */
+    [HP_JAVA_REFERENCE] = {"java/lang/ref/Reference", NULL},
+    [HP_JAVA_SOFT] = {"java/lang/ref/SoftReference", NULL},
+    [HP_JAVA_WEAK] = {"java/lang/ref/WeakReference", NULL},
+    [HP_JAVA_FINAL] = {"java/lang/ref/FinalReference", NULL},
+    [HP_JAVA_PHANTOM] = {"java/lang/ref/PhantomReference", NULL},
     [HP_JAVA_OBJECT_ARRAY] = {"[Ljava/lang/Object;", "java/lang/Object[]"},
     [HPROF_TYPE_BOOLEAN] = {"[Z", "boolean[]"},
     [HPROF_TYPE_CHAR] = {"[C", "char[]"},
@@ -39,11 +45,16 @@ enum hp_java_class hp_java_class_named(const char *name)
     return java;
 }
 
-static uint32_t real_size(const struct hp_dump *dump, enum hp_java_class java)
+static bool has_referent(enum hp_java_class java)
 {
-    struct hp_layout_state no_fields;
-    hp_layout_begin(&dump->vm, &no_fields);
-    return classes[java].source_name ? 0 : (uint32_t)hp_layout_instance_size(&dump->vm, &no_fields);
+    return java >= HP_JAVA_REFERENCE && java <= HP_JAVA_PHANTOM;
+}
+
+static uint32_t real_size(const struct hprof_vm_layout *vm, enum hp_java_class java)
+{
+    uint64_t end =
+        has_referent(java) ? hp_align(vm->header, vm->reference) + vm->reference : vm->header;
+    return classes[java].source_name ? 0 : (uint32_t)hp_align(end, vm->alignment);
 }
 
 void hp_declare_java_classes(struct hprof_writer *writer)
@@ -54,27 +65,39 @@ void hp_declare_java_classes(struct hprof_writer *writer)
         if (!wanted || dump->java_ids[java])
             continue;
         struct hprof_class_note note = {.id = hp_new_id(writer),
-                                        .instance_size = real_size(dump, java),
+                                        .instance_size = real_size(&dump->vm, java),
                                         .helper = java == HP_JAVA_TAIL};
         hp_write_class_note(writer, &note, NULL, NULL);
         hp_load_class(writer, note.id, classes[java].name);
+        if (java == HP_JAVA_REFERENCE)
+            dump->referent_name_id = hp_write_string(writer, "referent");
         dump->java_ids[java] = note.id;
         dump->java_added |= 1u << java;
     }
 }
 
-void hp_dump_java_classes(struct hprof_writer *writer)
+static void dump_java_class(struct hprof_writer *writer, enum hp_java_class java)
 {
     const struct hp_dump *dump = writer->dump;
-    for (enum hp_java_class java = 0; java < HP_JAVA_COUNT; java++) {
-        if (!(dump->java_added >> java & 1))
-            continue;
-        struct hprof_raw_class cls = {
-            .id = dump->java_ids[java],
-            .super_id = java == HP_JAVA_OBJECT ? 0 : dump->java_ids[HP_JAVA_OBJECT],
-            .trace_serial = HP_EMPTY_TRACE,
-            .instance_size = dump->options.classic_sizes ? 0 : real_size(dump, java)};
-        hp_write_class_dump(writer, &cls, NULL, NULL);
-        hprof_raw_root(writer, HPROF_ROOT_STICKY_CLASS, cls.id, 0, 0);
-    }
+    struct hprof_raw_member referent = {dump->referent_name_id, HPROF_TYPE_OBJECT, 0};
+    bool extends_reference = has_referent(java) && java != HP_JAVA_REFERENCE;
+    uint64_t super_id = dump->java_ids[extends_reference ? HP_JAVA_REFERENCE : HP_JAVA_OBJECT];
+    uint32_t classic_size = has_referent(java) ? writer->id_size : 0;
+    struct hprof_raw_class cls = {
+        .size = sizeof cls,
+        .id = dump->java_ids[java],
+        .super_id = java == HP_JAVA_OBJECT ? 0 : super_id,
+        .trace_serial = HP_EMPTY_TRACE,
+        .instance_size = dump->options.classic_sizes ? classic_size : real_size(&dump->vm, java),
+        .fields = &referent,
+        .field_count = java == HP_JAVA_REFERENCE};
+    hprof_raw_class_dump(writer, &cls);
+    hprof_raw_root(writer, HPROF_ROOT_STICKY_CLASS, cls.id, 0, 0);
+}
+
+void hp_dump_java_classes(struct hprof_writer *writer)
+{
+    for (enum hp_java_class java = 0; java < HP_JAVA_COUNT; java++)
+        if (writer->dump->java_added >> java & 1)
+            dump_java_class(writer, java);
 }

@@ -27,6 +27,11 @@ enum hp_java_class {
     HP_JAVA_OBJECT_ARRAY = HPROF_TYPE_OBJECT,
     HP_JAVA_STRING = 3,
     HP_JAVA_LOADER = HPROF_TYPE_LIMIT,
+    HP_JAVA_REFERENCE,
+    HP_JAVA_SOFT,
+    HP_JAVA_WEAK,
+    HP_JAVA_FINAL,
+    HP_JAVA_PHANTOM,
     HP_JAVA_TAIL,
     HP_JAVA_COUNT,
 };
@@ -46,6 +51,7 @@ struct hp_dump {
     uint32_t class_count, thread_count;
     uint64_t java_ids[HP_JAVA_COUNT];
     unsigned java_added; /* a bit for each that the writer declared itself */
+    uint64_t referent_name_id;
     bool has_tails;
 
     atomic_uint id_blocks, forks;

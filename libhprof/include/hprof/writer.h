@@ -141,7 +141,7 @@ struct hprof_class_spec {
 
 /*
  * Declares a class and returns its id. Those of Java's classes that other readers insist on
- * (Object, Class, ClassLoader, String, the array classes) are added unless declared here.
+ * (Object, Class, ClassLoader, String, references, arrays) are added unless declared here.
  */
 HPROF_API uint64_t hprof_write_class(struct hprof_writer *writer, struct hprof_writer_class *cls,
                                      const struct hprof_class_spec *spec);
