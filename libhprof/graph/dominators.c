@@ -1,0 +1,164 @@
+#include "graph/dominators.h"
+
+#define BUCKET_SIZE (1u << HP_BUCKET_BITS)
+#define AHEAD 16
+
+/* The forest of places that are done: `least` is the least semidominator below `ancestor`. */
+struct link {
+    uint32_t ancestor, least;
+};
+
+struct sorted_edges {
+    uint32_t *sources; /* by target, with AHEAD entries to spare before them */
+    uint64_t *end;     /* for each target of the bucket */
+};
+
+static void sort_bucket(const struct hp_bucket *bucket, uint32_t targets, struct sorted_edges edges)
+{
+    memset(edges.end, 0, targets * sizeof *edges.end);
+    uint32_t from = bucket->room;
+    for (const struct hp_edge_block *block = bucket->last; block; block = block->previous, from = 0)
+        for (uint32_t i = from; i < HP_BLOCK_EDGES; i++)
+            edges.end[block->target[i]]++;
+    uint64_t total = 0;
+    for (uint32_t i = 0; i < targets; i++) {
+        total += edges.end[i];
+        edges.end[i] = total - edges.end[i];
+    }
+    from = bucket->room;
+    for (const struct hp_edge_block *block = bucket->last; block; block = block->previous, from = 0)
+        for (uint32_t i = from; i < HP_BLOCK_EDGES; i++)
+            edges.sources[edges.end[block->target[i]]++] = block->source[i];
+}
+
+/* The best semidominator that an edge from `source` offers `target`. Halves the path on its way. */
+HP_INLINE uint32_t evaluate(struct link *links, uint32_t source, uint32_t target)
+{
+    uint32_t least = source;
+    while (source > target) {
+        struct link link = links[source];
+        if (link.ancestor > target) {
+            struct link above = links[link.ancestor];
+            link =
+                (struct link){above.ancestor, above.least < link.least ? above.least : link.least};
+            links[source] = link;
+        }
+        least = link.least < least ? link.least : least;
+        source = link.ancestor;
+    }
+    return least;
+}
+
+static void solve_bucket(uint32_t *above, struct link *links, uint32_t base, uint32_t targets,
+                         struct sorted_edges edges)
+{
+    const uint32_t *source = edges.sources + edges.end[targets - 1];
+    for (uint32_t i = targets; i--;) {
+        const uint32_t *first = edges.sources + (i ? edges.end[i - 1] : 0);
+        uint32_t target = base + i, semi = above[target];
+        for (; source > first && semi; source--) {
+            __builtin_prefetch(&links[source[-AHEAD]]);
+            uint32_t offered = evaluate(links, source[-1], target);
+            semi = offered < semi ? offered : semi;
+        }
+        source = first;
+        links[target] = (struct link){above[target], semi};
+        above[target] = semi;
+    }
+}
+
+static bool find_semidominators(struct hp_dominators *job)
+{
+    const struct hp_bucket *buckets = job->buckets.data;
+    uint32_t count = ((job->reached - 1) >> HP_BUCKET_BITS) + 1;
+    uint64_t most_blocks = 0;
+    for (uint32_t i = 0; i < count; i++)
+        most_blocks = hp_max(most_blocks, buckets[i].blocks);
+    struct hprof_error *error = job->work->error;
+    struct hp_array sources = {0}, ends = {0};
+    bool ok = hp_array_make(job->store, &ends, hp_min(BUCKET_SIZE, job->reached) * sizeof(uint64_t),
+                            error) &&
+              hp_array_make(job->store, &job->spare, job->reached * (uint64_t)sizeof(struct link),
+                            error) &&
+              hp_array_make(job->store, &sources,
+                            (most_blocks * HP_BLOCK_EDGES + AHEAD) * sizeof(uint32_t), error);
+    while (ok && count--) {
+        struct sorted_edges edges = {(uint32_t *)sources.data + AHEAD, ends.data};
+        uint32_t base = count << HP_BUCKET_BITS;
+        uint32_t targets = (uint32_t)hp_min(BUCKET_SIZE, job->reached - base);
+        sort_bucket(&buckets[count], targets, edges);
+        solve_bucket(job->above.data, job->spare.data, base, targets, edges);
+        ok = hp_work_advance(job->work, targets, error);
+    }
+    hp_array_free(job->store, &sources);
+    hp_array_free(job->store, &ends);
+    hp_array_free(job->store, &job->blocks);
+    return ok;
+}
+
+/* The last of an ascending chain that is at most `place`. The answer is mostly near the end. */
+HP_INLINE uint32_t last_at_most(const uint32_t *chain, uint32_t last, uint32_t place)
+{
+    uint64_t low = last, high = last;
+    for (uint64_t step = 1; chain[low] > place; step *= 2) {
+        high = low - 1;
+        low = low > step ? low - step : 0;
+    }
+    while (low < high) {
+        uint64_t middle = (low + high + 1) / 2;
+        if (chain[middle] <= place)
+            low = middle;
+        else
+            high = middle - 1;
+    }
+    return (uint32_t)low;
+}
+
+struct undo {
+    uint32_t last, overwritten;
+};
+
+/*
+ * Replays the walk with the dominators of the current place in `chain`. A place's dominator is the
+ * last of its parent's chain that does not pass its semidominator. Climbing to it, as the textbook
+ * does, is quadratic on a queue whose items a list holds too.
+ */
+static void find_dominators(const struct hp_dominators *job, uint32_t *chain, struct undo *undo)
+{
+    const uint64_t *steps = job->steps.data;
+    uint32_t *above = job->above.data, last = 0;
+    uint64_t step = 0;
+    for (uint32_t place = 1; place < job->reached; place++) {
+        while (!hp_bit(steps, step++)) {
+            undo--;
+            chain[last] = undo->overwritten;
+            last = undo->last;
+        }
+        uint32_t at = last_at_most(chain, last, above[place]);
+        above[place] = chain[at];
+        *undo++ = (struct undo){last, chain[at + 1]};
+        last = at + 1;
+        chain[last] = place;
+    }
+}
+
+bool hp_dominators_solve(struct hp_dominators *job)
+{
+    struct hp_array chain;
+    if (!hp_work_phase(job->work, "finding dominators", job->reached) ||
+        !find_semidominators(job) ||
+        !hp_array_make(job->store, &chain, (job->reached + 1ull) * sizeof(uint32_t),
+                       job->work->error))
+        return false;
+    find_dominators(job, chain.data, job->spare.data);
+    hp_array_free(job->store, &chain);
+    return true;
+}
+
+void hp_dominators_free(struct hp_dominators *job)
+{
+    struct hp_array *arrays[] = {&job->above, &job->steps, &job->buckets, &job->blocks,
+                                 &job->spare};
+    for (size_t i = 0; i < HP_COUNT(arrays); i++)
+        hp_array_free(job->store, arrays[i]);
+}

@@ -1,0 +1,59 @@
+/*
+ * A directed graph of integers. Node 0 is the root, and no edge leads to it.
+ *
+ * Each node's targets are a list that ends with 0, anywhere in one pool, so threads can fill the
+ * pool in any order. Lists begin at multiples of 2^shift, which lets 32 bits address any pool.
+ * Position 0 is the empty list. A list may name its own node or one target twice.
+ */
+#ifndef HP_GRAPH_GRAPH_H
+#define HP_GRAPH_GRAPH_H
+
+#include "store/array.h"
+#include "store/bits.h"
+
+#define HP_MAX_NODES 4000000000u
+
+struct hp_graph {
+    uint32_t nodes; /* the root included */
+    unsigned shift;
+    uint64_t words; /* of the pool */
+    uint32_t *first;
+    uint32_t *pool;
+    const uint64_t *weak; /* the set of nodes whose first edge is weak */
+};
+
+HP_INLINE uint32_t *hp_graph_targets(const struct hp_graph *graph, uint32_t node)
+{
+    return graph->pool + ((uint64_t)graph->first[node] << graph->shift);
+}
+
+HP_INLINE const uint32_t *hp_graph_strong_targets(const struct hp_graph *graph, uint32_t node)
+{
+    return hp_graph_targets(graph, node) + hp_bit(graph->weak, node);
+}
+
+/* The least shift under which `lists` lists of `words` words in all, ends included, fit. */
+unsigned hp_graph_shift(uint64_t lists, uint64_t words);
+
+/* A breadth-first search that can be continued from further nodes. */
+struct hp_search {
+    const struct hp_graph *graph;
+    struct hp_work *work;
+    uint64_t *reached; /* nodes that are set beforehand are never entered */
+    uint32_t *queue;   /* room for every node; ends up holding those reached, in order */
+    uint32_t *parent;  /* may be null */
+    uint32_t head, tail;
+};
+
+/* Queues `node` unless it has been reached. Returns whether it did. */
+bool hp_search_add(struct hp_search *search, uint32_t node, uint32_t parent);
+/* Empties the queue, advancing the work by one a node. Returns false when cancelled. */
+bool hp_search_run(struct hp_search *search, bool follow_weak);
+
+/*
+ * Removes each edge into a held node that is weak or comes from a node that is not held. `held` is
+ * the set that the root reaches by strong edges alone.
+ */
+void hp_graph_prefer_strong(struct hp_graph *graph, const uint64_t *held);
+
+#endif

@@ -1,0 +1,71 @@
+#include "graph/graph.h"
+
+#define STEP (1 << 18)
+#define AHEAD 8
+
+unsigned hp_graph_shift(uint64_t lists, uint64_t words)
+{
+    unsigned shift = 0;
+    while ((words + lists * ((1ull << shift) - 1)) >> shift > UINT32_MAX && shift < 16)
+        shift++;
+    return shift;
+}
+
+bool hp_search_add(struct hp_search *search, uint32_t node, uint32_t parent)
+{
+    if (hp_bit(search->reached, node))
+        return false;
+    hp_bit_set(search->reached, node);
+    search->queue[search->tail++] = node;
+    if (search->parent)
+        search->parent[node] = parent;
+    return true;
+}
+
+bool hp_search_run(struct hp_search *shared, bool follow_weak)
+{
+    /* Copies, which the compiler can keep in registers. */
+    struct hp_search search = *shared;
+    const struct hp_graph graph = *search.graph;
+    for (; search.head < search.tail; search.head++) {
+        if (search.tail - search.head > 2 * AHEAD) {
+            __builtin_prefetch(&graph.first[search.queue[search.head + 2 * AHEAD]]);
+            __builtin_prefetch(hp_graph_targets(&graph, search.queue[search.head + AHEAD]));
+        }
+        uint32_t node = search.queue[search.head];
+        const uint32_t *target =
+            follow_weak ? hp_graph_targets(&graph, node) : hp_graph_strong_targets(&graph, node);
+        for (; *target; target++)
+            hp_search_add(&search, *target, node);
+        if (search.head % STEP == STEP - 1 &&
+            !hp_work_advance(search.work, STEP, search.work->error))
+            return false;
+    }
+    *shared = search;
+    return true;
+}
+
+static void drop_held_targets(uint32_t *list, const uint64_t *held)
+{
+    uint32_t *kept = list;
+    for (; *list; list++)
+        if (!hp_bit(held, *list))
+            *kept++ = *list;
+    *kept = 0;
+}
+
+void hp_graph_prefer_strong(struct hp_graph *graph, const uint64_t *held)
+{
+    for (uint64_t base = 0; base < graph->nodes; base += 64) {
+        for (uint64_t left = ~held[base / 64] | graph->weak[base / 64]; left; left &= left - 1) {
+            uint64_t node = base + (unsigned)__builtin_ctzll(left);
+            if (node >= graph->nodes)
+                break;
+            uint32_t *list = hp_graph_targets(graph, (uint32_t)node);
+            if (!hp_bit(held, node))
+                drop_held_targets(list, held);
+            else if (hp_bit(held, *list))
+                *list = (uint32_t)node;
+        }
+    }
+}

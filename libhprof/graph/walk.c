@@ -1,0 +1,109 @@
+/* The depth-first walk. It sets aside each edge that is not in its tree, so no reverse graph is
+ * needed. */
+#include "graph/dominators.h"
+
+#define BATCH 256
+#define STEP (1 << 18)
+#define AHEAD 8
+
+/* Edges wait here while the places of their targets are fetched. */
+struct batch {
+    const uint32_t *place;
+    struct hp_bucket *buckets;
+    struct hp_edge_block *free_block;
+    uint32_t source[BATCH], target[BATCH];
+};
+
+static void file_edges(struct batch *batch, unsigned count)
+{
+    for (unsigned i = 0; i < count; i++) {
+        uint32_t target = batch->place[batch->target[i]];
+        struct hp_bucket *bucket = &batch->buckets[target >> HP_BUCKET_BITS];
+        if (HP_UNLIKELY(!bucket->room)) {
+            batch->free_block->previous = bucket->last;
+            *bucket = (struct hp_bucket){batch->free_block++, HP_BLOCK_EDGES, bucket->blocks + 1};
+        }
+        uint32_t at = --bucket->room;
+        bucket->last->source[at] = batch->source[i];
+        bucket->last->target[at] = (uint16_t)target;
+    }
+}
+
+static bool walk(struct hp_dominators *job, const struct hp_graph graph, uint64_t *seen,
+                 const uint32_t **stack)
+{
+    struct batch batch = {graph.first, job->buckets.data, .free_block = job->blocks.data};
+    uint32_t *parent = job->above.data;
+    uint64_t *steps = job->steps.data, step = 0;
+    uint32_t current = 0, reached = 1, depth = 0;
+    unsigned waiting = 0;
+    const uint32_t *next = hp_graph_targets(&graph, 0);
+    for (;;) {
+        uint32_t node = *next++;
+        if (!node) {
+            if (!depth)
+                break;
+            step++;
+            current = parent[current];
+            next = stack[--depth];
+            __builtin_prefetch(stack[depth > AHEAD ? depth - AHEAD : 0]);
+        } else if (hp_bit(seen, node)) {
+            __builtin_prefetch(&graph.first[node]);
+            batch.source[waiting] = current;
+            batch.target[waiting] = node;
+            if (++waiting == BATCH) {
+                file_edges(&batch, waiting);
+                waiting = 0;
+            }
+        } else {
+            stack[depth++] = next;
+            __builtin_prefetch(&graph.first[*next]);
+            next = hp_graph_targets(&graph, node);
+            hp_bit_set(seen, node);
+            hp_bit_set(steps, step++);
+            parent[reached] = current;
+            graph.first[node] = current = reached++;
+            if (HP_UNLIKELY(reached % STEP == 0) &&
+                !hp_work_advance(job->work, STEP, job->work->error))
+                return false;
+        }
+    }
+    file_edges(&batch, waiting);
+    job->reached = reached;
+    hp_array_trim(job->store, &job->blocks,
+                  (uint64_t)((char *)batch.free_block - (char *)job->blocks.data));
+    hp_array_trim(job->store, &job->above, reached * sizeof *parent);
+    return true;
+}
+
+static void clear_unseen(struct hp_graph *graph, const uint64_t *seen)
+{
+    for (uint64_t base = 0; base < graph->nodes; base += 64)
+        for (uint64_t left = ~seen[base / 64]; left; left &= left - 1)
+            if (base + (unsigned)__builtin_ctzll(left) < graph->nodes)
+                graph->first[base + (unsigned)__builtin_ctzll(left)] = 0;
+}
+
+bool hp_dominators_walk(struct hp_dominators *job, struct hp_graph *graph)
+{
+    struct hp_store *store = job->store;
+    struct hprof_error *error = job->work->error;
+    uint64_t nodes = graph->nodes, buckets = (nodes >> HP_BUCKET_BITS) + 1;
+    struct hp_array seen = {0}, stack = {0};
+    bool ok =
+        hp_work_phase(job->work, "walking the graph", nodes) &&
+        hp_array_make(store, &seen, hp_bits_bytes(nodes), error) &&
+        hp_array_make(store, &job->steps, hp_bits_bytes(2 * nodes), error) &&
+        hp_array_make(store, &job->buckets, buckets * sizeof(struct hp_bucket), error) &&
+        hp_array_make(store, &job->above, nodes * sizeof(uint32_t), error) &&
+        hp_array_make(store, &stack, nodes * sizeof(uint32_t *), error) &&
+        hp_array_make(store, &job->blocks,
+                      (graph->words / HP_BLOCK_EDGES + buckets + 1) * sizeof(struct hp_edge_block),
+                      error) &&
+        walk(job, *graph, seen.data, stack.data);
+    if (ok)
+        clear_unseen(graph, seen.data);
+    hp_array_free(store, &seen);
+    hp_array_free(store, &stack);
+    return ok;
+}

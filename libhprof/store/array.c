@@ -1,0 +1,91 @@
+#include "store/array.h"
+
+#include "base/bytes.h"
+#include "base/scratch.h"
+#include "base/system.h"
+
+#define SMALL (256 << 10)
+#define HUGE_PAGE (2 << 20)
+
+static uint64_t mapped_bytes(uint64_t bytes)
+{
+    return hp_align(hp_max(bytes, 1), (uint64_t)getpagesize());
+}
+
+static bool make_in_memory(struct hp_store *store, struct hp_array *array, uint64_t bytes)
+{
+    uint64_t size = mapped_bytes(bytes);
+    if (atomic_fetch_add(&store->in_memory, size) + size <= store->budget) {
+        /* The kernel aligns a mapping to huge pages where its length is a multiple of them. */
+        uint64_t padded = size < HUGE_PAGE ? size : hp_align(size, HUGE_PAGE);
+        char *data = hp_mmap(NULL, padded, PROT_READ | PROT_WRITE,
+                             MAP_PRIVATE | MAP_ANONYMOUS | MAP_NORESERVE, -1, 0);
+        if (data != MAP_FAILED) {
+            if (padded > size)
+                munmap(data + size, padded - size);
+            madvise(data, size, MADV_HUGEPAGE);
+            *array = (struct hp_array){data, bytes, HP_ARRAY_MEMORY};
+            return true;
+        }
+    }
+    store->in_memory -= size;
+    return false;
+}
+
+static bool make_in_file(struct hp_store *store, struct hp_array *array, uint64_t bytes,
+                         struct hprof_error *error)
+{
+    int fd = hp_scratch_open(store->dir, error);
+    if (fd < 0)
+        return false;
+    /* Without its blocks reserved, a full disk would be a SIGBUS later. */
+    errno = hp_reserve(fd, (off_t)mapped_bytes(bytes));
+    void *data =
+        errno ? MAP_FAILED
+              : hp_mmap(NULL, mapped_bytes(bytes), PROT_READ | PROT_WRITE, MAP_SHARED, fd, 0);
+    if (data == MAP_FAILED)
+        (void)hp_fail_system(
+            error,
+            "cannot keep %llu bytes in a file in %s (raise --memory, or name another --index-dir)",
+            (unsigned long long)bytes, hp_scratch_dir(store->dir));
+    else
+        *array = (struct hp_array){data, bytes, HP_ARRAY_FILE};
+    close(fd);
+    return data != MAP_FAILED;
+}
+
+bool hp_array_make(struct hp_store *store, struct hp_array *array, uint64_t bytes,
+                   struct hprof_error *error)
+{
+    *array = (struct hp_array){0};
+    if (bytes > SIZE_MAX / 2)
+        return hp_fail_memory(error);
+    if (bytes >= hp_min(SMALL, store->budget))
+        return make_in_memory(store, array, bytes) || make_in_file(store, array, bytes, error);
+    *array = hp_array_adopt(hp_calloc(1, hp_max(bytes, 1)), bytes);
+    return array->data || hp_fail_memory(error);
+}
+
+static void unmap_from(struct hp_store *store, struct hp_array *array, uint64_t kept)
+{
+    uint64_t freed = mapped_bytes(array->bytes) - kept;
+    if (array->home < HP_ARRAY_MEMORY || !freed)
+        return;
+    munmap((char *)array->data + kept, freed);
+    if (array->home == HP_ARRAY_MEMORY)
+        store->in_memory -= freed;
+}
+
+void hp_array_trim(struct hp_store *store, struct hp_array *array, uint64_t bytes)
+{
+    unmap_from(store, array, mapped_bytes(bytes));
+    array->bytes = bytes;
+}
+
+void hp_array_free(struct hp_store *store, struct hp_array *array)
+{
+    unmap_from(store, array, 0);
+    if (array->home == HP_ARRAY_MALLOC)
+        free(array->data);
+    *array = (struct hp_array){0};
+}

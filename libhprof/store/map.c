@@ -1,0 +1,51 @@
+#include "store/map.h"
+
+#include "base/system.h"
+
+#include <time.h>
+
+#define FIRST_BITS 6
+/* Tables that fit a cache stay nearly empty, so that a lookup seldom mispredicts a branch. */
+#define SPARSE_BELOW 4096
+
+uint64_t hp_random_multiplier(void)
+{
+    struct timespec now;
+    clock_gettime(CLOCK_MONOTONIC, &now);
+    return hp_scatter((uint64_t)now.tv_nsec ^ (uintptr_t)&now, 0x9e3779b97f4a7c15) | 1;
+}
+
+static bool grow(struct hp_map *map)
+{
+    unsigned bits = map->entries ? 65 - map->shift : FIRST_BITS;
+    struct hp_map larger = {.entries = hp_calloc((size_t)1 << bits, sizeof *map->entries),
+                            .multiplier = hp_random_multiplier(),
+                            .mask = ((size_t)1 << bits) - 1,
+                            .count = map->count,
+                            .shift = 64 - bits};
+    if (!larger.entries)
+        return false;
+    for (size_t i = 0; map->entries && i <= map->mask; i++)
+        if (map->entries[i].value)
+            *hp_map_entry(&larger, map->entries[i].key) = map->entries[i];
+    free(map->entries);
+    *map = larger;
+    return true;
+}
+
+bool hp_map_put(struct hp_map *map, uint64_t key, uint64_t value)
+{
+    if ((!map->entries || map->count * (map->count < SPARSE_BELOW ? 8 : 2) > map->mask) &&
+        !grow(map))
+        return false;
+    struct hp_map_entry *entry = hp_map_entry(map, key);
+    map->count += !entry->value;
+    *entry = (struct hp_map_entry){key, value};
+    return true;
+}
+
+void hp_map_free(struct hp_map *map)
+{
+    free(map->entries);
+    *map = (struct hp_map){0};
+}

@@ -1,0 +1,50 @@
+/*
+ * A hash table from any uint64_t to a nonzero one. All zeros is an empty one. Each table hashes in
+ * its own random way, so that no dump can be made to collide: never let its order reach the output.
+ */
+#ifndef HP_STORE_MAP_H
+#define HP_STORE_MAP_H
+
+#include "base/bytes.h"
+
+#include <stdbool.h>
+
+struct hp_map {
+    struct hp_map_entry {
+        uint64_t key, value;
+    } * entries;
+    uint64_t multiplier;
+    size_t mask, count;
+    unsigned shift;
+};
+
+/* An odd number that a dump cannot foresee. */
+uint64_t hp_random_multiplier(void);
+
+/* The first product spreads evenly spaced keys badly for some multipliers; the second mends that.
+ */
+HP_INLINE uint64_t hp_scatter(uint64_t key, uint64_t multiplier)
+{
+    key *= multiplier;
+    return (key ^ key >> 32) * multiplier;
+}
+
+HP_INLINE struct hp_map_entry *hp_map_entry(const struct hp_map *map, uint64_t key)
+{
+    size_t at = hp_scatter(key, map->multiplier) >> map->shift;
+    while (HP_UNLIKELY(map->entries[at].key != key) && map->entries[at].value)
+        at = (at + 1) & map->mask;
+    return &map->entries[at];
+}
+
+/* Returns 0 where there is none. */
+HP_INLINE uint64_t hp_map_get(const struct hp_map *map, uint64_t key)
+{
+    return map->entries ? hp_map_entry(map, key)->value : 0;
+}
+
+/* Adds or replaces. Returns false when out of memory. */
+bool hp_map_put(struct hp_map *map, uint64_t key, uint64_t value);
+void hp_map_free(struct hp_map *map);
+
+#endif
