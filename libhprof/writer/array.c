@@ -61,10 +61,7 @@ static void put_big_endian(struct hprof_writer *writer, const uint8_t *from, uin
                            unsigned width)
 {
     while (bytes && hp_writer_ok(writer)) {
-        if ((size_t)(writer->end - writer->cursor) < width)
-            hp_flush(writer);
-        size_t piece =
-            (size_t)hp_min(bytes, (size_t)(writer->end - writer->cursor) & -(size_t)width);
+        size_t piece = (size_t)hp_min(bytes, hp_next_piece(writer, width));
         copy_big_endian(writer->cursor, from, piece, width);
         writer->cursor += piece;
         from += piece;

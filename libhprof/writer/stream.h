@@ -36,7 +36,7 @@ enum hp_java_class {
     HP_JAVA_COUNT,
 };
 
-/* What a writer shares with its forks. Only the atomics and the error change once it has any. */
+/* What a writer shares with its forks. Once it has any, little but the atomics changes. */
 struct hp_dump {
     hprof_sink_fn *sink;
     void *sink_context;
@@ -45,6 +45,7 @@ struct hp_dump {
     struct hprof_vm_layout vm;
     uint64_t stamp; /* tells this dump's handles from stale ones */
     uint64_t next_string_id;
+    uint64_t written; /* bytes, under the lock */
 
     struct hp_declared_class *classes, *last_class;
     struct hp_declared_thread *threads, *last_thread;
@@ -120,6 +121,8 @@ uint64_t hp_new_id(struct hprof_writer *writer);
 void hp_flush(struct hprof_writer *writer);
 /* Ends the open segment with `data`, which has room in it but is not copied. */
 void hp_flush_with(struct hprof_writer *writer, const void *data, size_t length);
+/* How much of a sub-record to store next, in whole `width`s; or 0, having made room. */
+size_t hp_next_piece(struct hprof_writer *writer, unsigned width);
 /* `data` may be null, for zeros. */
 void hp_put(struct hprof_writer *writer, const void *data, uint64_t length);
 void hp_put_number(struct hprof_writer *writer, uint64_t value, unsigned width);
