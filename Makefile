@@ -44,6 +44,7 @@ $(BUILD)/libhprof.a: $(call objects,$(LIB_SOURCES))
 $(BUILD)/libhprof-writer.a: $(call objects,$(WRITER_SOURCES))
 $(BUILD)/tools.a: $(call objects,$(call sources,tools/common))
 $(BUILD)/%.a:
+	@mkdir -p $(@D)
 	rm -f $@
 	$(AR) rcs $@ $^
 

@@ -1,7 +1,6 @@
 # `make deps GOAL...` installs the Debian packages that those goals need; alone, those of all goals.
 
 PACKAGES_all := gcc libc6-dev zlib1g-dev libxxhash-dev
-PACKAGES_dist := git
 PACKAGES_python := python3-dev
 PACKAGES_bench := python3-dev openjdk-17-jdk-headless visualvm
 PACKAGES_fuzz := clang libclang-rt-14-dev python3
@@ -9,7 +8,7 @@ PACKAGES_check := $(PACKAGES_bench) check pkg-config git g++ clang chromium abig
 	man-db gcc-powerpc-linux-gnu libc6-dev-powerpc-cross qemu-user util-linux procps
 PACKAGES_lint := clang clang-format clang-tidy check python3-dev python3-flake8 shellcheck mandoc
 
-DEPS_GOALS := $(or $(filter-out deps,$(MAKECMDGOALS)),dist python bench fuzz check lint)
+DEPS_GOALS := $(or $(filter-out deps,$(MAKECMDGOALS)),python bench fuzz check lint)
 PACKAGES = $(sort $(foreach goal,all $(DEPS_GOALS),$(PACKAGES_$(goal))))
 
 .PHONY: deps

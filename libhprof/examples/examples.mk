@@ -1,7 +1,7 @@
 # The example runtimes link libhprof-writer.a alone, as any runtime would.
 
 $(BUILD)/demo: $(call objects,$(call sources,libhprof/examples/demo)) $(BUILD)/libhprof-writer.a
-	$(LINK) $^ -pthread -o $@
+	$(LINK) $^ -pthread $(LDLIBS) -o $@
 
 CHECK_NEEDS += $(BUILD)/demo
 
@@ -11,3 +11,15 @@ demo: all $(BUILD)/demo
 	$(BUILD)/demo $(BUILD)/demo.hprof
 	$(BUILD)/hprof-stat histogram $(BUILD)/demo.hprof
 	$(BUILD)/hprof-stat objects --limit 8 $(BUILD)/demo.hprof
+
+# Built afresh each time, since only $(PYTHON) can say what the file is called.
+python_says = $$($(PYTHON) -c 'import sysconfig; print(sysconfig.$(1))')
+CHECK_NEEDS += python
+
+.PHONY: python
+python: $(call sources,libhprof/examples/python) $(BUILD)/libhprof-writer.a
+	@mkdir -p $(BUILD)/python
+	include=$(call python_says,get_path("include")) && \
+	$(LINK) $(DIALECT) $(WARNINGS) $(CPPFLAGS) -isystem "$$include" -shared -fPIC \
+		-fvisibility=hidden -Wl,--exclude-libs,ALL $^ \
+		-o $(BUILD)/python/hprofdump$(call python_says,get_config_var("EXT_SUFFIX"))

@@ -157,7 +157,7 @@ void hprof_write_object_array(struct hprof_writer *writer, const struct hprof_wr
                               uint64_t id, const uint64_t *ids, uint64_t count)
 {
     const struct hp_declared_class *declared = cls ? hp_declared(writer, cls) : NULL;
-    if (!hp_begin_array(writer, HPROF_TYPE_OBJECT, count))
+    if (!writer || !hp_begin_array(writer, HPROF_TYPE_OBJECT, count))
         return;
     uint64_t class_id = declared ? declared->spec.id : writer->dump->java_ids[HP_JAVA_OBJECT_ARRAY];
     if (!class_id || (declared && !declared->is_array))
@@ -169,7 +169,9 @@ void hprof_write_object_array(struct hprof_writer *writer, const struct hprof_wr
 void hprof_write_primitive_array(struct hprof_writer *writer, enum hprof_type type, uint64_t id,
                                  const void *elements, uint64_t count)
 {
-    if (writer && type == HPROF_TYPE_OBJECT)
+    if (!writer)
+        return;
+    if (type == HPROF_TYPE_OBJECT)
         hp_misuse(writer, "references go into hprof_write_object_array()", NULL);
     else if (hp_begin_array(writer, type, count))
         write_array(writer, id, type, 0, elements, count);

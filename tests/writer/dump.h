@@ -104,7 +104,9 @@ static inline void dump_close(struct dump *dump)
 }
 
 #define OPTIONS(...) ((struct hprof_writer_options){__VA_ARGS__})
-#define CLASS(...) (&(struct hprof_class_spec){.size = sizeof(struct hprof_class_spec), __VA_ARGS__})
-#define OBJECT(...) (&(struct hprof_object_spec){.size = sizeof(struct hprof_object_spec), __VA_ARGS__})
+#define CLASS(...) \
+    (&(struct hprof_class_spec){.size = sizeof(struct hprof_class_spec), __VA_ARGS__})
+#define OBJECT(...) \
+    (&(struct hprof_object_spec){.size = sizeof(struct hprof_object_spec), __VA_ARGS__})
 
 #endif

@@ -7,7 +7,11 @@
 #define THREADS 4
 #define LISTS 300
 
-enum trouble { NONE, SHORT_ARRAY, FAILING_SINK };
+enum trouble {
+    NONE,
+    SHORT_ARRAY,
+    FAILING_SINK
+};
 
 struct worker {
     pthread_t handle;
@@ -68,7 +72,8 @@ static struct hprof_writer *open_shared(struct dump *dump, hprof_sink_fn *sink)
 static struct hprof_writer *run_workers(struct dump *dump, enum trouble trouble)
 {
     static struct worker workers[THREADS];
-    struct hprof_writer *writer = open_shared(dump, trouble == FAILING_SINK ? run_full : dump_append);
+    struct hprof_writer *writer =
+        open_shared(dump, trouble == FAILING_SINK ? run_full : dump_append);
     for (int i = 0; i < THREADS; i++) {
         workers[i].writer = hprof_writer_fork(writer, workers[i].buffer, sizeof workers->buffer);
         workers[i].number = i;
@@ -86,49 +91,52 @@ static int compare_ids(const void *a, const void *b)
 }
 
 START_TEST(segments_do_not_mix)
-{
-    static uint64_t ids[2 * THREADS * LISTS];
-    struct dump dump;
-    dump_finish(&dump, run_workers(&dump, NONE));
-    for (size_t count = 0; count < HP_COUNT(ids);) {
-        uint64_t id = ids[count++] = dump_next_of(&dump, HPROF_RECORD_INSTANCE_DUMP)->as.object.id;
-        const struct hprof_record *tail = dump_next(&dump);
-        ck_assert(tail->kind == HPROF_RECORD_OBJECT_ARRAY && tail->as.object.count == items_of(id));
-        uint64_t right = 0;
-        for (uint64_t i = 0; i < items_of(id); i++)
-            right += hp_load64(tail->as.object.data + 8 * i) == id;
-        ck_assert_uint_eq(right, items_of(id));
-        ids[count++] = tail->as.object.id;
+    {
+        static uint64_t ids[2 * THREADS * LISTS];
+        struct dump dump;
+        dump_finish(&dump, run_workers(&dump, NONE));
+        for (size_t count = 0; count < HP_COUNT(ids);) {
+            uint64_t id = ids[count++] =
+                dump_next_of(&dump, HPROF_RECORD_INSTANCE_DUMP)->as.object.id;
+            const struct hprof_record *tail = dump_next(&dump);
+            ck_assert(tail->kind == HPROF_RECORD_OBJECT_ARRAY &&
+                      tail->as.object.count == items_of(id));
+            uint64_t right = 0;
+            for (uint64_t i = 0; i < items_of(id); i++)
+                right += hp_load64(tail->as.object.data + 8 * i) == id;
+            ck_assert_uint_eq(right, items_of(id));
+            ids[count++] = tail->as.object.id;
+        }
+        ck_assert_int_eq(dump_next(&dump)->kind, HPROF_RECORD_HEAP_DUMP_END);
+        qsort(ids, HP_COUNT(ids), sizeof *ids, compare_ids);
+        for (size_t i = 1; i < HP_COUNT(ids); i++)
+            ck_assert_uint_lt(ids[i - 1], ids[i]);
+        dump_close(&dump);
     }
-    ck_assert_int_eq(dump_next(&dump)->kind, HPROF_RECORD_HEAP_DUMP_END);
-    qsort(ids, HP_COUNT(ids), sizeof *ids, compare_ids);
-    for (size_t i = 1; i < HP_COUNT(ids); i++)
-        ck_assert_uint_lt(ids[i - 1], ids[i]);
-    dump_close(&dump);
-}
 END_TEST
 
 START_TEST(an_error_in_one_fails_all_and_frees_the_lock)
-{
-    struct dump dump;
-    ck_assert_int_eq(hprof_writer_finish(run_workers(&dump, _i)),
-                     _i == SHORT_ARRAY ? HPROF_ERROR_MISUSE : HPROF_ERROR_SYSTEM);
-    ck_assert_int_eq(pthread_mutex_trylock(&mutex), 0);
-    ck_assert(!dump_has_end(&dump));
-    dump_close(&dump);
-}
+    {
+        struct dump dump;
+        ck_assert_int_eq(hprof_writer_finish(run_workers(&dump, _i)),
+                         _i == SHORT_ARRAY ? HPROF_ERROR_MISUSE : HPROF_ERROR_SYSTEM);
+        ck_assert_int_eq(pthread_mutex_trylock(&mutex), 0);
+        ck_assert(!dump_has_end(&dump));
+        dump_close(&dump);
+    }
 END_TEST
 
 START_TEST(an_unfinished_fork_is_an_error)
-{
-    static char buffer[HPROF_WRITER_MIN_BUFFER];
-    struct dump dump;
-    struct hprof_writer *writer = open_shared(&dump, dump_append);
-    hprof_write_object(hprof_writer_fork(writer, buffer, sizeof buffer - _i), &list, OBJECT(.id = 8));
-    ck_assert_int_eq(hprof_writer_finish(writer), HPROF_ERROR_MISUSE);
-    ck_assert(!dump_has_end(&dump));
-    dump_close(&dump);
-}
+    {
+        static char buffer[HPROF_WRITER_MIN_BUFFER];
+        struct dump dump;
+        struct hprof_writer *writer = open_shared(&dump, dump_append);
+        hprof_write_object(hprof_writer_fork(writer, buffer, sizeof buffer - _i), &list,
+                           OBJECT(.id = 8));
+        ck_assert_int_eq(hprof_writer_finish(writer), HPROF_ERROR_MISUSE);
+        ck_assert(!dump_has_end(&dump));
+        dump_close(&dump);
+    }
 END_TEST
 
 void add_tests(TCase *tests)

@@ -1,4 +1,5 @@
-/* Seeded random heaps come back from the reader as they were written, and copy to the same bytes. */
+/* Seeded random heaps come back from the reader as they were written, and copy to the same bytes.
+ */
 #include "base/format.h"
 #include "writer/dump.h"
 
@@ -117,11 +118,12 @@ static void write_instance(struct model *model, const struct class_model *cls, u
                 lengths[extra] = random_length(model) + !extra;
                 slots[extra] = instance.payload.length;
             }
-            expect_value(&instance, each == cls && !extra ? *lengths : 0, extra ? model->id_size : 8);
+            expect_value(&instance, each == cls && !extra ? *lengths : 0,
+                         extra ? model->id_size : 8);
         }
         for (size_t i = 0; i < each->spec.field_count; i++)
-            values[count++] =
-                random_value(model, &instance, each->fields[i].type, memory + each->fields[i].offset);
+            values[count++] = random_value(model, &instance, each->fields[i].type,
+                                           memory + each->fields[i].offset);
     }
     instance.count = instance.payload.length;
     model->expected[model->count++] = instance;
@@ -131,7 +133,8 @@ static void write_instance(struct model *model, const struct class_model *cls, u
         hprof_write_object(model->writer, &cls->handle,
                            OBJECT(.id = id, .memory = from_memory ? memory : NULL, .values = values,
                                   .value_count = count, .own_size = lengths[0], .items = lengths[1],
-                                  .entries = lengths[2], .attributes = lengths[3], .text = lengths[4]));
+                                  .entries = lengths[2], .attributes = lengths[3],
+                                  .text = lengths[4]));
     else if (from_memory)
         hprof_write_instance(model->writer, &cls->handle, id, memory);
     else
@@ -147,7 +150,8 @@ static void write_instance(struct model *model, const struct class_model *cls, u
 
 static bool is_object(const struct hprof_record *record)
 {
-    return record->kind >= HPROF_RECORD_INSTANCE_DUMP && record->kind <= HPROF_RECORD_PRIMITIVE_ARRAY;
+    return record->kind >= HPROF_RECORD_INSTANCE_DUMP &&
+           record->kind <= HPROF_RECORD_PRIMITIVE_ARRAY;
 }
 
 /* Checks the tails behind an owner, whose expected payload then gets their ids. */
@@ -164,7 +168,8 @@ static void check_object(struct model *model, struct dump *dump, struct hprof_re
         ck_assert(is_object(tail) && tail->as.object.type == expected->type);
         ck_assert_uint_eq(tail->as.object.count, expected->count);
         ck_assert_mem_eq(tail->as.object.data, expected->payload.bytes, expected->payload.length);
-        hp_store_id(owner->payload.bytes + expected->owner_slot, tail->as.object.id, model->id_size);
+        hp_store_id(owner->payload.bytes + expected->owner_slot, tail->as.object.id,
+                    model->id_size);
     }
     if (owner->payload.length)
         ck_assert_mem_eq(record.as.object.data, owner->payload.bytes, owner->payload.length);
@@ -172,7 +177,8 @@ static void check_object(struct model *model, struct dump *dump, struct hprof_re
 
 static void write_heap(struct model *model, struct dump *dump, uint64_t seed)
 {
-    *model = (struct model){.seed = seed, .id_size = seed & 1 ? 4 : 8, .reference = seed & 2 ? 4 : 8};
+    *model =
+        (struct model){.seed = seed, .id_size = seed & 1 ? 4 : 8, .reference = seed & 2 ? 4 : 8};
     struct hprof_vm_layout vm = {.size = sizeof vm, .reference = model->reference};
     model->writer = dump_open(dump, 4096 + random_below(&model->seed, seed & 4 ? 200000 : 64),
                               OPTIONS(.id_size = model->id_size, .layout = &vm));
@@ -196,63 +202,64 @@ static void forget(struct model *model)
 }
 
 START_TEST(a_heap_survives)
-{
-    static struct model model;
-    struct dump dump;
-    size_t next = 0;
-    write_heap(&model, &dump, _i);
-    for (const struct hprof_record *record; (record = dump_next(&dump));) {
-        if (is_object(record))
-            check_object(&model, &dump, *record, &next);
-        else if (record->kind == HPROF_RECORD_CLASS_DUMP && record->as.class_dump.id < 1024)
-            ck_assert_uint_eq(record->as.class_dump.instance_size,
-                              model.classes[record->as.class_dump.id / 8 - 1].spec.instance_size);
+    {
+        static struct model model;
+        struct dump dump;
+        size_t next = 0;
+        write_heap(&model, &dump, _i);
+        for (const struct hprof_record *record; (record = dump_next(&dump));) {
+            if (is_object(record))
+                check_object(&model, &dump, *record, &next);
+            else if (record->kind == HPROF_RECORD_CLASS_DUMP && record->as.class_dump.id < 1024)
+                ck_assert_uint_eq(
+                    record->as.class_dump.instance_size,
+                    model.classes[record->as.class_dump.id / 8 - 1].spec.instance_size);
+        }
+        ck_assert_uint_eq(next, model.count);
+        forget(&model);
+        dump_close(&dump);
     }
-    ck_assert_uint_eq(next, model.count);
-    forget(&model);
-    dump_close(&dump);
-}
 END_TEST
 
 START_TEST(every_raw_way_gives_the_same_bytes)
-{
-    static struct model model;
-    struct dump source, all = {0}, copies[3];
-    struct hprof_writer *writers[3];
-    write_heap(&model, &source, _i);
-    for (int i = 0; i < 3; i++)
-        writers[i] = dump_open(&copies[i], _i & 2 ? 4096 : 80000,
-                               OPTIONS(.id_size = model.id_size, .bare = true));
-    for (const struct hprof_record *record; (record = dump_next(&source));) {
-        if (!is_object(record))
-            continue;
-        dump_append(&all, record->bytes, record->length);
-        hprof_raw_copy(writers[1], record->bytes, record->length);
-        if (record->kind == HPROF_RECORD_INSTANCE_DUMP)
-            hprof_raw_instance(writers[2], record->as.object.id, record->as.object.trace_serial,
-                               record->as.object.class_id, record->as.object.data,
-                               record->as.object.count);
-        else
-            hprof_raw_array(writers[2], record->as.object.id, record->as.object.trace_serial,
-                            record->as.object.type, record->as.object.class_id,
-                            record->as.object.data, record->as.object.count);
+    {
+        static struct model model;
+        struct dump source, all = {0}, copies[3];
+        struct hprof_writer *writers[3];
+        write_heap(&model, &source, _i);
+        for (int i = 0; i < 3; i++)
+            writers[i] = dump_open(&copies[i], _i & 2 ? 4096 : 80000,
+                                   OPTIONS(.id_size = model.id_size, .bare = true));
+        for (const struct hprof_record *record; (record = dump_next(&source));) {
+            if (!is_object(record))
+                continue;
+            dump_append(&all, record->bytes, record->length);
+            hprof_raw_copy(writers[1], record->bytes, record->length);
+            if (record->kind == HPROF_RECORD_INSTANCE_DUMP)
+                hprof_raw_instance(writers[2], record->as.object.id, record->as.object.trace_serial,
+                                   record->as.object.class_id, record->as.object.data,
+                                   record->as.object.count);
+            else
+                hprof_raw_array(writers[2], record->as.object.id, record->as.object.trace_serial,
+                                record->as.object.type, record->as.object.class_id,
+                                record->as.object.data, record->as.object.count);
+        }
+        hprof_raw_copy(writers[0], all.bytes, all.length);
+        for (int i = 0; i < 3; i++) {
+            dump_finish(&copies[i], writers[i]);
+            ck_assert_uint_eq(copies[i].length, copies[0].length);
+            ck_assert_mem_eq(copies[i].bytes, copies[0].bytes, copies[0].length);
+        }
+        size_t next = 0;
+        for (const struct hprof_record *record; (record = dump_next(copies));)
+            next += is_object(record);
+        ck_assert_uint_eq(next, model.count);
+        for (int i = 0; i < 3; i++)
+            dump_close(&copies[i]);
+        forget(&model);
+        dump_close(&all);
+        dump_close(&source);
     }
-    hprof_raw_copy(writers[0], all.bytes, all.length);
-    for (int i = 0; i < 3; i++) {
-        dump_finish(&copies[i], writers[i]);
-        ck_assert_uint_eq(copies[i].length, copies[0].length);
-        ck_assert_mem_eq(copies[i].bytes, copies[0].bytes, copies[0].length);
-    }
-    size_t next = 0;
-    for (const struct hprof_record *record; (record = dump_next(copies));)
-        next += is_object(record);
-    ck_assert_uint_eq(next, model.count);
-    for (int i = 0; i < 3; i++)
-        dump_close(&copies[i]);
-    forget(&model);
-    dump_close(&all);
-    dump_close(&source);
-}
 END_TEST
 
 void add_tests(TCase *tests)

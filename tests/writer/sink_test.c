@@ -58,22 +58,22 @@ static void interrupt(int signal)
 
 /* A slow reader and a fast timer make for short writes and EINTR, or else EAGAIN. */
 START_TEST(a_pipe_gets_every_byte)
-{
-    int ends[2], status;
-    ck_assert_int_eq(pipe(ends), 0);
-    pid_t child = fork();
-    if (!child) {
-        fcntl(ends[1], F_SETFL, _i ? O_NONBLOCK : 0);
-        sigaction(SIGALRM, &(struct sigaction){.sa_handler = interrupt}, NULL);
-        setitimer(ITIMER_REAL, &(struct itimerval){{0, 200}, {0, 200}}, NULL);
-        errno = EDOM;
-        _exit(write_heap(to_fd(ends[1])) != HPROF_OK || errno != EDOM);
+    {
+        int ends[2], status;
+        ck_assert_int_eq(pipe(ends), 0);
+        pid_t child = fork();
+        if (!child) {
+            fcntl(ends[1], F_SETFL, _i ? O_NONBLOCK : 0);
+            sigaction(SIGALRM, &(struct sigaction){.sa_handler = interrupt}, NULL);
+            setitimer(ITIMER_REAL, &(struct itimerval){{0, 200}, {0, 200}}, NULL);
+            errno = EDOM;
+            _exit(write_heap(to_fd(ends[1])) != HPROF_OK || errno != EDOM);
+        }
+        close(ends[1]);
+        struct dump dump = read_all(ends[0], 1000);
+        ck_assert(waitpid(child, &status, 0) == child && status == 0);
+        expect_the_heap(&dump);
     }
-    close(ends[1]);
-    struct dump dump = read_all(ends[0], 1000);
-    ck_assert(waitpid(child, &status, 0) == child && status == 0);
-    expect_the_heap(&dump);
-}
 END_TEST
 
 static int scratch_file(void)
@@ -96,29 +96,30 @@ static void dump_from_handler(int signal)
 }
 
 START_TEST(a_signal_handler_can_dump)
-{
-    static char stack[64 << 10];
-    stack_t usual;
-    handler_fd = scratch_file();
-    sigaltstack(&(stack_t){.ss_sp = stack, .ss_size = sizeof stack}, &usual);
-    sigaction(SIGUSR1, &(struct sigaction){.sa_handler = dump_from_handler, .sa_flags = SA_ONSTACK},
-              NULL);
-    raise(SIGUSR1);
-    sigaltstack(&usual, NULL);
-    ck_assert_int_eq(handler_status, HPROF_OK);
-    struct dump dump = read_back(handler_fd);
-    expect_the_heap(&dump);
-}
+    {
+        static char stack[64 << 10];
+        stack_t usual;
+        handler_fd = scratch_file();
+        sigaltstack(&(stack_t){.ss_sp = stack, .ss_size = sizeof stack}, &usual);
+        sigaction(SIGUSR1,
+                  &(struct sigaction){.sa_handler = dump_from_handler, .sa_flags = SA_ONSTACK},
+                  NULL);
+        raise(SIGUSR1);
+        sigaltstack(&usual, NULL);
+        ck_assert_int_eq(handler_status, HPROF_OK);
+        struct dump dump = read_back(handler_fd);
+        expect_the_heap(&dump);
+    }
 END_TEST
 
 START_TEST(a_full_disk_is_named)
-{
-    struct hprof_writer *writer = to_fd(open("/dev/full", O_WRONLY));
-    ck_assert_int_eq(write_heap(writer), HPROF_ERROR_SYSTEM);
-    ck_assert_int_eq(hprof_writer_error(writer)->system_error, ENOSPC);
-    ck_assert_str_eq(hprof_writer_error(writer)->message,
-                     "cannot write the dump: No space left on device");
-}
+    {
+        struct hprof_writer *writer = to_fd(open("/dev/full", O_WRONLY));
+        ck_assert_int_eq(write_heap(writer), HPROF_ERROR_SYSTEM);
+        ck_assert_int_eq(hprof_writer_error(writer)->system_error, ENOSPC);
+        ck_assert_str_eq(hprof_writer_error(writer)->message,
+                         "cannot write the dump: No space left on device");
+    }
 END_TEST
 
 static int fail_nth(void *countdown, const void *data, size_t length)
@@ -129,16 +130,16 @@ static int fail_nth(void *countdown, const void *data, size_t length)
 }
 
 START_TEST(a_sink_that_failed_is_not_called_again)
-{
-    int nth = 1;
-    for (int countdown = 0; !countdown; nth++) {
-        countdown = nth;
-        enum hprof_status status =
-            write_heap(hprof_writer_open(fail_nth, &countdown, buffer, sizeof buffer, NULL));
-        ck_assert_int_eq(status, countdown ? HPROF_OK : HPROF_ERROR_SYSTEM);
+    {
+        int nth = 1;
+        for (int countdown = 0; !countdown; nth++) {
+            countdown = nth;
+            enum hprof_status status =
+                write_heap(hprof_writer_open(fail_nth, &countdown, buffer, sizeof buffer, NULL));
+            ck_assert_int_eq(status, countdown ? HPROF_OK : HPROF_ERROR_SYSTEM);
+        }
+        ck_assert_int_gt(nth, 15);
     }
-    ck_assert_int_gt(nth, 15);
-}
 END_TEST
 
 /* Inflates member by member, each of which must be one block. */
@@ -173,64 +174,64 @@ static bool write_gzipped(int fd, unsigned threads)
 }
 
 START_TEST(gzip_is_in_blocks_whatever_the_threads)
-{
-    unsigned threads[] = {0, 2, HPROF_ALL_CORES, 1000};
-    struct dump packed[HP_COUNT(threads)];
-    for (size_t i = 0; i < HP_COUNT(threads); i++) {
-        int fd = scratch_file();
-        ck_assert(write_gzipped(fd, threads[i]));
-        packed[i] = read_back(fd);
-        ck_assert_uint_eq(packed[i].length, packed->length);
-        ck_assert_mem_eq(packed[i].bytes, packed->bytes, packed->length);
-        if (i)
-            dump_close(&packed[i]);
+    {
+        unsigned threads[] = {0, 2, HPROF_ALL_CORES, 1000};
+        struct dump packed[HP_COUNT(threads)];
+        for (size_t i = 0; i < HP_COUNT(threads); i++) {
+            int fd = scratch_file();
+            ck_assert(write_gzipped(fd, threads[i]));
+            packed[i] = read_back(fd);
+            ck_assert_uint_eq(packed[i].length, packed->length);
+            ck_assert_mem_eq(packed[i].bytes, packed->bytes, packed->length);
+            if (i)
+                dump_close(&packed[i]);
+        }
+        struct dump plain = inflate_members(packed);
+        expect_the_heap(&plain);
     }
-    struct dump plain = inflate_members(packed);
-    expect_the_heap(&plain);
-}
 END_TEST
 
 START_TEST(gzip_takes_noise_of_any_length)
-{
-    size_t lengths[] = {0, BLOCK, 9 * BLOCK + 8};
-    uint64_t seed = 1, *noise = malloc(lengths[_i] + 1);
-    for (size_t i = 0; i < lengths[_i] / 8; i++)
-        noise[i] = random_next(&seed);
-    struct dump packed = {0};
-    struct hprof_gzip_options options = {.size = sizeof options, .threads = 2};
-    struct hprof_gzip *gzip = hprof_gzip_open(dump_append, &packed, &options, NULL);
-    ck_assert_int_eq(hprof_gzip_write(gzip, noise, lengths[_i]), 0);
-    ck_assert_int_eq(hprof_gzip_close(gzip), 0);
-    struct dump plain = inflate_members(&packed);
-    ck_assert_uint_eq(plain.length, lengths[_i]);
-    ck_assert(!plain.length || !memcmp(plain.bytes, noise, plain.length));
-    dump_close(&plain);
-    free(noise);
-}
+    {
+        size_t lengths[] = {0, BLOCK, 9 * BLOCK + 8};
+        uint64_t seed = 1, *noise = malloc(lengths[_i] + 1);
+        for (size_t i = 0; i < lengths[_i] / 8; i++)
+            noise[i] = random_next(&seed);
+        struct dump packed = {0};
+        struct hprof_gzip_options options = {.size = sizeof options, .threads = 2};
+        struct hprof_gzip *gzip = hprof_gzip_open(dump_append, &packed, &options, NULL);
+        ck_assert_int_eq(hprof_gzip_write(gzip, noise, lengths[_i]), 0);
+        ck_assert_int_eq(hprof_gzip_close(gzip), 0);
+        struct dump plain = inflate_members(&packed);
+        ck_assert_uint_eq(plain.length, lengths[_i]);
+        ck_assert(!plain.length || !memcmp(plain.bytes, noise, plain.length));
+        dump_close(&plain);
+        free(noise);
+    }
 END_TEST
 
 #ifdef HPROF_FAULTS
 START_TEST(each_fault_gives_the_dump_or_an_error)
-{
-    bool gzipped = _i == 2, short_writes = _i == 1;
-    unsigned long nth = 1, failures = 0;
-    for (unsigned long calls = 1; nth <= calls + 1; nth += short_writes ? 7 : 1) {
-        int fd = scratch_file();
-        hp_fault_arm(nth, short_writes);
-        bool written = gzipped ? write_gzipped(fd, 2) : write_heap(to_fd(fd)) == HPROF_OK;
-        calls = hp_fault_arm(0, false) + (written ? 0 : 8);
-        struct dump dump = read_back(fd);
-        failures += !written;
-        if (written) {
-            dump = gzipped ? inflate_members(&dump) : dump;
-            expect_the_heap(&dump);
-        } else {
-            ck_assert(!dump_has_end(&dump));
-            dump_close(&dump);
+    {
+        bool gzipped = _i == 2, short_writes = _i == 1;
+        unsigned long nth = 1, failures = 0;
+        for (unsigned long calls = 1; nth <= calls + 1; nth += short_writes ? 7 : 1) {
+            int fd = scratch_file();
+            hp_fault_arm(nth, short_writes);
+            bool written = gzipped ? write_gzipped(fd, 2) : write_heap(to_fd(fd)) == HPROF_OK;
+            calls = hp_fault_arm(0, false) + (written ? 0 : 8);
+            struct dump dump = read_back(fd);
+            failures += !written;
+            if (written) {
+                dump = gzipped ? inflate_members(&dump) : dump;
+                expect_the_heap(&dump);
+            } else {
+                ck_assert(!dump_has_end(&dump));
+                dump_close(&dump);
+            }
         }
+        ck_assert_uint_gt(failures, 5);
     }
-    ck_assert_uint_gt(failures, 5);
-}
 END_TEST
 #endif
 

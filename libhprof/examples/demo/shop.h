@@ -13,6 +13,7 @@
 #define ITEMS_IN_CART 3
 
 /* Every thread counts views, so each count has a cache line to itself. */
+/* NOLINTNEXTLINE(clang-analyzer-optin.performance.Padding) */
 struct counter {
     struct object header;
     _Alignas(CACHE_LINE) _Atomic int64_t views;
