@@ -32,9 +32,6 @@ HP_INLINE const uint32_t *hp_graph_strong_targets(const struct hp_graph *graph, 
     return hp_graph_targets(graph, node) + hp_bit(graph->weak, node);
 }
 
-/* The least shift under which `lists` lists of `words` words in all, ends included, fit. */
-unsigned hp_graph_shift(uint64_t lists, uint64_t words);
-
 /* A breadth-first search that can be continued from further nodes. */
 struct hp_search {
     const struct hp_graph *graph;

@@ -3,14 +3,6 @@
 #define STEP (1 << 18)
 #define AHEAD 8
 
-unsigned hp_graph_shift(uint64_t lists, uint64_t words)
-{
-    unsigned shift = 0;
-    while ((words + lists * ((1ull << shift) - 1)) >> shift > UINT32_MAX && shift < 16)
-        shift++;
-    return shift;
-}
-
 bool hp_search_add(struct hp_search *search, uint32_t node, uint32_t parent)
 {
     if (hp_bit(search->reached, node))

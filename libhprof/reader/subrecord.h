@@ -19,6 +19,12 @@
 #define HP_OBJECT_ARRAY_DATA(id_size) (9 + 2 * (id_size))
 #define HP_PRIMITIVE_ARRAY_DATA(id_size) (10 + (id_size))
 
+HP_INLINE bool hp_tag_is_array(unsigned tag)
+{
+    return tag == HP_SUB_PRIMITIVE_ARRAY || tag == HP_SUB_OBJECT_ARRAY ||
+           tag == HP_SUB_PRIMITIVE_NODATA;
+}
+
 /* Both exceed any room, so one comparison rejects them. */
 #define HP_SUBRECORD_CUT (UINT64_MAX - 1)
 #define HP_SUBRECORD_INVALID UINT64_MAX

@@ -23,6 +23,10 @@ bool hp_list_grow(void *items, size_t *capacity, size_t wanted, size_t item_size
      hp_list_grow(&(list)->items, &(list)->capacity, wanted, sizeof(__typeof__(*(list)->items))))
 #define HP_PUSH(list, ...) \
     (HP_RESERVE(list, (list)->count + 1) && ((list)->items[(list)->count++] = (__VA_ARGS__), true))
+#define HP_APPEND(list, more, how_many)                                                         \
+    (!(how_many) || (HP_RESERVE(list, (list)->count + (how_many)) &&                            \
+                     (memcpy((list)->items + (list)->count, more, (how_many) * sizeof *(more)), \
+                      (list)->count += (how_many), true)))
 #define HP_SORT(list, compare) \
     hp_sort((list)->items, (list)->count, sizeof(__typeof__(*(list)->items)), compare)
 
@@ -35,6 +39,19 @@ static inline void hp_sort(void *items, size_t count, size_t size,
 
 /* Orders uint64_t, or structs by a first member of that type. */
 int hp_compare_u64(const void *a, const void *b);
+
+/* How many of `count` sorted items, each led by a uint64_t, are below `key`. */
+HP_INLINE size_t hp_count_below(const void *items, size_t count, size_t size, uint64_t key)
+{
+    size_t low = 0;
+    while (count) {
+        size_t half = count / 2;
+        bool below = *(const uint64_t *)((const char *)items + (low + half) * size) < key;
+        low += below ? count - half : 0;
+        count = half;
+    }
+    return low;
+}
 
 /* Memory that is freed all at once. */
 struct hp_arena {

@@ -43,6 +43,12 @@ HP_INLINE uint64_t hp_map_get(const struct hp_map *map, uint64_t key)
     return map->entries ? hp_map_entry(map, key)->value : 0;
 }
 
+/* For a map whose values are addresses. */
+HP_INLINE void *hp_map_pointer(const struct hp_map *map, uint64_t key)
+{
+    return (void *)(uintptr_t)hp_map_get(map, key); // NOLINT(performance-no-int-to-ptr)
+}
+
 /* Adds or replaces. Returns false when out of memory. */
 bool hp_map_put(struct hp_map *map, uint64_t key, uint64_t value);
 void hp_map_free(struct hp_map *map);

@@ -12,5 +12,7 @@
 #define HPROF_HEAP_H
 
 #include <hprof/heap/core.h>
+#include <hprof/heap/runtime.h>
+#include <hprof/heap/sizes.h>
 
 #endif

@@ -109,7 +109,7 @@ HPROF_API void hprof_heap_defects(const struct hprof_heap *heap, hprof_defect_fn
 
 /* The class with this id, or NULL. */
 HPROF_API const struct hprof_class *hprof_heap_class(const struct hprof_heap *heap, uint64_t id);
-/* The matching classes, with or without instances, by id. */
+/* The matching classes, with or without instances: by id, then those with none. */
 HPROF_API enum hprof_status hprof_heap_classes(struct hprof_heap *heap,
                                                const struct hprof_query *query,
                                                hprof_class_fn *visit, void *context);
@@ -117,7 +117,7 @@ HPROF_API enum hprof_status hprof_heap_classes(struct hprof_heap *heap,
 HPROF_API enum hprof_status hprof_heap_histogram(struct hprof_heap *heap,
                                                  const struct hprof_query *query,
                                                  hprof_histogram_fn *visit, void *context);
-/* The reachable objects of the matching classes: most retained bytes first, then by id. */
+/* The reachable objects of the matching classes: most retained bytes first, then by address. */
 HPROF_API enum hprof_status hprof_heap_objects(struct hprof_heap *heap,
                                                const struct hprof_query *query,
                                                hprof_object_fn *visit, void *context);

@@ -1,0 +1,72 @@
+/* Classes, and what their objects occupy and retain. */
+#include "base/system.h"
+#include "heap/query/query.h"
+
+enum hprof_status hprof_heap_classes(struct hprof_heap *heap, const struct hprof_query *given,
+                                     hprof_class_fn *visit, void *context)
+{
+    struct hp_query query;
+    bool go_on = hp_query_begin(heap, given, &query);
+    for (uint32_t i = 0; go_on && query.limit && i < heap->class_count; i++) {
+        if (query.chosen[i]) {
+            go_on = visit(context, &heap->classes[i].public);
+            query.limit--;
+        }
+    }
+    return hp_query_end(heap, &query);
+}
+
+/* An object counts for its class unless it lies in the subtree of the last one that did. */
+static bool add_retained(struct hprof_heap *heap, struct hprof_histogram_row *rows)
+{
+    if (!hp_need(heap, HP_PART_SUBTREES))
+        return false;
+    uint32_t *covered = hp_calloc(heap->class_count, sizeof *covered);
+    if (!covered)
+        return hp_no_memory(heap);
+    struct hp_tree tree = hp_tree(heap);
+    for (uint32_t at = 1; at < tree.places; at++) {
+        uint32_t place = tree.order[at], index = hp_class_of(heap, tree.node[place])->index;
+        if (at >= covered[index]) {
+            rows[index].retained += tree.retained[place];
+            covered[index] = tree.end[place];
+        }
+    }
+    free(covered);
+    return true;
+}
+
+static int compare_rows(const void *left, const void *right)
+{
+    const struct hprof_histogram_row *a = left, *b = right;
+    int order = hp_order(b->retained, a->retained);
+    order = order ? order : hp_order(b->cls->shallow, a->cls->shallow);
+    order = order ? order : strcmp(a->cls->name, b->cls->name);
+    return order ? order : hp_order(hp_class_from(a->cls)->index, hp_class_from(b->cls)->index);
+}
+
+static void visit_rows(const struct hprof_heap *heap, const struct hp_query *query,
+                       struct hprof_histogram_row *rows, hprof_histogram_fn *visit, void *context)
+{
+    size_t count = 0;
+    for (uint32_t i = 0; i < heap->class_count; i++)
+        if (query->chosen[i] && heap->classes[i].public.count)
+            rows[count++] = (struct hprof_histogram_row){
+                &heap->classes[i].public, query->retained ? rows[i].retained : HPROF_ABSENT};
+    hp_sort(rows, count, sizeof *rows, compare_rows);
+    for (size_t i = 0; i < hp_min(count, query->limit) && visit(context, &rows[i]); i++)
+        continue;
+}
+
+enum hprof_status hprof_heap_histogram(struct hprof_heap *heap, const struct hprof_query *given,
+                                       hprof_histogram_fn *visit, void *context)
+{
+    struct hp_query query;
+    struct hprof_histogram_row *rows = NULL;
+    if (hp_query_begin(heap, given, &query) &&
+        ((rows = hp_calloc(heap->class_count, sizeof *rows)) || hp_no_memory(heap)) &&
+        (!query.retained || add_retained(heap, rows)))
+        visit_rows(heap, &query, rows, visit, context);
+    free(rows);
+    return hp_query_end(heap, &query);
+}

@@ -1,0 +1,252 @@
+/*
+ * Makes the table of classes: each that is dumped, a placeholder for each that objects name but the
+ * dump omits, and those that it needs whether listed or not.
+ */
+#include "heap/scan/census.h"
+#include "heap/scan/names.h"
+#include "heap/scan/notes.h"
+
+#include <stdio.h>
+
+struct seed {
+    uint64_t id, record;
+};
+
+struct seeds {
+    struct seed *items;
+    size_t count, capacity;
+};
+
+/* By id; for one id, the first that is dumped. */
+static int compare_seeds(const void *left, const void *right)
+{
+    const struct seed *a = left, *b = right;
+    return a->id != b->id ? hp_order(a->id, b->id) : hp_order(a->record - 1, b->record - 1);
+}
+
+static bool gather_seeds(const struct hprof_heap *heap, struct seeds *seeds)
+{
+    const uint64_t *records = HP_COLUMN(heap, HP_CLASS_RECORDS, uint64_t);
+    const struct hp_tally *tallies = HP_COLUMN(heap, HP_TALLIES, struct hp_tally);
+    for (uint64_t i = 0; i < HP_LENGTH(heap, HP_CLASS_RECORDS, uint64_t); i++) {
+        struct seed seed = {hp_load_id(heap->bytes + records[i] + 1, heap->id_size), records[i]};
+        if (!HP_PUSH(seeds, seed))
+            return false;
+    }
+    for (uint64_t i = 0; i < HP_LENGTH(heap, HP_TALLIES, struct hp_tally); i++)
+        if (tallies[i].tag != HP_SUB_PRIMITIVE_ARRAY &&
+            !HP_PUSH(seeds, (struct seed){tallies[i].key, 0}))
+            return false;
+    HP_SORT(seeds, compare_seeds);
+    size_t kept = 0;
+    for (size_t i = 0; i < seeds->count; i++)
+        if (!kept || seeds->items[kept - 1].id != seeds->items[i].id)
+            seeds->items[kept++] = seeds->items[i];
+    seeds->count = kept;
+    return true;
+}
+
+static enum hprof_type element_type_of(const char *name)
+{
+    size_t length = strlen(name);
+    if (length < 2 || strcmp(name + length - 2, "[]") != 0)
+        return 0;
+    for (enum hprof_type type = HPROF_TYPE_BOOLEAN; type <= HPROF_TYPE_LONG; type++)
+        if (strlen(hprof_type_name(type)) == length - 2 &&
+            !strncmp(name, hprof_type_name(type), length - 2))
+            return type;
+    return HPROF_TYPE_OBJECT;
+}
+
+static struct hp_class *add_class(struct hprof_heap *heap, const char *name)
+{
+    struct hp_class *cls = &heap->classes[heap->class_count];
+    cls->index = heap->class_count++;
+    cls->public.name = name;
+    cls->public.element_type = element_type_of(name);
+    return cls;
+}
+
+static bool read_fields(struct hprof_heap *heap, struct hp_class *cls, struct hprof_members list)
+{
+    unsigned synthetic = hp_popcount(cls->extras);
+    if (!(cls->fields = hp_keep(heap, list.count * sizeof *cls->fields)))
+        return false;
+    for (struct hprof_member member; hprof_members_next(&list, &member);) {
+        const char *name = hp_text(heap, member.name_id, "<unnamed>");
+        if (!name)
+            return false;
+        if (synthetic)
+            synthetic--;
+        else
+            cls->fields[cls->field_count++] = (struct hp_field){name, member.type, cls->own_packed};
+        cls->own_packed += hp_type_width(member.type, heap->id_size);
+    }
+    return true;
+}
+
+static bool add_seeded_class(struct hprof_heap *heap, struct seed seed)
+{
+    char unnamed[40];
+    snprintf(unnamed, sizeof unnamed, "unknown-class-0x%llx", (unsigned long long)seed.id);
+    const char *name = hp_class_name(heap, hp_class_name_id(heap, seed.id), unnamed);
+    if (!name || (name == unnamed && !(name = hp_keep_text(heap, unnamed))))
+        return false;
+    struct hp_class *cls = add_class(heap, name);
+    struct hprof_record record;
+    cls->public.id = seed.id;
+    cls->record = seed.record;
+    cls->note = hp_class_note(heap, seed.id);
+    cls->extras = hp_note_extras(cls->note);
+    hp_class_record(heap, cls, &record);
+    cls->public.loader_id = record.as.class_dump.loader_id;
+    cls->dumped_size = record.as.class_dump.instance_size;
+    return (hp_map_put(&heap->class_by_id, seed.id, (uintptr_t)cls) || hp_no_memory(heap)) &&
+           read_fields(heap, cls, record.as.class_dump.fields);
+}
+
+static bool add_dumped_classes(struct hprof_heap *heap)
+{
+    struct seeds seeds = {0};
+    size_t array_tallies = HP_LENGTH(heap, HP_RESIDUES, uint32_t) / HP_RESIDUES_EACH;
+    bool ok = (gather_seeds(heap, &seeds) || hp_no_memory(heap)) &&
+              hp_check_class_limits(seeds.count, array_tallies, &heap->error);
+    /* Each kind of array may need a class of its own, and so may class objects. */
+    size_t room = seeds.count + array_tallies + 1;
+    ok = ok && (heap->classes = hp_keep(heap, room * sizeof *heap->classes));
+    for (size_t i = 0; ok && i < seeds.count; i++)
+        ok = add_seeded_class(heap, seeds.items[i]);
+    free(seeds.items);
+    return ok;
+}
+
+static struct hp_class *class_for_primitives(struct hprof_heap *heap, enum hprof_type type)
+{
+    char name[16];
+    snprintf(name, sizeof name, "%s[]", hprof_type_name(type));
+    struct hp_class *cls = hp_class_named(heap, name);
+    if (!cls || cls->objects) {
+        const char *kept = hp_keep_text(heap, name);
+        cls = kept ? add_class(heap, kept) : NULL;
+    }
+    return heap->class_of_primitives[type] = cls;
+}
+
+/* What its objects are decides whether a class is an array class, whatever its name says. */
+static struct hp_class *class_for(struct hprof_heap *heap, const struct hp_tally *tally)
+{
+    if (tally->tag == HP_SUB_PRIMITIVE_ARRAY)
+        return class_for_primitives(heap, (enum hprof_type)tally->key);
+    bool is_array = tally->tag == HP_SUB_OBJECT_ARRAY;
+    struct hp_class *cls = hp_class_in(&heap->class_by_id, tally->key);
+    if (cls->objects)
+        cls = add_class(heap, cls->public.name);
+    cls->public.element_type = is_array ? HPROF_TYPE_OBJECT : 0;
+    struct hp_map *map = is_array ? &heap->class_of_arrays : &heap->class_of_instances;
+    return hp_map_put(map, tally->key, (uintptr_t)cls) || hp_no_memory(heap) ? cls : NULL;
+}
+
+static bool attach_tallies(struct hprof_heap *heap)
+{
+    const struct hp_tally *tallies = HP_COLUMN(heap, HP_TALLIES, struct hp_tally);
+    const uint32_t *residues = HP_COLUMN(heap, HP_RESIDUES, uint32_t);
+    const struct hp_sample *samples = HP_COLUMN(heap, HP_SAMPLES, struct hp_sample);
+    for (uint64_t i = 0; i < HP_LENGTH(heap, HP_TALLIES, struct hp_tally); i++) {
+        const struct hp_tally *tally = &tallies[i];
+        struct hp_class *cls = class_for(heap, tally);
+        if (!cls)
+            return false;
+        cls->objects = tally->count;
+        cls->elements = tally->elements;
+        cls->own_bytes = tally->own_bytes;
+        cls->shortest = tally->shortest;
+        cls->longest = tally->longest;
+        cls->samples = samples;
+        cls->sample_count = tally->sample_count;
+        samples += tally->sample_count;
+        if (tally->tag != HP_SUB_INSTANCE) {
+            cls->residues = residues;
+            residues += HP_RESIDUES_EACH;
+        }
+    }
+    return true;
+}
+
+/* Works from the top down, so that each class is visited once. */
+static bool measure_depth(struct hprof_heap *heap, struct hp_class *cls)
+{
+    struct hp_class *chain[HP_MAX_DEPTH];
+    size_t count = 0;
+    struct hp_class *above = cls;
+    for (; above && !above->depth && count < HP_MAX_DEPTH; above = above->super)
+        chain[count++] = above;
+    if (above && (!above->depth || above->depth + count > HP_MAX_DEPTH))
+        return hp_fail_at(&heap->error, HPROF_ERROR_LIMIT, cls->record,
+                          "the superclasses of the class at offset %llu form a cycle, or exceed "
+                          "the limit of %d; the dump is likely corrupt, so copy or take it again",
+                          (unsigned long long)cls->record, HP_MAX_DEPTH);
+    while (count) {
+        struct hp_class *below = chain[--count];
+        below->depth = above ? above->depth + 1 : 1;
+        below->packed = (above ? above->packed : 0) + below->own_packed;
+        above = below;
+    }
+    return true;
+}
+
+static bool link_superclasses(struct hprof_heap *heap)
+{
+    for (struct hp_class *cls = heap->classes; cls < heap->classes + heap->class_count; cls++) {
+        struct hprof_record record;
+        hp_class_record(heap, cls, &record);
+        uint64_t super_id = record.as.class_dump.super_id;
+        cls->super = super_id ? hp_class_in(&heap->class_by_id, super_id) : NULL;
+        cls->public.super = cls->super ? &cls->super->public : NULL;
+    }
+    for (uint32_t i = 0; i < heap->class_count; i++)
+        if (!measure_depth(heap, &heap->classes[i]))
+            return false;
+    return true;
+}
+
+static uint64_t first_sampled(const struct hp_class *cls)
+{
+    uint64_t offset = HPROF_ABSENT;
+    for (uint32_t i = 0; i < cls->sample_count; i++)
+        offset = hp_min(offset, cls->samples[i].offset);
+    return offset;
+}
+
+static bool check_instances(struct hprof_heap *heap, const struct hp_class *cls)
+{
+    if (!cls->objects || cls->public.element_type)
+        return true;
+    if (!cls->record)
+        return hp_add_defect(heap, first_sampled(cls), HPROF_SEVERITY_NOTE,
+                             "%.200s has instances but no CLASS_DUMP, so what they refer to is "
+                             "not known",
+                             cls->public.name);
+    return (cls->shortest == cls->packed && cls->longest == cls->packed) ||
+           hp_add_defect(
+               heap, cls->record,
+               cls->shortest < cls->packed ? HPROF_SEVERITY_DAMAGE : HPROF_SEVERITY_WARNING,
+               "the fields of %.200s take %llu bytes, but its instances hold %u to %u; "
+               "the fields that are whole were read",
+               cls->public.name, (unsigned long long)cls->packed, cls->shortest, cls->longest);
+}
+
+bool hp_build_classes(struct hprof_heap *heap)
+{
+    if (!add_dumped_classes(heap) || !attach_tallies(heap))
+        return false;
+    heap->mirror_class = hp_class_named(heap, "java.lang.Class");
+    if (!heap->mirror_class || heap->mirror_class->public.element_type)
+        heap->mirror_class = add_class(heap, "java.lang.Class");
+    if (!link_superclasses(heap))
+        return false;
+    for (uint32_t i = 0; i < heap->class_count; i++)
+        if (!check_instances(heap, &heap->classes[i]))
+            return false;
+    heap->size_bits = (unsigned)__builtin_clz(heap->class_count + 1);
+    return true;
+}

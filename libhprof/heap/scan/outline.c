@@ -1,0 +1,96 @@
+/* Walks the top-level records, and finds the segments of the chosen dump. */
+#include "heap/scan/notes.h"
+#include "reader/framing.h"
+
+static bool add_load(struct hprof_heap *heap, const struct hprof_record *record, bool is_late)
+{
+    struct hp_outline *outline = &heap->outline;
+    struct hp_class_load load = {record->as.load_class.id, record->as.load_class.name_id,
+                                 record->as.load_class.serial};
+    /* A later dump in the file may give the id to another class. */
+    if (is_late && hp_map_get(&outline->load_of, load.id))
+        return true;
+    return (HP_PUSH(&outline->loads, load) &&
+            hp_map_put(&outline->load_of, load.id, outline->loads.count)) ||
+           hp_no_memory(heap);
+}
+
+static bool add_segment(struct hprof_heap *heap, const struct hp_frame *frame)
+{
+    struct hp_outline *outline = &heap->outline;
+    if (frame->dump != heap->summary.dump) {
+        heap->summary.dump = frame->dump;
+        outline->spans.count = 0;
+        outline->heap_bytes = 0;
+    }
+    uint64_t body = frame->offset + HP_RECORD_HEADER;
+    outline->heap_bytes += frame->end - frame->offset;
+    struct hp_span *last =
+        outline->spans.count ? &outline->spans.items[outline->spans.count - 1] : NULL;
+    bool as_declared = frame->end - body == hp_load32(heap->bytes + frame->offset + 5);
+    if (last && last->end == frame->offset && as_declared &&
+        frame->end - last->begin <= HP_SPAN_BYTES) {
+        last->end = frame->end;
+        return true;
+    }
+    return HP_PUSH(&outline->spans, (struct hp_span){body, frame->end, frame->end}) ||
+           hp_no_memory(heap);
+}
+
+static bool add_record(struct hprof_heap *heap, const struct hp_frame *frame)
+{
+    struct hp_outline *outline = &heap->outline;
+    unsigned chosen = heap->options.dump;
+    struct hprof_record record = {.offset = frame->offset};
+    outline->tags |= frame->tag < 64 ? 1ull << frame->tag : 0;
+    if (frame->dump)
+        return (chosen && frame->dump != chosen) || add_segment(heap, frame);
+    hp_frame_decode(heap->bytes + frame->offset, heap->id_size, &record);
+    switch (frame->tag) {
+    case HP_TAG_UTF8:
+        return (hp_map_put(&outline->strings, record.as.utf8.id, frame->offset) ||
+                hp_no_memory(heap)) &&
+               hp_take_note(heap, &record);
+    case HP_TAG_LOAD_CLASS:
+        return add_load(heap, &record, chosen && heap->summary.dump);
+    case HP_TAG_FRAME:
+    case HP_TAG_TRACE:
+    case HP_TAG_START_THREAD:
+        return HP_PUSH(&outline->stacks, frame->offset) || hp_no_memory(heap);
+    default:
+        return true;
+    }
+}
+
+static bool check_choice(struct hprof_heap *heap, const struct hp_walk *walk)
+{
+    unsigned long long length = heap->reader->source.length;
+    if (!walk->dumps)
+        return hp_fail_at(&heap->error, HPROF_ERROR_CORRUPT, length, "at offset %llu, %s", length,
+                          walk->message);
+    if (!heap->summary.dump)
+        return hp_fail(&heap->error, HPROF_ERROR_NOT_FOUND,
+                       "there is no dump %u: the file holds %u", heap->options.dump, walk->dumps);
+    return walk->dumps == 1 || heap->options.dump ||
+           hp_add_defect(heap, heap->outline.spans.items[0].begin - HP_RECORD_HEADER,
+                         HPROF_SEVERITY_WARNING,
+                         "the file holds %u heap dumps, and this is the last; --dump picks another",
+                         walk->dumps);
+}
+
+bool hp_read_outline(struct hprof_heap *heap)
+{
+    struct hp_walk walk;
+    struct hp_frame frame;
+    for (hp_walk_begin(&walk, heap->reader); hp_walk_next(&walk, &frame);) {
+        bool is_beyond = heap->options.dump && walk.dumps > heap->options.dump;
+        if (frame.is_record && !add_record(heap, &frame))
+            return false;
+        if (frame.defect.message && !is_beyond &&
+            !hp_add_defect(heap, frame.defect.offset, frame.defect.severity, "%s",
+                           frame.defect.message))
+            return false;
+    }
+    heap->reader->info.dumps = walk.dumps;
+    return check_choice(heap, &walk);
+}

@@ -1,0 +1,28 @@
+/* The commands of hprof-stat. Each is defined in the file of its name. */
+#ifndef TOOLS_HPROF_STAT_COMMANDS_H
+#define TOOLS_HPROF_STAT_COMMANDS_H
+
+#include "common/command.h"
+
+#define MAYBE __attribute__((weak))
+
+extern const struct command overview_command MAYBE;
+extern const struct command summary_command MAYBE;
+extern const struct command histogram_command MAYBE;
+extern const struct command objects_command MAYBE;
+extern const struct command retained_command MAYBE;
+extern const struct command tree_command MAYBE;
+extern const struct command path_command MAYBE;
+extern const struct command show_command MAYBE;
+extern const struct command leaks_command MAYBE;
+extern const struct command threads_command MAYBE;
+extern const struct command references_command MAYBE;
+extern const struct command waste_command MAYBE;
+extern const struct command layout_command MAYBE;
+extern const struct command native_command MAYBE;
+extern const struct command counters_command MAYBE;
+extern const struct command diff_command MAYBE;
+extern const struct command report_command MAYBE;
+extern const struct command verify_command MAYBE;
+
+#endif

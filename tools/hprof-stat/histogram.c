@@ -1,0 +1,76 @@
+/* hprof-stat histogram: what fills the heap, by class. */
+#include "hprof-stat/commands.h"
+
+struct histogram {
+    struct output *output;
+    uint64_t heap_bytes;
+    const struct hprof_class *first;
+};
+
+static void begin_table(const struct call *call, bool retained)
+{
+    const struct column columns[] = {
+        {"class", .last = true},
+        {"count", .total = true},
+        {"shallow", .total = true},
+        {"share", .audience = ONLY_TEXT, .total = true},
+        {"size_source", .title = "size", .audience = retained ? ONLY_MACHINE : EVERYWHERE},
+        {"retained", .audience = retained ? EVERYWHERE : NOWHERE},
+        {"share", .audience = retained ? ONLY_TEXT : NOWHERE},
+    };
+    output_table(call->output, &(struct table){.name = "histogram",
+                                               COLUMNS(columns),
+                                               .empty = "No objects.",
+                                               .limit = call->limit});
+}
+
+static bool add_class(void *context, const struct hprof_histogram_row *row)
+{
+    struct histogram *histogram = context;
+    const struct hprof_class *cls = row->cls;
+    if (!histogram->first)
+        histogram->first = cls;
+    return OUTPUT_ROW(histogram->output, cell_text(cls->name), cell_count(cls->count),
+                      cell_bytes(cls->shallow), cell_share(cls->shallow, histogram->heap_bytes),
+                      cell_text(hprof_size_source_name(cls->size_source)),
+                      cell_bytes(row->retained), cell_share(row->retained, histogram->heap_bytes));
+}
+
+static enum exit_status run(struct call *call)
+{
+    struct hprof_heap *heap = call_heap(call, 0);
+    if (!heap)
+        return EXIT_FAILED;
+    struct hprof_query query = call_query(call);
+    query.retained = option_given(call, "retained");
+    query.limit = 0; /* the table applies it, so that the total is of all rows */
+
+    struct histogram histogram = {call->output, hprof_heap_summary(heap)->bytes, NULL};
+    begin_table(call, query.retained);
+    enum hprof_status status = hprof_heap_histogram(heap, &query, add_class, &histogram);
+
+    if (histogram.first && (query.retained || query.class_glob))
+        call_hint(call, "to see what keeps them alive", "path", "--class", histogram.first->name,
+                  NULL);
+    else if (histogram.first)
+        call_hint(call, "to see who holds this memory", "leaks", NULL);
+    return call_result(heap, status);
+}
+
+const struct command histogram_command = {
+    .name = "histogram",
+    .operands = "FILE",
+    .summary = "what fills the heap, by class",
+    .details = "Counts every object, reachable or not. A size is recorded by the dump's writer, "
+               "measured from addresses, or modelled from the declared fields.",
+    .example = "histogram app.hprof --retained --class 'com.shop.*'",
+    .uses = USES_TABLES | USES_CLASS | USES_HEAP,
+    .options =
+        (const struct option_spec[]){
+            {"retained", OPTION_FLAG,
+             .help = "add and sort by what each class's instances retain, a lower bound"},
+            {NULL},
+        },
+    .default_limit = 25,
+    .run = run,
+};

@@ -1,0 +1,22 @@
+/* hprof-stat answers questions about a heap dump. */
+#include "hprof-stat/commands.h"
+
+static const struct command *const commands[] = {
+    &summary_command, &histogram_command, &objects_command, &retained_command, &tree_command,
+    &path_command,    &show_command,      &leaks_command,   &threads_command,  &references_command,
+    &waste_command,   &layout_command,    &native_command,  &counters_command, &diff_command,
+    &report_command,  &verify_command,
+};
+
+int main(int argc, char **argv)
+{
+    static const struct tool tool = {
+        .name = "hprof-stat",
+        .summary =
+            "answer questions about an HPROF heap dump, plain or gzipped; - is standard input",
+        .commands = commands,
+        .command_count = COUNT_OF(commands),
+        .fallback = &overview_command,
+    };
+    return tool_main(&tool, argc, argv);
+}

@@ -1,0 +1,61 @@
+/* hprof-stat objects: the reachable objects that retain most. */
+#include "hprof-stat/commands.h"
+
+static const struct column columns[] = {
+    {.name = "id"},
+    {"class", .last = true},
+    {.name = "shallow"},
+    {.name = "retained"},
+    {"share", .audience = ONLY_TEXT},
+    {"dominator", .audience = ONLY_MACHINE},
+    {"as_class", .audience = ONLY_MACHINE},
+};
+
+struct listing {
+    struct call *call;
+    uint64_t heap_bytes;
+    uint64_t first_id;
+};
+
+static bool add_object(void *context, const struct hprof_object *object)
+{
+    struct listing *listing = context;
+    if (!listing->first_id)
+        listing->first_id = object->id;
+    return OUTPUT_ROW(listing->call->output, cell_id(object->id),
+                      cell_class_of(listing->call, object), cell_bytes(object->shallow),
+                      cell_bytes(object->retained),
+                      cell_share(object->retained, listing->heap_bytes), cell_id(object->dominator),
+                      cell_as_class(object));
+}
+
+static enum exit_status run(struct call *call)
+{
+    struct hprof_heap *heap = call_heap(call, 0);
+    if (!heap)
+        return EXIT_FAILED;
+    struct hprof_query query = call_query(call);
+    struct listing listing = {call, hprof_heap_summary(heap)->bytes, 0};
+    output_table(
+        call->output,
+        &(struct table){.name = "objects", COLUMNS(columns), .empty = "No reachable objects."});
+    enum hprof_status status = hprof_heap_objects(heap, &query, add_object, &listing);
+    if (listing.first_id)
+        call_hint(call, "to see what the largest holds", "tree",
+                  spell(cell_id(listing.first_id)).text, NULL);
+    return call_result(heap, status);
+}
+
+const struct command objects_command = {
+    .name = "objects",
+    .operands = "FILE",
+    .summary = "which objects retain most",
+    .details = "Lists reachable objects, largest first. An object retains itself and all that "
+               "would be freed with it, so an owner's figure includes those of what it owns. CSV "
+               "and JSON add each object's immediate dominator, where 0x0 is the virtual root.",
+    .example = "objects app.hprof --class java.util.HashMap --limit 10",
+    .uses = USES_TABLES | USES_CLASS | USES_HEAP,
+    .default_limit = 25,
+    .limit_every_format = true,
+    .run = run,
+};
