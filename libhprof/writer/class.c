@@ -225,6 +225,7 @@ uint64_t hprof_write_class(struct hprof_writer *writer, struct hprof_writer_clas
     add_up_fields(writer, cls);
     if (!size_class(writer, cls))
         return 0;
+    hp_plan_instances(writer, cls);
     cls->serial = hp_load_class(writer, cls->spec.id, cls->spec.name);
     write_member_names(writer, cls);
     enlist(writer->dump, cls);

@@ -8,9 +8,23 @@
 #include "layout/layout.h"
 #include "writer/stream.h"
 
+#define HP_MOST_MOVES 32
+
+/*
+ * How to pack an ordinary instance from memory without looking at a type: a move for each field,
+ * inherited ones included.
+ */
+struct hp_plan {
+    uint32_t length; /* of the whole sub-record, or 0 where the class has no plan */
+    struct hp_move {
+        uint16_t offset, width;
+    } moves[HP_MOST_MOVES + 1]; /* a width of 0 ends them */
+};
+
 /* The contents of a struct hprof_writer_class. */
 struct __attribute__((may_alias)) hp_declared_class {
     uint64_t stamp;
+    struct hp_plan plan;
     uint64_t packed;      /* the length of an INSTANCE_DUMP's values */
     uint64_t value_count; /* fields, inherited ones included and extras not */
     const struct hp_declared_class *super;
@@ -49,6 +63,9 @@ HP_INLINE enum hprof_type hp_extra_type(unsigned extra)
 {
     return extra == HP_EXTRA_SIZE ? HPROF_TYPE_LONG : HPROF_TYPE_OBJECT;
 }
+
+/* Gives a class its plan, if it is small and plain enough. */
+void hp_plan_instances(const struct hprof_writer *writer, struct hp_declared_class *cls);
 
 /* Writes LOAD_CLASS and the name, and returns the serial. */
 uint32_t hp_load_class(struct hprof_writer *writer, uint64_t id, const char *name);

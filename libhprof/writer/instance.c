@@ -43,6 +43,14 @@ HP_INLINE uint8_t *store_field(uint8_t *at, const struct hprof_field_spec *field
     return at + 1;
 }
 
+HP_INLINE uint8_t *store_header(uint8_t *at, const struct hp_declared_class *cls, uint64_t id,
+                                unsigned id_size)
+{
+    *at = HP_SUB_INSTANCE;
+    at = hp_store32(hp_store_id(at + 1, id, id_size), HP_EMPTY_TRACE);
+    return hp_store32(hp_store_id(at, cls->spec.id, id_size), (uint32_t)cls->packed);
+}
+
 /* Inlined with constants for its last three parameters, so that the loop tests none of them. */
 HP_INLINE void store_instance(struct hprof_writer *writer, const struct hp_declared_class *cls,
                               uint64_t id, struct source source, const uint8_t *extras,
@@ -50,10 +58,7 @@ HP_INLINE void store_instance(struct hprof_writer *writer, const struct hp_decla
 {
     unsigned reference = writer->dump->vm.reference;
     uint64_t id_bits = id;
-    uint8_t *at = room_at(writer, writer->cursor, large);
-    *at = HP_SUB_INSTANCE;
-    at = hp_store32(hp_store_id(at + 1, id, id_size), HP_EMPTY_TRACE);
-    at = hp_store32(hp_store_id(at, cls->spec.id, id_size), (uint32_t)cls->packed);
+    uint8_t *at = store_header(room_at(writer, writer->cursor, large), cls, id, id_size);
     for (; cls; cls = cls->packed_super, extras = NULL) {
         if (HP_UNLIKELY(cls->extra_bytes)) {
             at = room_at(writer, at, large);
@@ -191,12 +196,67 @@ HP_INLINE void write_plain(struct hprof_writer *writer, const struct hp_declared
     }
 }
 
-void hprof_write_instance(struct hprof_writer *writer, const struct hprof_writer_class *cls,
-                          uint64_t id, const void *memory)
+void hp_plan_instances(const struct hprof_writer *writer, struct hp_declared_class *cls)
+{
+    if (!cls->in_memory || cls->value_count > HP_MOST_MOVES ||
+        cls->spec.instance_size > UINT16_MAX || writer->dump->vm.reference != writer->id_size)
+        return;
+    struct hp_move *move = cls->plan.moves;
+    for (const struct hp_declared_class *each = cls; each; each = each->packed_super) {
+        if (each->extra_bytes)
+            return;
+        const struct hprof_field_spec *field = each->spec.fields;
+        for (size_t left = each->spec.field_count; left; left--, field++)
+            *move++ = (struct hp_move){(uint16_t)field->offset,
+                                       (uint16_t)hp_type_width(field->type, writer->id_size)};
+    }
+    cls->plan.length = (uint32_t)hp_instance_length(writer->id_size, cls->packed);
+}
+
+HP_INLINE void follow_plan(const struct hp_plan *plan, uint8_t *restrict at, const uint8_t *memory)
+{
+    for (const struct hp_move *move = plan->moves;;) {
+        for (; move->width == 8; move++)
+            at = hp_store64(at, hp_load_native(memory + move->offset, 8));
+        for (; move->width == 4; move++)
+            at = hp_store32(at, (uint32_t)hp_load_native(memory + move->offset, 4));
+        if (HP_LIKELY(!move->width))
+            return;
+        for (; move->width == 2; move++)
+            at = hp_store16(at, (uint16_t)hp_load_native(memory + move->offset, 2));
+        for (; move->width == 1; move++)
+            *at++ = memory[move->offset];
+    }
+}
+
+/* Apart, so that the planned way saves no registers. */
+__attribute__((noinline)) static void write_unplanned(struct hprof_writer *writer,
+                                                      const struct hprof_writer_class *cls,
+                                                      uint64_t id, const void *memory)
 {
     const struct hp_declared_class *declared = hp_declared(writer, cls);
     if (declared)
         write_plain(writer, declared, id, (struct source){.memory = memory}, 0, true);
+}
+
+/* Aligned, or its speed varies by a quarter with where the linker puts it. */
+__attribute__((aligned(64))) void hprof_write_instance(struct hprof_writer *writer,
+                                                       const struct hprof_writer_class *cls,
+                                                       uint64_t id, const void *memory)
+{
+    const struct hp_declared_class *declared = (const void *)cls;
+    if (HP_UNLIKELY(!writer || !cls || !id || !memory || declared->stamp != writer->stamp ||
+                    !declared->plan.length || (writer->id_size == 4 && id >> 32) ||
+                    (uintptr_t)writer->cursor + (uint64_t)declared->plan.length >
+                        writer->fast_end)) {
+        write_unplanned(writer, cls, id, memory);
+        return;
+    }
+    uint8_t *at = writer->cursor;
+    writer->cursor += declared->plan.length;
+    at = writer->id_size == 8 ? store_header(at, declared, id, 8)
+                              : store_header(at, declared, id, 4);
+    follow_plan(&declared->plan, at, memory);
 }
 
 void hprof_write_values(struct hprof_writer *writer, const struct hprof_writer_class *cls,

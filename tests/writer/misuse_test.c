@@ -138,6 +138,9 @@ START_TEST(no_id_is_cut_to_4_bytes)
             hprof_write_values(writer, &plain, 8, wide, 2);
         else if (_i == 2)
             hprof_write_object_array(writer, NULL, 8, wide, 2);
+        else if (_i == 3)
+            for (int i = 1; i >= 0; i--)
+                hprof_write_instance(writer, &plain, wide[i] + 8, ids);
         else
             hprof_write_root(writer, HPROF_ROOT_UNKNOWN, *wide, NULL, 0);
         expect_failure(&dump, writer, "4 bytes");
@@ -189,7 +192,7 @@ void add_tests(TCase *tests)
 {
     tcase_add_loop_test(tests, a_broken_rule_is_named, 0, HP_COUNT(expected));
     tcase_add_test(tests, the_first_error_sticks_and_nothing_follows_it);
-    tcase_add_loop_test(tests, no_id_is_cut_to_4_bytes, 0, 4);
+    tcase_add_loop_test(tests, no_id_is_cut_to_4_bytes, 0, 5);
     tcase_add_test(tests, bad_options_are_refused);
     tcase_add_test(tests, a_null_writer_is_one_that_failed);
     tcase_add_test(tests, a_finished_dump_stays_as_it_is);
