@@ -12,7 +12,11 @@
 #define HPROF_HEAP_H
 
 #include <hprof/heap/core.h>
+#include <hprof/heap/diff.h>
+#include <hprof/heap/references.h>
 #include <hprof/heap/runtime.h>
 #include <hprof/heap/sizes.h>
+#include <hprof/heap/threads.h>
+#include <hprof/heap/waste.h>
 
 #endif

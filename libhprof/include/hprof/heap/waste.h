@@ -1,0 +1,45 @@
+/* Bytes that could be saved. See hprof_heap_waste(3). Include <hprof/heap.h>. */
+#ifndef HPROF_HEAP_WASTE_H
+#define HPROF_HEAP_WASTE_H
+
+#include <hprof/heap/core.h>
+
+HPROF_BEGIN_DECLS
+
+/* Later versions may add kinds. No object counts under two of them, but for its padding. */
+enum hprof_waste_kind {
+    HPROF_WASTE_DUPLICATE_STRING = 0,
+    HPROF_WASTE_DUPLICATE_ARRAY = 1,
+    HPROF_WASTE_EMPTY_COLLECTION = 2,
+    HPROF_WASTE_OVERSIZED_COLLECTION = 3,
+    HPROF_WASTE_ZERO_ARRAY = 4,
+    HPROF_WASTE_BOXED_NUMBER = 5,
+    HPROF_WASTE_PADDING = 6,
+};
+
+/* The waste of one kind under one field. */
+struct hprof_waste_row {
+    enum hprof_waste_kind kind;
+    const char *where;               /* such as "shop.Order.note"; for padding, a class */
+    const struct hprof_class *owner; /* the class in `where`, or NULL for a root or a stack */
+    uint64_t count;                  /* objects; of duplicates, all but the one that stays */
+    uint64_t bytes;                  /* to be saved */
+    /* The worst of them. HPROF_ABSENT and NULL for padding. */
+    uint64_t example_id;
+    const char *example; /* may quote a string */
+};
+
+typedef bool hprof_waste_fn(void *context, const struct hprof_waste_row *row);
+
+/*
+ * The waste that the matching classes own, most bytes first. A redacted dump has no values to
+ * judge by, and gives padding alone.
+ */
+HPROF_API enum hprof_status hprof_heap_waste(struct hprof_heap *heap,
+                                             const struct hprof_query *query, hprof_waste_fn *visit,
+                                             void *context);
+/* Such as "duplicate-string": a static string, or NULL for a value that is not in the enum. */
+HPROF_API const char *hprof_waste_kind_name(enum hprof_waste_kind kind);
+
+HPROF_END_DECLS
+#endif
