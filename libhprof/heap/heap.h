@@ -116,6 +116,7 @@ struct hprof_heap {
     struct hp_outline outline;
     enum hp_dialect dialect;
     struct hprof_summary summary;
+    struct hprof_process_summary process; /* filled on demand */
     HP_LIST(struct hprof_defect) defects;
     uint64_t defects_left_out;
     struct hp_map texts, class_names; /* string id -> char * */

@@ -12,6 +12,12 @@ const struct hp_note *hp_next_note(const struct hprof_heap *heap, const struct h
                                    const char *kind);
 const struct hp_note *hp_class_note(const struct hprof_heap *heap, uint64_t class_id);
 
+/* Whether `hprof-dump rewrite --redact` has blanked the dump's primitive values. */
+static inline bool hp_is_redacted(const struct hprof_heap *heap)
+{
+    return hp_next_note(heap, NULL, "redacted");
+}
+
 /* In all of these `note` may be null. Text is valid UTF-8, or null where the key is missing. */
 const char *hp_note_text(const struct hp_note *note, const char *key);
 /* HPROF_ABSENT where the key is missing, or its value is no unsigned number. */

@@ -1,0 +1,73 @@
+#include "hprof-dump/parse/nmt.h"
+
+#include <hprof/base.h>
+
+/* The malloc, arena, mmap and stack lines under one heading. */
+struct parts {
+    unsigned count, with_peak, at_peak;
+    uint64_t peak; /* of the last that names one */
+};
+
+static bool amount_after(struct span line, const char *key, uint64_t *bytes)
+{
+    uint64_t number;
+    if (!span_take_through(&line, key) || !span_take_number(&line, 10, &number))
+        return false;
+    unsigned shift = span_starts(line, "KB") ? 10 : 0;
+    shift = span_starts(line, "MB") ? 20 : span_starts(line, "GB") ? 30 : shift;
+    *bytes = number << shift;
+    return number <= (uint64_t)INT64_MAX >> shift;
+}
+
+/* Such as "-    Java Heap (reserved=6170624KB, committed=484352KB)". */
+static bool parse_heading(struct span line, struct nmt_category *category)
+{
+    static const char opening[] = "(reserved=";
+    if (!span_take(&line, "-"))
+        return false;
+    struct span figures = line;
+    if (!span_take_through(&figures, opening))
+        return false;
+    size_t name_length = line.length - figures.length - (sizeof opening - 1);
+    category->name = span_trim((struct span){line.at, name_length});
+    return category->name.length && amount_after(line, opening, &category->reserved) &&
+           amount_after(figures, "committed=", &category->committed);
+}
+
+static void add_part(struct parts *parts, struct span line)
+{
+    line = span_trim(line);
+    if (!span_starts(line, "(malloc") && !span_starts(line, "(arena") &&
+        !span_starts(line, "(mmap") && !span_starts(line, "(stack") &&
+        !span_starts(line, "(tracking overhead"))
+        return;
+    parts->count++;
+    if (span_contains(line, "at peak"))
+        parts->at_peak++;
+    else if (amount_after(line, "peak=", &parts->peak))
+        parts->with_peak++;
+}
+
+static uint64_t peak_of(const struct parts *parts, uint64_t committed)
+{
+    if (parts->count && parts->at_peak == parts->count)
+        return committed;
+    if (parts->count == 1 && parts->with_peak)
+        return parts->peak > committed ? parts->peak : committed;
+    return HPROF_ABSENT;
+}
+
+bool nmt_next(struct span *reply, struct nmt_category *category)
+{
+    struct span line;
+    do {
+        if (!span_take_piece(reply, '\n', &line))
+            return false;
+    } while (!parse_heading(line, category));
+
+    struct parts parts = {0};
+    while (!span_starts(*reply, "-") && span_take_piece(reply, '\n', &line))
+        add_part(&parts, line);
+    category->peak = peak_of(&parts, category->committed);
+    return true;
+}

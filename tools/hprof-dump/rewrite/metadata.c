@@ -1,0 +1,114 @@
+/* The metadata of hprof(5) that travels with a dump: its figures, and the notes of its damage. */
+#include <stdlib.h>
+#include <string.h>
+
+#include "hprof-dump/rewrite/job.h"
+
+#define PREFIX "libhprof:1:"
+
+bool looks_like_metadata(const struct hprof_record *record, struct span *text)
+{
+    if (record->kind != HPROF_RECORD_UTF8)
+        return false;
+    *text = (struct span){(const char *)record->as.utf8.text, record->as.utf8.length};
+    return span_take(text, PREFIX);
+}
+
+bool metadata_of(const struct job *job, const struct hprof_record *record, struct span *text)
+{
+    return job->producer.length && looks_like_metadata(record, text);
+}
+
+bool metadata_is(struct span text, const char *kind)
+{
+    return span_take(&text, kind) && (!text.length || span_starts(text, "\t"));
+}
+
+bool metadata_value(struct span text, const char *key, struct span *value)
+{
+    while (span_take_piece(&text, '\t', value))
+        if (span_take(value, key) && span_take(value, "="))
+            return true;
+    return false;
+}
+
+const char *metadata_text(struct span text, const char *key, char *out, size_t capacity)
+{
+    struct span value;
+    if (!metadata_value(text, key, &value))
+        return NULL;
+    size_t length = 0;
+    for (size_t i = 0; i < value.length && length + 1 < capacity; i++) {
+        char letter = value.at[i];
+        if (letter == '\\' && ++i < value.length)
+            letter = (char)(value.at[i] == 't' ? '\t' : value.at[i] == 'n' ? '\n' : value.at[i]);
+        out[length++] = letter;
+    }
+    out[length] = '\0';
+    return out;
+}
+
+static bool write_without_command(struct job *job, struct span whole)
+{
+    char *kept = malloc(whole.length + 1), *end = kept;
+    if (!kept)
+        return refuse("out of memory");
+    for (struct span piece; span_take_piece(&whole, '\t', &piece);) {
+        if (span_starts(piece, "command="))
+            continue;
+        if (end != kept)
+            *end++ = '\t';
+        end = mempcpy(end, piece.at, piece.length);
+    }
+    hprof_raw_metadata(job->writer, kept, (size_t)(end - kept));
+    free(kept);
+    return true;
+}
+
+/* Redaction cannot vouch for a kind that it does not know. */
+static bool survives_redaction(struct span text)
+{
+    static const char *const kinds[] = {"native", "counter", "references", "damage", "redacted"};
+    for (size_t i = 0; i < COUNT_OF(kinds); i++)
+        if (metadata_is(text, kinds[i]))
+            return true;
+    return false;
+}
+
+static bool carry(struct job *job, const struct hprof_record *record, void *was_redacted)
+{
+    struct span text;
+    if (!metadata_of(job, record, &text) || metadata_is(text, "producer") ||
+        metadata_is(text, "layout") || metadata_is(text, "class"))
+        return true;
+    struct span whole = {(const char *)record->as.utf8.text, record->as.utf8.length};
+    *(bool *)was_redacted |= metadata_is(text, "redacted");
+    if (job->settings->redact && metadata_is(text, "process"))
+        return write_without_command(job, whole);
+    if (!job->settings->redact || survives_redaction(text))
+        hprof_raw_metadata(job->writer, whole.at, whole.length);
+    return true;
+}
+
+static bool write_damage(void *context, const struct hprof_defect *defect)
+{
+    struct job *job = context;
+    bool carried = job->producer.length && defect->offset == HPROF_ABSENT;
+    if (defect->severity == HPROF_SEVERITY_DAMAGE && !carried)
+        hprof_raw_damage(job->writer, defect->offset, defect->message);
+    return true;
+}
+
+bool write_metadata(struct job *job)
+{
+    static const char redacted[] = PREFIX "redacted";
+    bool was_redacted = false;
+    if (job->producer.length && !each_top_record(job, carry, &was_redacted))
+        return false;
+    hprof_heap_defects(job->heap, write_damage, job);
+    if (job->settings->annotate)
+        job->settings->annotate(job->settings->context, job->writer);
+    if (job->settings->redact && !was_redacted)
+        hprof_raw_metadata(job->writer, redacted, sizeof redacted - 1);
+    return true;
+}

@@ -1,0 +1,122 @@
+/* hprof-stat native: what is off the heap. */
+#include "hprof-stat/commands.h"
+
+struct listing {
+    struct call *call;
+    const struct hprof_process_summary *process;
+    bool has_categories, has_totals;
+    uint64_t buffers;
+};
+
+static void add_figure(struct output *output, const char *name, const char *kind, uint64_t reserved,
+                       uint64_t committed)
+{
+    if (reserved != HPROF_ABSENT || committed != HPROF_ABSENT)
+        OUTPUT_ROW(output, cell_marked(cell_text(name), true), cell_bytes(reserved),
+                   cell_bytes(committed), cell_absent(), cell_absent(), cell_text(kind));
+}
+
+/* They come between the categories and the buffers, which are no part of the sum. */
+static void add_totals_once(struct listing *listing)
+{
+    const struct hprof_process_summary *process = listing->process;
+    struct output *output = listing->call->output;
+    if (listing->has_totals)
+        return;
+    listing->has_totals = true;
+    add_figure(output, "Total", "total", process->reserved, process->committed);
+    add_figure(output, "Unaccounted", "process", HPROF_ABSENT, process->unaccounted);
+    add_figure(output, "Resident", "process", HPROF_ABSENT, process->resident);
+    add_figure(output, "Limit", "process", process->limit, HPROF_ABSENT);
+}
+
+static bool add_row(void *context, const struct hprof_native_row *row)
+{
+    struct listing *listing = context;
+    bool is_category = row->kind == HPROF_NATIVE_CATEGORY;
+    listing->has_categories |= is_category;
+    if (!is_category) {
+        add_totals_once(listing);
+        listing->buffers += row->buffers;
+    }
+    return OUTPUT_ROW(listing->call->output, cell_text(row->name), cell_bytes(row->reserved),
+                      cell_bytes(row->committed), cell_bytes(row->peak), cell_count(row->buffers),
+                      cell_text(is_category ? "tracked" : "buffers"));
+}
+
+static void add_notes(const struct listing *listing)
+{
+    const struct hprof_process_summary *process = listing->process;
+    struct output *output = listing->call->output;
+    if (!listing->has_categories)
+        output_note(output,
+                    "%s. Start the JVM with -XX:NativeMemoryTracking=summary, and take the dump "
+                    "with `hprof-dump capture PID -o FILE`.",
+                    process->untracked ? "Native memory tracking was off"
+                                       : "This dump has no native memory tracking");
+    else if (listing->buffers)
+        output_note(output, "Buffers are not added to the total: the JVM tracks direct ones under "
+                            "Other (JDK 8: Internal), and mapped ones not at all.");
+    if (process->resident != HPROF_ABSENT && process->committed != HPROF_ABSENT &&
+        process->unaccounted == HPROF_ABSENT)
+        output_note(output, "More is committed than resident, so some was never touched or is "
+                            "swapped out, and untracked memory cannot be told from it.");
+    if (process->redacted && listing->buffers)
+        output_note(output, "The dump is redacted, so the sizes of its buffers are unknown.");
+}
+
+static bool add_owner(void *context, const struct hprof_buffer_owner *owner)
+{
+    struct call *call = context;
+    const struct hprof_object *largest = owner->largest;
+    return OUTPUT_ROW(call->output, cell_text(owner->pool->name),
+                      largest ? cell_class_of(call, largest) : cell_text("(unreachable)"),
+                      cell_count(largest ? owner->owners : HPROF_ABSENT),
+                      cell_count(owner->buffers), cell_bytes(owner->bytes),
+                      cell_id(largest ? largest->id : HPROF_ABSENT));
+}
+
+static enum exit_status list_owners(struct call *call, struct hprof_heap *heap)
+{
+    static const struct column columns[] = {
+        {.name = "category"}, {.name = "class", .title = "owner", .last = true},
+        {.name = "owners"},   {.name = "buffers"},
+        {.name = "bytes"},    {.name = "id", .title = "largest"},
+    };
+    output_table(call->output, &(struct table){.name = "owners",
+                                               .title = "Who keeps the buffers alive",
+                                               .limit = call->limit,
+                                               COLUMNS(columns)});
+    return call_result(heap, hprof_heap_buffer_owners(heap, add_owner, call));
+}
+
+static enum exit_status run(struct call *call)
+{
+    static const struct column columns[] = {
+        {.name = "category"}, {.name = "reserved"}, {.name = "committed"},
+        {.name = "peak"},     {.name = "buffers"},  {.name = "kind", .audience = ONLY_MACHINE},
+    };
+    struct listing listing = {.call = call};
+    struct hprof_heap *heap = call_heap(call, 0);
+    if (!heap || call_result(heap, hprof_heap_process(heap, &listing.process)))
+        return EXIT_FAILED;
+    output_table(call->output, &(struct table){.name = "native", COLUMNS(columns)});
+    if (call_result(heap, hprof_heap_native(heap, add_row, &listing)))
+        return EXIT_FAILED;
+    add_totals_once(&listing);
+    add_notes(&listing);
+    return list_owners(call, heap);
+}
+
+const struct command native_command = {
+    .name = "native",
+    .operands = "FILE",
+    .summary = "What is off the heap?",
+    .details = "Lists the JVM's native memory by category, where `hprof-dump capture` recorded it, "
+               "and what of the resident size nothing accounts for. In any dump it finds the "
+               "direct and mapped buffers, and their owners.",
+    .example = "native app.hprof",
+    .uses = USES_TABLES | USES_HEAP,
+    .default_limit = 10,
+    .run = run,
+};
