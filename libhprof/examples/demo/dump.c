@@ -101,7 +101,7 @@ static void write_figures(struct hprof_writer *writer, const struct runtime *run
     hprof_write_process(writer, resident_bytes(), HPROF_ABSENT, NULL, HPROF_TRACKING_ON);
     hprof_write_counter(writer, "heap.allocations", (int64_t)allocations, "events", "heap");
     hprof_write_counter(writer, "gc.collections", (int64_t)runtime->collections, "events", "gc");
-    hprof_write_counter(writer, "gc.cpu_time", (int64_t)runtime->collector_ns, "ns", "gc");
+    hprof_write_counter(writer, "gc.cpu_time", (int64_t)runtime->collector_ns, "nanoseconds", "gc");
     hprof_write_references(writer, HPROF_PROCESSED_WEAK, runtime->weak_processed, runtime->weak_ns);
 }
 
