@@ -57,13 +57,14 @@ static bool read_block(int fd, uint8_t *block, size_t *length, struct hprof_erro
     return true;
 }
 
-static bool spool(int in, int out, struct hprof_error *error)
+static bool spool(int in, int out, struct hp_work *work)
 {
+    struct hprof_error *error = work->error;
     uint8_t *block = hp_malloc(SPOOL_BLOCK);
-    bool ok = block || hp_fail_memory(error);
+    bool ok = (block || hp_fail_memory(error)) && hp_work_phase(work, "reading the input", 0);
     size_t length = SPOOL_BLOCK;
     for (uint64_t offset = 0; ok && length == SPOOL_BLOCK; offset += length)
-        ok = read_block(in, block, &length, error) &&
+        ok = read_block(in, block, &length, error) && hp_work_advance(work, 0, error) &&
              (offset || hp_check_magic(block, length, error)) &&
              (hp_write_at(out, block, length, offset) ||
               hp_fail_system(error,
@@ -73,8 +74,9 @@ static bool spool(int in, int out, struct hprof_error *error)
 }
 
 static bool open_source(struct hprof_reader *reader, const char *path, const char *scratch_dir,
-                        struct hprof_error *error)
+                        struct hp_work *work)
 {
+    struct hprof_error *error = work->error;
     bool is_stdin = !strcmp(path, "-");
     int fd =
         is_stdin ? fcntl(STDIN_FILENO, F_DUPFD_CLOEXEC, 0) : hp_open(path, O_RDONLY | O_CLOEXEC);
@@ -92,7 +94,7 @@ static bool open_source(struct hprof_reader *reader, const char *path, const cha
     int copy = hp_scratch_open(scratch_dir, error);
     if (copy < 0)
         return false;
-    bool ok = spool(fd, copy, error);
+    bool ok = spool(fd, copy, work);
     return map_source(&reader->source, copy, error) && ok;
 }
 
@@ -158,7 +160,7 @@ struct hprof_reader *hp_reader_open(const char *path, struct hp_source memory,
         return NULL;
     }
     reader->source = memory;
-    bool ok = !path || open_source(reader, path, scratch_dir, work->error);
+    bool ok = !path || open_source(reader, path, scratch_dir, work);
     reader->info.stored_bytes = reader->source.length;
     if (ok && unwrap_gzip(reader, scratch_dir, work) && read_header(reader, work->error) &&
         hp_check_not_mangled(reader, work->error))

@@ -118,6 +118,8 @@ static void add_shaping_options(struct buffer *line, const struct arguments *arg
 
 void call_hint(struct call *call, const char *purpose, const char *command, ...)
 {
+    if (!output_is_text(call->output))
+        return;
     struct session *session = call->session;
     struct buffer *line = &session->hint_command;
     const char *path = session->last_path ? session->last_path : call->operands[0];

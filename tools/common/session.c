@@ -1,5 +1,8 @@
 #include "common/session.h"
 
+#include <inttypes.h>
+#include <stdio.h>
+
 #define MAX_WARNINGS 3 /* of each severity, for each dump */
 
 enum exit_status session_run(struct session *session, const struct arguments *arguments,
@@ -40,10 +43,14 @@ static bool tell_defect(void *context, const struct hprof_defect *defect)
     struct warner *warner = context;
     if (defect->severity == HPROF_SEVERITY_NOTE)
         return true;
-    if (warner->seen[defect->severity]++ < MAX_WARNINGS)
-        tell(warner, "", defect->message);
-    else
+    if (warner->seen[defect->severity]++ >= MAX_WARNINGS) {
         warner->unsaid++;
+        return true;
+    }
+    char where[48] = "";
+    if (defect->offset != HPROF_ABSENT)
+        snprintf(where, sizeof where, "at offset %" PRIu64 ": ", defect->offset);
+    tell(warner, where, defect->message);
     return true;
 }
 

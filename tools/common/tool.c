@@ -43,7 +43,7 @@ static void warn_on_stderr(void *unused, const char *text)
 
 static void add_hint(struct session *session, struct output *output)
 {
-    if (!session->hint_command.length || !output_is_text(output))
+    if (!session->hint_command.length)
         return;
     struct buffer line = {0};
     buffer_printf(&line, "Next, %s:", buffer_text(&session->hint_purpose));

@@ -69,7 +69,7 @@ const struct command histogram_command = {
         (const struct option_spec[]){
             {"retained", OPTION_FLAG,
              .help = "add and sort by what each class's instances retain, a lower bound"},
-            {NULL},
+            {0},
         },
     .default_limit = 25,
     .run = run,
