@@ -115,6 +115,7 @@ struct hprof_heap {
     unsigned id_size;
     struct hp_outline outline;
     enum hp_dialect dialect;
+    enum hprof_encoding utf16; /* of strings in byte arrays */
     struct hprof_summary summary;
     struct hprof_process_summary process; /* filled on demand */
     HP_LIST(struct hprof_defect) defects;

@@ -3,6 +3,7 @@
 #include "base/system.h"
 #include "heap/index/need.h"
 #include "heap/index/saved.h"
+#include "heap/value.h"
 
 #define INDEX_THRESHOLD (32 << 20)
 
@@ -51,6 +52,7 @@ static bool load(struct hprof_heap *heap, const char *path, struct hp_source mem
         !hp_build_classes(heap))
         return false;
     hp_tell_dialect(heap);
+    heap->utf16 = hp_find_utf16(heap);
     return hp_find_sizes(heap) && hp_add_up(heap) && hp_close_defects(heap);
 }
 

@@ -129,6 +129,7 @@ bool hp_query_begin(struct hprof_heap *heap, const struct hprof_query *given,
         return hp_fail(&heap->error, HPROF_ERROR_MISUSE, HP_BAD_OPTIONS);
     *query = (struct hp_query){.limit = ours.limit ? ours.limit : UINT64_MAX,
                                .retained = ours.retained,
+                               .no_values = ours.no_values,
                                .narrowed = ours.class_glob,
                                .chosen = hp_malloc(heap->class_count * sizeof *query->chosen)};
     if (!query->chosen)

@@ -6,7 +6,7 @@
 
 struct hp_query {
     uint64_t limit; /* UINT64_MAX for all */
-    bool retained;
+    bool retained, no_values;
     bool narrowed; /* by a class glob */
     bool *chosen;  /* by a class's index */
 };

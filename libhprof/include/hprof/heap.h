@@ -13,10 +13,13 @@
 
 #include <hprof/heap/core.h>
 #include <hprof/heap/diff.h>
+#include <hprof/heap/leaks.h>
+#include <hprof/heap/path.h>
 #include <hprof/heap/references.h>
 #include <hprof/heap/runtime.h>
 #include <hprof/heap/sizes.h>
 #include <hprof/heap/threads.h>
+#include <hprof/heap/tree.h>
 #include <hprof/heap/waste.h>
 
 #endif

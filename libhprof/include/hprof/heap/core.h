@@ -81,6 +81,7 @@ struct hprof_query {
     const char *class_glob;
     uint64_t limit; /* rows at most; default: all */
     bool retained;  /* also work out retained sizes, where a query leaves them out by default */
+    bool no_values; /* leave out labels and keys, which quote strings and may be secrets */
 };
 
 typedef bool hprof_class_fn(void *context, const struct hprof_class *cls);
