@@ -23,6 +23,13 @@ const struct hp_class *hp_class_ancestor(const struct hp_class *cls, const char 
     return cls;
 }
 
+int hp_compare_classes(const struct hp_class *a, const struct hp_class *b)
+{
+    int order = hp_order(b->public.shallow, a->public.shallow);
+    order = order ? order : strcmp(a->public.name, b->public.name);
+    return order ? order : hp_order(a->index, b->index);
+}
+
 void hp_class_record(const struct hprof_heap *heap, const struct hp_class *cls,
                      struct hprof_record *record)
 {

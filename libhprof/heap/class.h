@@ -66,6 +66,9 @@ struct hp_class *hp_class_named(const struct hprof_heap *heap, const char *name)
 /* The class itself or the nearest superclass that has this name, or null. */
 const struct hp_class *hp_class_ancestor(const struct hp_class *cls, const char *name);
 
+/* The order of the histogram: most bytes first, then by name. No two classes are equal. */
+int hp_compare_classes(const struct hp_class *a, const struct hp_class *b);
+
 /* Decodes the CLASS_DUMP. Where there is none, all of `record` is zero. */
 void hp_class_record(const struct hprof_heap *heap, const struct hp_class *cls,
                      struct hprof_record *record);

@@ -40,9 +40,7 @@ static int compare_rows(const void *left, const void *right)
 {
     const struct hprof_histogram_row *a = left, *b = right;
     int order = hp_order(b->retained, a->retained);
-    order = order ? order : hp_order(b->cls->shallow, a->cls->shallow);
-    order = order ? order : strcmp(a->cls->name, b->cls->name);
-    return order ? order : hp_order(hp_class_from(a->cls)->index, hp_class_from(b->cls)->index);
+    return order ? order : hp_compare_classes(hp_class_from(a->cls), hp_class_from(b->cls));
 }
 
 static void visit_rows(const struct hprof_heap *heap, const struct hp_query *query,

@@ -48,6 +48,13 @@ bool hp_text_is(const struct hprof_heap *heap, uint64_t string_id, const char *t
            !memcmp(record.as.utf8.text, text, record.as.utf8.length);
 }
 
+bool hp_text_begins(const struct hprof_heap *heap, uint64_t string_id, const char *prefix)
+{
+    struct hprof_record record;
+    return find_string(heap, string_id, &record) && record.as.utf8.length >= strlen(prefix) &&
+           !memcmp(record.as.utf8.text, prefix, strlen(prefix));
+}
+
 uint64_t hp_class_name_id(const struct hprof_heap *heap, uint64_t class_id)
 {
     uint64_t number = hp_map_get(&heap->outline.load_of, class_id);

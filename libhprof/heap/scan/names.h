@@ -15,6 +15,7 @@ const char *hp_class_name(struct hprof_heap *heap, uint64_t string_id, const cha
 
 /* Whether the record holds just this ASCII text. */
 bool hp_text_is(const struct hprof_heap *heap, uint64_t string_id, const char *text);
+bool hp_text_begins(const struct hprof_heap *heap, uint64_t string_id, const char *prefix);
 /* The id of the name that LOAD_CLASS gives a class, or HPROF_ABSENT. */
 uint64_t hp_class_name_id(const struct hprof_heap *heap, uint64_t class_id);
 

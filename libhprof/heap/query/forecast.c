@@ -1,0 +1,124 @@
+/* The same objects in another VM: each class's recipe is laid out again. */
+#include "base/options.h"
+#include "base/system.h"
+#include "heap/query/query.h"
+#include "heap/scan/census.h"
+#include "heap/sizes/shape.h"
+
+struct forecast {
+    struct hprof_heap *heap;
+    struct hprof_vm_layout vm;
+    struct hp_layout_state *states;  /* by shape */
+    struct hprof_forecast_row *rows; /* the sum, then the classes */
+};
+
+static bool choose_layout(struct forecast *forecast, const struct hprof_vm_layout *given)
+{
+    struct hprof_heap *heap = forecast->heap;
+    struct hprof_vm_layout change;
+    if (!hp_options_copy(&change, sizeof change, given))
+        return hp_fail(&heap->error, HPROF_ERROR_MISUSE, HP_BAD_OPTIONS);
+    if (!heap->sizes->hotspot || heap->sizes->word != 8)
+        return hp_fail(&heap->error, HPROF_ERROR_UNSUPPORTED,
+                       "a forecast needs a dump of a 64-bit HotSpot, whose layout rules are known");
+    /* Before JDK 15, class pointers are compressed only along with references. */
+    enum hprof_field_rules rules = change.field_rules ? change.field_rules : heap->vm.field_rules;
+    if (!change.header && change.reference && change.reference != heap->vm.reference &&
+        rules == HPROF_FIELD_RULES_JDK8)
+        change.header = change.reference == 8 ? 16 : 12;
+    forecast->vm = heap->vm;
+    return hp_change_layout(&forecast->vm, &change) ||
+           hp_fail(&heap->error, HPROF_ERROR_MISUSE, HP_INSANE_LAYOUT);
+}
+
+static void lay_out_again(struct forecast *forecast)
+{
+    const struct hp_sizes *sizes = forecast->heap->sizes;
+    struct hprof_vm_layout archive = hp_archive_beside(sizes, &forecast->vm);
+    for (size_t i = 0; i < sizes->count; i++) {
+        const struct hp_shape *shape = &sizes->shapes[i];
+        if (shape->super)
+            forecast->states[i] = forecast->states[shape->super - sizes->shapes];
+        else
+            hp_layout_begin(&forecast->vm, &forecast->states[i]);
+        hp_shape_extend(sizes, shape->recipe.archived ? &archive : &forecast->vm, shape,
+                        &shape->recipe, &forecast->states[i], NULL, NULL);
+    }
+}
+
+/* What the model gives all objects of a class in a VM, where each instance has `size`. */
+static double modelled(const struct hprof_heap *heap, const struct hprof_vm_layout *vm,
+                       const struct hp_class *cls, uint64_t size)
+{
+    double bytes = (double)cls->public.count * (double)size;
+    if (cls->sized_singly)
+        bytes += (double)hp_all_frames(heap->sizes, vm, cls);
+    for (uint32_t i = 0; cls == heap->mirror_class && i < heap->class_count; i++)
+        bytes += (double)hp_lay_out_statics(heap->sizes, vm, &heap->classes[i]).size;
+    return bytes;
+}
+
+/* The change in the model is added to the true bytes, which need not be the model's. */
+static uint64_t bytes_then(const struct forecast *forecast, const struct hp_class *cls)
+{
+    const struct hprof_heap *heap = forecast->heap;
+    const struct hp_shape *shape = hp_shape_of(heap->sizes, cls);
+    if (!shape)
+        return hp_array_bytes(&forecast->vm, cls);
+    const struct hp_layout_state *state = &forecast->states[shape - heap->sizes->shapes];
+    double bytes =
+        (double)cls->public.shallow +
+        modelled(heap, &forecast->vm, cls, hp_layout_instance_size(&forecast->vm, state)) -
+        modelled(heap, &heap->vm, cls, hp_shape_size(heap->sizes, shape));
+    return bytes < 0 ? 0 : bytes < 0x1p62 ? (uint64_t)bytes : 1ull << 62;
+}
+
+static uint64_t change_of(const struct hprof_forecast_row *row)
+{
+    return hp_max(row->now, row->then) - hp_min(row->now, row->then);
+}
+
+static int compare_rows(const void *left, const void *right)
+{
+    const struct hprof_forecast_row *a = left, *b = right;
+    int order = hp_order(change_of(b), change_of(a));
+    return order ? order : hp_compare_classes(hp_class_from(a->cls), hp_class_from(b->cls));
+}
+
+static void report(struct forecast *forecast, const struct hp_query *query,
+                   hprof_forecast_fn *visit, void *context)
+{
+    const struct hprof_heap *heap = forecast->heap;
+    struct hprof_forecast_row *rows = forecast->rows;
+    size_t count = 0;
+    lay_out_again(forecast);
+    for (const struct hp_class *cls = heap->classes; cls < heap->classes + heap->class_count;
+         cls++) {
+        if (!query->chosen[cls->index] || !cls->public.count)
+            continue;
+        rows[++count] = (struct hprof_forecast_row){&cls->public, cls->public.shallow,
+                                                    bytes_then(forecast, cls)};
+        rows->now += rows[count].now;
+        rows->then = hp_saturated_sum(rows->then, rows[count].then);
+    }
+    hp_sort(rows + 1, count, sizeof *rows, compare_rows);
+    for (size_t i = 0; i <= hp_min(count, query->limit) && visit(context, &rows[i]); i++)
+        continue;
+}
+
+enum hprof_status hprof_heap_forecast(struct hprof_heap *heap, const struct hprof_vm_layout *change,
+                                      const struct hprof_query *given, hprof_forecast_fn *visit,
+                                      void *context)
+{
+    struct hp_query query;
+    struct forecast forecast = {.heap = heap};
+    if (hp_query_begin(heap, given, &query) && choose_layout(&forecast, change)) {
+        forecast.states = hp_calloc(heap->sizes->count, sizeof *forecast.states);
+        forecast.rows = hp_calloc(heap->class_count + 1, sizeof *forecast.rows);
+        if ((forecast.states && forecast.rows) || hp_no_memory(heap))
+            report(&forecast, &query, visit, context);
+    }
+    free(forecast.states);
+    free(forecast.rows);
+    return hp_query_end(heap, &query);
+}

@@ -1,0 +1,66 @@
+/* The VM's layout with its evidence, and the parts of one object. */
+#include "heap/query/query.h"
+#include "heap/sizes/shape.h"
+
+#include <stdio.h>
+
+const struct hprof_vm_layout *hprof_heap_layout(const struct hprof_heap *heap)
+{
+    return &heap->vm;
+}
+
+void hprof_heap_layout_facts(const struct hprof_heap *heap, hprof_layout_fact_fn *visit,
+                             void *context)
+{
+    const struct hprof_vm_layout *vm = &heap->vm;
+    const char *const *evidence = heap->sizes->evidence;
+    /* Only HotSpot's padding and rules are known; elsewhere they are no facts. */
+    bool has_rules = heap->sizes->hotspot;
+    const struct hprof_layout_fact facts[] = {
+        {"header", vm->header, NULL, evidence[HP_FACT_HEADER]},
+        {"reference", vm->reference, NULL, evidence[HP_FACT_REFERENCE]},
+        {"alignment", vm->alignment, NULL, evidence[HP_FACT_ALIGNMENT]},
+        {has_rules ? "padding" : NULL, vm->contended_padding, NULL, evidence[HP_FACT_PADDING]},
+        {has_rules ? "field_rules" : NULL, HPROF_ABSENT, hprof_field_rules_name(vm->field_rules),
+         evidence[HP_FACT_RULES]},
+        {"array_base", vm->array_base[HPROF_TYPE_BYTE], NULL, evidence[HP_FACT_BASES]},
+    };
+    for (size_t i = 0; i < HP_COUNT(facts); i++)
+        if (facts[i].name && !visit(context, &facts[i]))
+            return;
+    for (enum hprof_type type = 0; type < HPROF_TYPE_LIMIT; type++) {
+        if (!hprof_type_name(type) || vm->array_base[type] == vm->array_base[HPROF_TYPE_BYTE])
+            continue;
+        char name[32];
+        snprintf(name, sizeof name, "array_base_%s", hprof_type_name(type));
+        if (!visit(context, &(struct hprof_layout_fact){name, vm->array_base[type], NULL,
+                                                        evidence[HP_FACT_BASES]}))
+            return;
+    }
+}
+
+uint64_t hprof_heap_mirror_size(const struct hprof_heap *heap, const struct hprof_class *cls)
+{
+    (void)heap;
+    return cls && hp_class_from(cls)->record ? hp_class_from(cls)->mirror_size : 0;
+}
+
+enum hprof_status hprof_heap_parts(struct hprof_heap *heap, const struct hprof_class *cls,
+                                   hprof_part_fn *visit, void *context)
+{
+    const struct hp_class *ours = hp_class_from(cls);
+    hp_query_reset(heap);
+    if (!cls || ours->index >= heap->class_count || ours != &heap->classes[ours->index])
+        (void)hp_fail(&heap->error, HPROF_ERROR_MISUSE, "the class is not one of this heap's");
+    else
+        hp_each_part(heap->sizes, ours, visit, context);
+    return heap->error.status;
+}
+
+const char *hprof_part_kind_name(enum hprof_part_kind kind)
+{
+    static const char *const names[] = {"header",     "primitive", "reference",
+                                        "array-data", "injected",  "gap",
+                                        "contended",  "alignment", "unexplained"};
+    return (unsigned)kind < HP_COUNT(names) ? names[kind] : NULL;
+}

@@ -1,0 +1,108 @@
+/*
+ * A compacting collector leaves few holes and a concurrent one many, but even G1 has both kinds of
+ * region. So holes are counted by region: behind sampled objects whose size is not in doubt.
+ */
+#include "base/system.h"
+#include "heap/sizes/shape.h"
+
+#define REGION_BITS 18 /* no collector has smaller regions */
+#define BUCKET_BITS 13
+#define HEAP_WEIGHT 16 /* the whole heap's rate counts as so many of a region's own samples */
+
+struct tally {
+    uint32_t objects, holes;
+};
+
+struct hp_holes {
+    struct tally all;
+    struct tally regions[1 << BUCKET_BITS];
+};
+
+static size_t bucket_of(uint64_t address)
+{
+    return (size_t)((address >> REGION_BITS) * 0x9e3779b97f4a7c15 >> (64 - BUCKET_BITS));
+}
+
+/* The last object of a region may be followed by any amount of unused room. */
+static bool ends_region(const struct hp_sample *sample)
+{
+    return (sample->id + sample->distance) % (1 << REGION_BITS) == 0;
+}
+
+/* The size that its samples are held against: the bound, where padding might account for that. */
+static uint64_t surveyed_size(const struct hp_sizes *sizes, const struct hp_shape *shape)
+{
+    uint64_t size = hp_shape_size(sizes, shape), width = sizes->vm.contended_padding;
+    if (shape->bound <= size || !width)
+        return shape->bound;
+    uint64_t excess = shape->bound - size, slack = 16 + sizes->vm.alignment;
+    bool like_padding = excess + slack >= width && (excess + slack / 2) % width <= slack * 2;
+    bool too_small = excess < hp_least_object(&sizes->vm);
+    return too_small || (like_padding && hp_may_be_contended(shape->cls->public.name))
+               ? shape->bound
+               : size;
+}
+
+static void count_sample(struct hp_holes *holes, const struct hp_sample *sample, uint64_t size)
+{
+    if (sample->distance < size || ends_region(sample))
+        return;
+    struct tally *region = &holes->regions[bucket_of(sample->id)];
+    region->objects++;
+    region->holes += sample->distance > size;
+    holes->all.objects++;
+    holes->all.holes += sample->distance > size;
+}
+
+struct hp_holes *hp_holes_survey(const struct hp_sizes *sizes)
+{
+    const struct hprof_heap *heap = sizes->heap;
+    struct hp_holes *holes = hp_calloc(1, sizeof *holes);
+    for (uint32_t i = 0; holes && i < heap->class_count; i++) {
+        const struct hp_class *cls = &heap->classes[i];
+        const struct hp_shape *shape = sizes->by_class[i];
+        if (shape && (!shape->witnesses || cls == heap->mirror_class))
+            continue;
+        uint64_t size = shape ? surveyed_size(sizes, shape) : 0;
+        for (uint32_t j = 0; j < cls->sample_count; j++) {
+            if (!shape)
+                size = hp_layout_array_size(&sizes->vm, cls->public.element_type,
+                                            cls->samples[j].length);
+            count_sample(holes, &cls->samples[j], size);
+        }
+    }
+    return holes;
+}
+
+/* Of holes, the share that have this size: large ones are rare, and none is less than an object. */
+static double share_of_holes(const struct hp_sizes *sizes, const struct hp_shape *shape,
+                             uint64_t excess)
+{
+    uint64_t least = hp_least_object(&sizes->vm);
+    /* The exception: the CMS collector gives the smallest objects a word more. */
+    if (excess < least)
+        return sizes->release <= 11 && shape->bound - excess == least;
+    double share = 32.0 * sizes->vm.alignment / ((double)excess * (double)excess);
+    return share < 0.25 ? share : 0.25;
+}
+
+double hp_holes_chance(const struct hp_holes *holes, const struct hp_sizes *sizes,
+                       const struct hp_shape *shape, uint64_t excess)
+{
+    double rate = 1, overall = (holes->all.holes + 0.5) / (holes->all.objects + 1.0);
+    unsigned witnesses = 0;
+    for (uint32_t i = 0; i < shape->cls->sample_count; i++) {
+        const struct hp_sample *sample = &shape->cls->samples[i];
+        if (sample->distance != shape->bound || ends_region(sample))
+            continue;
+        const struct tally *region = &holes->regions[bucket_of(sample->id)];
+        double here = (region->holes + HEAP_WEIGHT * overall) / (region->objects + HEAP_WEIGHT);
+        rate = here < rate ? here : rate;
+        witnesses++;
+    }
+    double share = share_of_holes(sizes, shape, excess);
+    if (!witnesses || share == 1)
+        return 1;
+    /* A loop leaves the same hole behind each object, so more witnesses soon add nothing. */
+    return rate * share * (witnesses == 1 ? 1 : witnesses == 2 ? 0.2 : 0.04);
+}

@@ -1,0 +1,62 @@
+"""Holds a histogram of ours against the JVM's own.
+
+The JVM runs on between the dump and its histogram, so counts may drift a little: then a class is
+compared by its bytes per instance, and an array class not at all. java.lang.Class is left out,
+because the JVM also counts archived mirrors that it does not dump. It dumps GC fillers as int[].
+"""
+import collections
+import re
+
+from support import tools
+
+LETTERS = dict(zip("ZCFDBSIJ", "boolean char float double byte short int long".split()))
+DRIFT = 8
+
+
+def plain(name):
+    name = re.sub(r"[/+](0x[0-9a-f]+|\d+)", r"/\1", name)
+    depth = len(name) - len(name.lstrip("["))
+    if depth:
+        name = LETTERS.get(name[depth:]) or name[depth + 1:-1]
+    return "int[]" if "jdk.internal.vm.Filler" in name and (depth or "Array" in name) \
+        else name + "[]" * depth
+
+
+def totals(rows):
+    sums = collections.defaultdict(lambda: (0, 0))
+    for count, size, name in rows:
+        before = sums[plain(name)]
+        sums[plain(name)] = (before[0] + int(count), before[1] + int(size))
+    return sums
+
+
+def theirs(histogram):
+    """Count and bytes by class, from the text of GC.class_histogram."""
+    return totals(re.findall(r"^\s*\d+:\s+(\d+)\s+(\d+)\s+(\S+)", histogram, re.MULTILINE))
+
+
+def ours(dump, *options):
+    return totals((row["count"], row["shallow"], row["class"])
+                  for row in tools.rows("histogram", dump, *options))
+
+
+def compare(dump, histogram):
+    """Returns how many classes were compared, and a line for each that differs."""
+    found, compared, wrong = ours(dump), 0, []
+    for name, (count, size) in theirs(histogram).items():
+        our_count, our_size = found[name]
+        drifted = 0 < abs(our_count - count) <= DRIFT
+        if name == "java.lang.Class" or drifted and (name.endswith("[]") or not our_count):
+            continue
+        compared += 1
+        if our_size * count != size * our_count or our_count != count and not drifted:
+            wrong.append(f"{name}: {our_count} objects, {our_size} bytes; "
+                         f"the JVM says {count}, {size}")
+    return compared, wrong
+
+
+def assert_exact(dump, histogram, least_percent=100):
+    compared, wrong = compare(dump, histogram)
+    assert compared > len(theirs(histogram)) / 2, f"only {compared} classes could be compared"
+    assert (compared - len(wrong)) * 100 >= least_percent * compared, \
+        "\n".join([f"{len(wrong)} of {compared} classes differ:", *wrong])
