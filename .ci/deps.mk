@@ -2,7 +2,7 @@
 
 PACKAGES_all := gcc libc6-dev zlib1g-dev libxxhash-dev
 PACKAGES_python := python3-dev
-PACKAGES_bench := python3-dev openjdk-17-jdk-headless visualvm
+PACKAGES_bench := time python3-dev openjdk-17-jdk-headless visualvm
 PACKAGES_fuzz := clang libclang-rt-14-dev python3
 PACKAGES_check := $(PACKAGES_bench) check pkg-config git g++ clang chromium abigail-tools mandoc \
 	man-db gcc-powerpc-linux-gnu libc6-dev-powerpc-cross qemu-user util-linux procps

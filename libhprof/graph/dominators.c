@@ -1,4 +1,4 @@
-#include "graph/dominators.h"
+#include "graph/fringe.h"
 
 #define BUCKET_SIZE (1u << HP_BUCKET_BITS)
 #define AHEAD 16
@@ -67,6 +67,17 @@ static void solve_bucket(uint32_t *above, struct link *links, uint32_t base, uin
     }
 }
 
+/* While a finished bucket is in the cache, links all of it past itself: that spares misses later.
+ */
+static void flatten_bucket(struct link *links, uint32_t base, uint32_t targets)
+{
+    for (struct link *link = links + base; link < links + base + targets; link++) {
+        struct link above = *(link->ancestor >= base ? &links[link->ancestor] : link);
+        *link =
+            (struct link){above.ancestor, above.least < link->least ? above.least : link->least};
+    }
+}
+
 static bool find_semidominators(struct hp_dominators *job)
 {
     const struct hp_bucket *buckets = job->buckets.data;
@@ -78,8 +89,8 @@ static bool find_semidominators(struct hp_dominators *job)
     struct hp_array sources = {0}, ends = {0};
     bool ok = hp_array_make(job->store, &ends, hp_min(BUCKET_SIZE, job->reached) * sizeof(uint64_t),
                             error) &&
-              hp_array_make(job->store, &job->spare, job->reached * (uint64_t)sizeof(struct link),
-                            error) &&
+              hp_array_make(job->store, &job->spare,
+                            job->above.bytes / sizeof(uint32_t) * sizeof(struct link), error) &&
               hp_array_make(job->store, &sources,
                             (most_blocks * HP_BLOCK_EDGES + AHEAD) * sizeof(uint32_t), error);
     while (ok && count--) {
@@ -88,6 +99,7 @@ static bool find_semidominators(struct hp_dominators *job)
         uint32_t targets = (uint32_t)hp_min(BUCKET_SIZE, job->reached - base);
         sort_bucket(&buckets[count], targets, edges);
         solve_bucket(job->above.data, job->spare.data, base, targets, edges);
+        flatten_bucket(job->spare.data, base, targets);
         ok = hp_work_advance(job->work, targets, error);
     }
     hp_array_free(job->store, &sources);
@@ -142,7 +154,7 @@ static void find_dominators(const struct hp_dominators *job, uint32_t *chain, st
     }
 }
 
-bool hp_dominators_solve(struct hp_dominators *job)
+bool hp_dominators_solve(struct hp_dominators *job, uint32_t *places)
 {
     struct hp_array chain;
     if (!hp_work_phase(job->work, "finding dominators", job->reached) ||
@@ -152,13 +164,13 @@ bool hp_dominators_solve(struct hp_dominators *job)
         return false;
     find_dominators(job, chain.data, job->spare.data);
     hp_array_free(job->store, &chain);
-    return true;
+    return hp_fringe_solve(job, places);
 }
 
 void hp_dominators_free(struct hp_dominators *job)
 {
-    struct hp_array *arrays[] = {&job->above, &job->steps, &job->buckets, &job->blocks,
-                                 &job->spare};
+    struct hp_array *arrays[] = {&job->above, &job->steps,      &job->buckets, &job->blocks,
+                                 &job->spare, &job->weak_edges, &job->fringe,  &job->fringe_edges};
     for (size_t i = 0; i < HP_COUNT(arrays); i++)
         hp_array_free(job->store, arrays[i]);
 }

@@ -1,9 +1,9 @@
 /*
- * Dominators by Semi-NCA, in three steps so that the caller can free the graph after the first.
+ * Dominators by Semi-NCA, in two steps so that the caller can free the graph after the first.
  * Nothing recurses, and no graph takes more than O(m log n).
  *
- * A node's *place* is its number in depth-first preorder. The root's is 0, and a dominator's is
- * always below those of the nodes that it dominates.
+ * A node's *place* is its number in depth-first preorder, the fringe last. The root's is 0, and a
+ * dominator's is always below those of the nodes that it dominates.
  */
 #ifndef HP_GRAPH_DOMINATORS_H
 #define HP_GRAPH_DOMINATORS_H
@@ -29,18 +29,20 @@ struct hp_bucket {
 struct hp_dominators {
     struct hp_store *store;
     struct hp_work *work;
+    bool prefer_strong; /* see graph/fringe.h; otherwise a weak edge is like any other */
     uint32_t reached;
     /* By place: first the depth-first parent, then the semidominator, at last the dominator. */
     struct hp_array above;
     struct hp_array steps; /* the walk as bits: 1 enters the next place, 0 leaves one */
     struct hp_array buckets, blocks;
+    struct hp_array weak_edges, fringe, fringe_edges;
     struct hp_array spare; /* 8 bytes a place, which the caller may take over at the end */
 };
 
 /* Replaces each graph->first by the node's place, or by 0 where the root does not reach it. */
 bool hp_dominators_walk(struct hp_dominators *job, struct hp_graph *graph);
-/* Leaves the place of each place's immediate dominator in `above`. */
-bool hp_dominators_solve(struct hp_dominators *job);
+/* Completes those `places`, and leaves the place of each place's immediate dominator in `above`. */
+bool hp_dominators_solve(struct hp_dominators *job, uint32_t *places);
 void hp_dominators_free(struct hp_dominators *job);
 
 #endif

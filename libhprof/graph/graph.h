@@ -47,10 +47,4 @@ bool hp_search_add(struct hp_search *search, uint32_t node, uint32_t parent);
 /* Empties the queue, advancing the work by one a node. Returns false when cancelled. */
 bool hp_search_run(struct hp_search *search, bool follow_weak);
 
-/*
- * Removes each edge into a held node that is weak or comes from a node that is not held. `held` is
- * the set that the root reaches by strong edges alone.
- */
-void hp_graph_prefer_strong(struct hp_graph *graph, const uint64_t *held);
-
 #endif

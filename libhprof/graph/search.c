@@ -36,28 +36,3 @@ bool hp_search_run(struct hp_search *shared, bool follow_weak)
     *shared = search;
     return true;
 }
-
-static void drop_held_targets(uint32_t *list, const uint64_t *held)
-{
-    uint32_t *kept = list;
-    for (; *list; list++)
-        if (!hp_bit(held, *list))
-            *kept++ = *list;
-    *kept = 0;
-}
-
-void hp_graph_prefer_strong(struct hp_graph *graph, const uint64_t *held)
-{
-    for (uint64_t base = 0; base < graph->nodes; base += 64) {
-        for (uint64_t left = ~held[base / 64] | graph->weak[base / 64]; left; left &= left - 1) {
-            uint64_t node = base + (unsigned)__builtin_ctzll(left);
-            if (node >= graph->nodes)
-                break;
-            uint32_t *list = hp_graph_targets(graph, (uint32_t)node);
-            if (!hp_bit(held, node))
-                drop_held_targets(list, held);
-            else if (hp_bit(held, *list))
-                *list = (uint32_t)node;
-        }
-    }
-}

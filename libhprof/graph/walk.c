@@ -1,6 +1,6 @@
 /* The depth-first walk. It sets aside each edge that is not in its tree, so no reverse graph is
  * needed. */
-#include "graph/dominators.h"
+#include "graph/fringe.h"
 
 #define BATCH 256
 #define STEP (1 << 18)
@@ -38,6 +38,8 @@ static bool walk(struct hp_dominators *job, const struct hp_graph graph, uint64_
     uint32_t current = 0, reached = 1, depth = 0;
     unsigned waiting = 0;
     const uint32_t *next = hp_graph_targets(&graph, 0);
+    hp_bit_set(seen, 0);
+    graph.first[0] = 0;
     for (;;) {
         uint32_t node = *next++;
         if (!node) {
@@ -72,7 +74,6 @@ static bool walk(struct hp_dominators *job, const struct hp_graph graph, uint64_
     job->reached = reached;
     hp_array_trim(job->store, &job->blocks,
                   (uint64_t)((char *)batch.free_block - (char *)job->blocks.data));
-    hp_array_trim(job->store, &job->above, reached * sizeof *parent);
     return true;
 }
 
@@ -100,10 +101,15 @@ bool hp_dominators_walk(struct hp_dominators *job, struct hp_graph *graph)
         hp_array_make(store, &job->blocks,
                       (graph->words / HP_BLOCK_EDGES + buckets + 1) * sizeof(struct hp_edge_block),
                       error) &&
+        (!job->prefer_strong || hp_fringe_cut(job, graph)) &&
         walk(job, *graph, seen.data, stack.data);
-    if (ok)
-        clear_unseen(graph, seen.data);
-    hp_array_free(store, &seen);
     hp_array_free(store, &stack);
+    ok = ok && (!job->prefer_strong || hp_fringe_gather(job, graph, seen.data));
+    if (ok) {
+        clear_unseen(graph, seen.data);
+        hp_array_trim(store, &job->above,
+                      job->reached * (uint64_t)sizeof(uint32_t) + job->fringe.bytes);
+    }
+    hp_array_free(store, &seen);
     return ok;
 }

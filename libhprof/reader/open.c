@@ -6,6 +6,7 @@
 #include "reader/framing.h"
 
 #define MAX_GZIP_LAYERS 2
+#define HUGE_PAGE (2ull << 20)
 #define SPOOL_BLOCK (1 << 20)
 
 static void close_source(struct hp_source *source)
@@ -38,7 +39,9 @@ static bool map_source(struct hp_source *source, int fd, struct hprof_error *err
 
 void hp_source_release(const struct hp_source *source, uint64_t from, uint64_t to)
 {
-    from &= ~((uint64_t)getpagesize() - 1);
+    /* A fault maps up to a huge page around itself, which may be part of an earlier release. */
+    from &= ~(HUGE_PAGE - 1);
+    to = hp_min(hp_align(to, HUGE_PAGE), source->length);
     if (source->fd >= 0 && from < to)
         madvise((void *)(source->bytes + from), to - from, MADV_DONTNEED);
 }

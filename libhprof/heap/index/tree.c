@@ -5,23 +5,6 @@
 
 #define NODES_A_TASK (1 << 18)
 
-/* Under the collector's rules, an edge that could not keep its target alive says nothing of owners.
- */
-static bool prefer_strong(struct hprof_heap *heap, struct hp_graph *graph)
-{
-    struct hp_array held = {0}, queue = {0};
-    bool ok = hp_work_phase(&heap->work, "tracing strong references", heap->nodes) &&
-              hp_make(heap, &held, hp_bits_bytes(heap->nodes), 1) &&
-              hp_make(heap, &queue, heap->nodes, sizeof(uint32_t));
-    struct hp_search search = {graph, &heap->work, held.data, .queue = queue.data};
-    ok = ok && hp_search_add(&search, 0, 0) && hp_search_run(&search, false);
-    if (ok)
-        hp_graph_prefer_strong(graph, held.data);
-    hp_array_free(&heap->store, &held);
-    hp_array_free(&heap->store, &queue);
-    return ok;
-}
-
 struct scatter {
     const struct hprof_heap *heap;
     uint64_t count;
@@ -99,16 +82,18 @@ static bool add_up_retained(struct hprof_heap *heap, struct hp_dominators *job,
 bool hp_build_tree(struct hprof_heap *heap)
 {
     struct hp_array arrays[3] = {0};
-    struct hp_dominators job = {.store = &heap->store, .work = &heap->work};
+    struct hp_dominators job = {.store = &heap->store,
+                                .work = &heap->work,
+                                .prefer_strong = heap->options.edges == HPROF_EDGES_GC};
     bool ok = hp_link_objects(heap, arrays);
     if (ok) {
         struct hp_graph graph = hp_graph_in(heap, arrays);
-        ok = (heap->options.edges == HPROF_EDGES_MAT || prefer_strong(heap, &graph)) &&
-             hp_dominators_walk(&job, &graph);
+        ok = hp_dominators_walk(&job, &graph);
     }
     hp_array_free(&heap->store, &arrays[1]);
     hp_array_free(&heap->store, &arrays[2]);
-    ok = ok && hp_dominators_solve(&job) && add_up_retained(heap, &job, arrays[0].data);
+    ok = ok && hp_dominators_solve(&job, arrays[0].data) &&
+         add_up_retained(heap, &job, arrays[0].data);
     hp_array_free(&heap->store, &arrays[0]);
     hp_dominators_free(&job);
     return ok;

@@ -1,0 +1,282 @@
+/* The answers are the same however they are reached: on any threads, from files, from an index. */
+#include "heap/heap.h"
+#include "support/harness.h"
+#include "support/model.h"
+
+#include <fcntl.h>
+#include <glob.h>
+#include <signal.h>
+#include <stdio.h>
+#include <sys/resource.h>
+#include <sys/wait.h>
+#include <unistd.h>
+
+static char dump[4096], folder[4096];
+
+static void write_dump(uint64_t seed, int count, enum model_ids ids, size_t segment)
+{
+    static unsigned serial;
+    snprintf(folder, sizeof folder, "%s-%d-%u", scratch_path("dumps"), getpid(), serial++);
+    ck_assert_int_eq(mkdir(folder, 0700), 0);
+    ck_assert_int_lt(snprintf(dump, sizeof dump, "%s/a.hprof", folder), sizeof dump);
+    struct model model = model_make(seed, count, ids);
+    model_write(&model, dump, segment);
+    free(model.nodes);
+}
+
+static struct hprof_heap *open_with(struct hprof_heap_options options)
+{
+    struct hprof_error error = {0};
+    options.size = sizeof options;
+    struct hprof_heap *heap = hprof_heap_open(dump, &options, &error);
+    ck_assert_msg(heap, "%s", error.message);
+    return heap;
+}
+
+static bool count_phase(void *phases, const char *phase, uint64_t done, uint64_t total)
+{
+    ck_assert(*phase && done <= total);
+    ++*(unsigned *)phases;
+    return true;
+}
+
+/* Saves the index too. `*phases` stays 0 where all came from it. */
+static uint64_t digest_with(struct hprof_heap_options options, unsigned *phases)
+{
+    unsigned ignored;
+    options.progress = count_phase;
+    options.progress_context = phases = phases ? phases : &ignored;
+    *phases = 0;
+    struct hprof_heap *heap = open_with(options);
+    uint64_t digest = heap_digest(heap);
+    ck_assert_msg(!hprof_heap_save_index(heap), "%s", hprof_heap_error(heap)->message);
+    hprof_heap_close(heap);
+    return digest;
+}
+
+#define DIGEST(...) digest_with((struct hprof_heap_options){__VA_ARGS__}, NULL)
+#define INDEXED ((struct hprof_heap_options){.index_threshold = 1})
+
+static size_t files_in(const char *dir)
+{
+    char pattern[4200];
+    glob_t found = {0};
+    snprintf(pattern, sizeof pattern, "%s/*", dir);
+    glob(pattern, GLOB_PERIOD, NULL, &found);
+    size_t count = found.gl_pathc - 2;
+    globfree(&found);
+    return count;
+}
+
+static const char *index_path(void)
+{
+    static char path[4200];
+    snprintf(path, sizeof path, "%s.hprof-index", dump);
+    return path;
+}
+
+START_TEST(threads_and_memory_change_nothing)
+    {
+        /* Segments that are merged into tasks, and one that is cut into several. */
+        write_dump(_i, 90001, _i, _i % 2 ? 64 << 10 : 16 << 20);
+        uint64_t expected = DIGEST(.threads = 1);
+        ck_assert_uint_eq(DIGEST(.threads = 2), expected);
+        ck_assert_uint_eq(DIGEST(.threads = 16), expected);
+        ck_assert_uint_eq(DIGEST(.threads = 3, .memory = 1, .index_dir = folder), expected);
+        ck_assert_uint_eq(files_in(folder), 1);
+    }
+END_TEST
+
+START_TEST(an_index_spares_all_work)
+    {
+        unsigned phases;
+        struct stat status;
+        write_dump(1, 3000, _i, 4096);
+        uint64_t expected = DIGEST(.no_index = true, .index_threshold = 1);
+        ck_assert_uint_eq(files_in(folder), 1);
+        ck_assert_uint_eq(digest_with(INDEXED, &phases), expected);
+        ck_assert_uint_gt(phases, 0);
+        ck_assert_uint_eq(digest_with(INDEXED, &phases), expected);
+        ck_assert_uint_eq(phases, 0);
+        ck_assert_uint_eq(files_in(folder), 2);
+        ck_assert_int_eq(stat(index_path(), &status), 0);
+        ck_assert_uint_eq(status.st_mode & 0777, 0600);
+    }
+END_TEST
+
+START_TEST(other_options_do_not_share_an_index)
+    {
+        struct hprof_vm_layout vm = {sizeof vm, .alignment = 64};
+        write_dump(2, 3000, MODEL_ADDRESSES, 4096);
+        uint64_t plain = digest_with(INDEXED, NULL), mat = DIGEST(.edges = HPROF_EDGES_MAT);
+        ck_assert_uint_ne(plain, mat);
+        ck_assert_uint_eq(DIGEST(.index_threshold = 1, .edges = HPROF_EDGES_MAT), mat);
+        ck_assert_uint_eq(digest_with(INDEXED, NULL), plain);
+        ck_assert_uint_eq(DIGEST(.index_threshold = 1, .layout = &vm), DIGEST(.layout = &vm));
+    }
+END_TEST
+
+START_TEST(a_dump_that_changed_within_its_size_and_time_is_noticed)
+    {
+        struct stat status;
+        struct model model = model_make(3, 500, MODEL_ADDRESSES);
+        write_dump(3, 500, MODEL_ADDRESSES, 4096);
+        uint64_t before = digest_with(INDEXED, NULL);
+        ck_assert_int_eq(stat(dump, &status), 0);
+        for (int i = MODEL_CLASSES; i < model.count; i++)
+            model.nodes[i].targets[0] = MODEL_NULL;
+        model_write(&model, dump, 4096);
+        free(model.nodes);
+        ck_assert_int_eq(
+            utimensat(AT_FDCWD, dump, (struct timespec[]){status.st_atim, status.st_mtim}, 0), 0);
+        ck_assert_uint_ne(DIGEST(0), before);
+        ck_assert_uint_eq(digest_with(INDEXED, NULL), DIGEST(0));
+    }
+END_TEST
+
+START_TEST(a_cut_or_corrupted_index_is_rebuilt)
+    {
+        uint64_t random = 4;
+        unsigned phases;
+        write_dump(4, 3000, MODEL_ADDRESSES, 4096);
+        uint64_t expected = digest_with(INDEXED, NULL);
+        for (int round = 0; round < 60; round++) {
+            int fd = open(index_path(), O_RDWR);
+            uint64_t at = random_below(&random, lseek(fd, 0, SEEK_END)),
+                     noise = random_next(&random);
+            /* Sections begin at pages, and the rest of a short one's page means nothing. */
+            if (round % 6)
+                ck_assert_int_eq(pwrite(fd, &noise, 8, round % 2 ? at : at & ~4095ull), 8);
+            else
+                ck_assert_int_eq(ftruncate(fd, at), 0);
+            close(fd);
+            ck_assert_uint_eq(digest_with(INDEXED, NULL), expected);
+            ck_assert_uint_eq(digest_with(INDEXED, &phases), expected);
+            ck_assert_uint_eq(phases, 0);
+        }
+    }
+END_TEST
+
+START_TEST(a_folder_that_refuses_leads_to_the_cache)
+    {
+        unsigned phases;
+        write_dump(5, 300, MODEL_ADDRESSES, 4096);
+        /* The superuser may write anywhere, so the child becomes another. */
+        ck_assert_int_eq(chmod(scratch_path(""), 0777) | chmod(folder, 0555) | chmod(dump, 0444),
+                         0);
+        pid_t child = fork();
+        if (!child) {
+            setenv("XDG_CACHE_HOME", scratch_path("cache"), 1);
+            bool ok = (geteuid() || !setuid(65534)) &&
+                      digest_with(INDEXED, NULL) == digest_with(INDEXED, &phases) && !phases;
+            _exit(!ok);
+        }
+        int status;
+        waitpid(child, &status, 0);
+        ck_assert_int_eq(chmod(scratch_path(""), 0700) | chmod(folder, 0700), 0);
+        ck_assert_int_eq(status, 0);
+        ck_assert_uint_eq(files_in(folder), 1);
+        ck_assert_uint_eq(files_in(scratch_path("cache/libhprof")), 1);
+    }
+END_TEST
+
+START_TEST(no_room_harms_neither_the_heap_nor_the_older_index)
+    {
+        struct rlimit usual;
+        unsigned phases;
+        write_dump(6, 3000, MODEL_ADDRESSES, 4096);
+        uint64_t expected = digest_with(INDEXED, NULL);
+        struct hprof_heap *heap =
+            open_with((struct hprof_heap_options){.index_threshold = 1, .edges = HPROF_EDGES_MAT});
+        uint64_t other = heap_digest(heap);
+        getrlimit(RLIMIT_FSIZE, &usual);
+        setrlimit(RLIMIT_FSIZE, &(struct rlimit){20000, usual.rlim_max});
+        enum hprof_status status = hprof_heap_save_index(heap);
+        setrlimit(RLIMIT_FSIZE, &usual);
+        ck_assert_int_eq(status, HPROF_ERROR_SYSTEM);
+        ck_assert_uint_eq(heap_digest(heap), other);
+        hprof_heap_close(heap);
+        ck_assert_uint_eq(digest_with(INDEXED, &phases), expected);
+        ck_assert_uint_eq(phases, 0);
+        ck_assert_uint_eq(files_in(folder), 2);
+    }
+END_TEST
+
+static bool die_at_zero(void *calls, const char *phase, uint64_t done, uint64_t total)
+{
+    (void)phase, (void)done, (void)total;
+    return --*(int *)calls || raise(SIGKILL);
+}
+
+START_TEST(runs_that_race_or_are_killed_leave_things_sound)
+    {
+        write_dump(7, 3000, MODEL_ADDRESSES, 4096);
+        uint64_t expected = DIGEST(0);
+        int killed = 0, finished = 0;
+        for (int calls = 1; !finished; calls++) {
+            unlink(index_path());
+            for (int racer = 0; racer < 2; racer++) {
+                if (fork())
+                    continue;
+                struct hprof_heap *heap =
+                    open_with((struct hprof_heap_options){.threads = 1,
+                                                          .index_threshold = 1,
+                                                          .progress = racer ? die_at_zero : NULL,
+                                                          .progress_context = &calls,
+                                                          .edges = racer});
+                heap_digest(heap);
+                _exit(hprof_heap_save_index(heap) ? 1 : racer * 2);
+            }
+            for (int status; wait(&status) > 0;) {
+                killed += WIFSIGNALED(status);
+                finished += WIFEXITED(status) && WEXITSTATUS(status) == 2;
+                ck_assert(WIFSIGNALED(status) || WEXITSTATUS(status) != 1);
+            }
+            ck_assert_uint_eq(digest_with(INDEXED, NULL), expected);
+            ck_assert_uint_eq(files_in(folder), 2);
+        }
+        ck_assert_int_gt(killed, 10);
+    }
+END_TEST
+
+static bool cancel_at_zero(void *calls, const char *phase, uint64_t done, uint64_t total)
+{
+    (void)phase, (void)done, (void)total;
+    return --*(int *)calls;
+}
+
+START_TEST(a_cancelled_query_can_be_asked_again)
+    {
+        write_dump(8, 3000, MODEL_ADDRESSES, 4096);
+        uint64_t expected = DIGEST(0);
+        int cancelled = 0;
+        for (int first = 1, calls = 0; calls <= 0; first++) {
+            struct hprof_error error = {0};
+            const struct hprof_reachability *totals;
+            struct hprof_heap_options options = {sizeof options, .progress = cancel_at_zero,
+                                                 .progress_context = &calls};
+            calls = first;
+            struct hprof_heap *heap = hprof_heap_open(dump, &options, &error);
+            enum hprof_status status = heap ? hprof_heap_reachability(heap, &totals) : error.status;
+            ck_assert_int_eq(status, calls > 0 ? HPROF_OK : HPROF_ERROR_CANCELLED);
+            cancelled += heap && status;
+            if (heap && status)
+                ck_assert_uint_eq(heap_digest(heap), expected);
+            hprof_heap_close(heap);
+        }
+        ck_assert_int_gt(cancelled, 3);
+    }
+END_TEST
+
+void add_tests(TCase *tests)
+{
+    tcase_add_loop_test(tests, threads_and_memory_change_nothing, 0, MODEL_ID_KINDS);
+    tcase_add_loop_test(tests, an_index_spares_all_work, 0, MODEL_ID_KINDS);
+    tcase_add_test(tests, other_options_do_not_share_an_index);
+    tcase_add_test(tests, a_dump_that_changed_within_its_size_and_time_is_noticed);
+    tcase_add_test(tests, a_cut_or_corrupted_index_is_rebuilt);
+    tcase_add_test(tests, a_folder_that_refuses_leads_to_the_cache);
+    tcase_add_test(tests, no_room_harms_neither_the_heap_nor_the_older_index);
+    tcase_add_test(tests, runs_that_race_or_are_killed_leave_things_sound);
+    tcase_add_test(tests, a_cancelled_query_can_be_asked_again);
+}
