@@ -4,6 +4,7 @@
 #include "reader/subrecord.h"
 
 #define RELEASE_STEP (16 << 20)
+#define PREFETCH_DISTANCE 2048
 
 struct hprof_cursor {
     struct hp_walk walk;
@@ -30,6 +31,24 @@ void hprof_cursor_close(struct hprof_cursor *cursor)
 void hprof_cursor_skip_segment(struct hprof_cursor *cursor)
 {
     cursor->at = cursor->end;
+}
+
+uint64_t hprof_cursor_skip_objects(struct hprof_cursor *cursor, uint64_t enough)
+{
+    const struct hprof_reader *reader = cursor->walk.reader;
+    const uint8_t *bytes = reader->source.bytes;
+    unsigned id_size = reader->info.id_size;
+    uint64_t begin = cursor->at, at = begin, end = cursor->end;
+    uint64_t stop = begin + hp_min(enough, end - begin);
+    while (at < stop && bytes[at] >= HP_SUB_INSTANCE && bytes[at] <= HP_SUB_PRIMITIVE_ARRAY) {
+        uint64_t length = hp_subrecord_length(bytes + at, end - at, id_size);
+        if (length > end - at)
+            break;
+        __builtin_prefetch(bytes + hp_min(at + PREFETCH_DISTANCE, end));
+        at += length;
+    }
+    cursor->at = at;
+    return at - begin;
 }
 
 static const struct hprof_record *yield_defect(struct hprof_cursor *cursor,

@@ -51,7 +51,8 @@ class Builder:
                 + struct.pack(">I", len(data)) + data)
 
     def byte_array(self, id, data):
-        return bytes([PRIMITIVE_ARRAY]) + self.id(id) + struct.pack(">IIB", 0, len(data), BYTE) + data
+        head = bytes([PRIMITIVE_ARRAY]) + self.id(id)
+        return head + struct.pack(">IIB", 0, len(data), BYTE) + data
 
     def root(self, tag, id, *words):
         return bytes([tag]) + self.id(id) + struct.pack(f">{len(words)}I", *words)
@@ -137,7 +138,8 @@ class Dump:
 
     def packed_length(self, id):
         cls = self.classes[id]
-        return sum(map(self.width, cls.fields)) + (self.packed_length(cls.super) if cls.super else 0)
+        inherited = self.packed_length(cls.super) if cls.super else 0
+        return sum(map(self.width, cls.fields)) + inherited
 
     def instances(self):
         """The class id and the packed values of each."""

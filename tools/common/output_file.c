@@ -9,15 +9,9 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
+#include "common/fault.h"
 #include "common/message.h"
 #include "common/system.h"
-
-/* A test build fails these calls in turn with the library's own. */
-#ifdef HPROF_FAULTS
-bool hp_fault(int cause);
-#else
-#define hp_fault(cause) false
-#endif
 
 static bool complain(const struct output_file *file)
 {

@@ -152,7 +152,8 @@ static bool rewrite_raw(struct capture *capture)
 static void report_gaps(const struct figures *figures)
 {
     if (!figures->perfdata.length)
-        inform("the dump has no GC counters, as the JVM runs with -XX:-UsePerfData");
+        inform("the dump has no GC counters, as the JVM shares no hsperfdata file; "
+               "-XX:-UsePerfData and -XX:+PerfDisableSharedMem turn that off");
     if (figures->tracking == HPROF_TRACKING_OFF)
         inform("native memory tracking is off; -XX:NativeMemoryTracking=summary turns it on");
 }

@@ -4,6 +4,7 @@
 #include <string.h>
 #include <sys/random.h>
 
+#include "hprof-dump/allocate.h"
 #include "hprof-dump/refuse.h"
 
 #define GOLDEN_RATIO UINT64_C(0x9e3779b97f4a7c15)
@@ -31,12 +32,14 @@ static size_t capacity(unsigned slot_bits)
 static bool grow(struct id_table *table)
 {
     unsigned bits = table->slot_bits ? table->slot_bits + 1 : 8;
-    char *items = bits < 32 ? reallocarray(table->items, capacity(bits), table->item_size) : NULL;
+    if (bits == 32)
+        return refuse("more than 2^30 classes, strings or threads are past the limit");
+    char *items = reallocate(table->items, capacity(bits), table->item_size);
     if (items)
         table->items = items;
-    uint32_t *slots = items ? calloc((size_t)1 << bits, sizeof *slots) : NULL;
+    uint32_t *slots = items ? allocate((size_t)1 << bits, sizeof *slots) : NULL;
     if (!slots)
-        return refuse("out of memory");
+        return false;
     if (getrandom(&table->multiplier, sizeof table->multiplier, GRND_NONBLOCK) < 0)
         table->multiplier = GOLDEN_RATIO;
     table->multiplier |= 1;

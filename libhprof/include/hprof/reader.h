@@ -174,6 +174,11 @@ HPROF_API void hprof_cursor_close(struct hprof_cursor *cursor);
 HPROF_API const struct hprof_record *hprof_cursor_next(struct hprof_cursor *cursor);
 /* Passes over the remaining sub-records of the current segment, unchecked. */
 HPROF_API void hprof_cursor_skip_segment(struct hprof_cursor *cursor);
+/*
+ * Passes over the whole instances and arrays that come next in the current segment, until it has
+ * passed `enough` bytes, and returns their length. This is several times quicker than taking each.
+ */
+HPROF_API uint64_t hprof_cursor_skip_objects(struct hprof_cursor *cursor, uint64_t enough);
 
 /* Takes the first member off the list. Returns false when there is none. */
 HPROF_API bool hprof_members_next(struct hprof_members *members, struct hprof_member *member);

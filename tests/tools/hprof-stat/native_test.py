@@ -9,7 +9,8 @@ class Buffers(tools.TestCase):
     def check(self, version):
         path, report = self.scratch / f"{version}.hprof", self.scratch / f"{version}.pools"
         jvm.snap(version, "Buffers.java", path, arguments=[report])
-        pools = {line.split()[0]: line.split()[-2:] for line in reversed(report.read_text().splitlines())}
+        lines = [line.split() for line in report.read_text().splitlines()]
+        pools = {words[0]: words[1:] for words in lines if len(words) == 3}
         ours = {row["category"]: row for row in rows("native", path)}
         for name, pool in ("Direct buffers", "direct"), ("Mapped buffers", "mapped"):
             self.assertEqual([ours[name]["buffers"], ours[name]["committed"]], pools[pool])

@@ -3,6 +3,7 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "hprof-dump/allocate.h"
 #include "hprof-dump/parse/histogram.h"
 #include "hprof-dump/refuse.h"
 #include "hprof-dump/rewrite/rewrite.h"
@@ -111,9 +112,9 @@ bool census_match(struct hprof_heap *heap, struct span histogram, struct id_tabl
     struct census census = {0};
     if (!list_classes(heap, &census))
         return false;
-    census.claims = calloc(census.capacity + 1, sizeof *census.claims);
+    census.claims = allocate(census.capacity + 1, sizeof *census.claims);
     if (!census.claims)
-        return refuse("out of memory");
+        return false;
     bool done = list_classes(heap, &census) && settle(&census, histogram, sizes);
     free(census.claims);
     return done;

@@ -67,19 +67,13 @@ static bool read_native(struct figures *figures, const struct hotspot *jvm,
     return true;
 }
 
-static bool read_counters(struct figures *figures, struct hotspot *jvm,
-                          const struct patience *patience)
+static bool read_counters(struct figures *figures, struct hotspot *jvm)
 {
     if (hotspot_examine(jvm) == HOTSPOT_REFUSED)
         return false;
     figures->perfdata = jvm->perfdata;
     jvm->perfdata = (struct text){0};
-    struct attach_request request = {"jcmd", {"PerfCounter.print"}, "its counters"};
-    if (!figures->perfdata.length && !attach_ask(jvm, patience, &request, &figures->perfdata))
-        return false;
-    if (!perfdata_find(text_span(&figures->perfdata), "sun.os.hrt.frequency",
-                       &(struct perf_entry){0}) ||
-        figures->perfdata.length > PERFDATA_LIMIT)
+    if (figures->perfdata.length > PERFDATA_LIMIT)
         figures->perfdata.length = 0;
     return true;
 }
@@ -98,7 +92,7 @@ static struct cgroup_memory read_cgroup(const struct process *process)
 bool figures_read(struct figures *figures, struct hotspot *jvm, const struct patience *patience)
 {
     struct process_state state;
-    if (!read_native(figures, jvm, patience) || !read_counters(figures, jvm, patience))
+    if (!read_native(figures, jvm, patience) || !read_counters(figures, jvm))
         return false;
     figures->resident = process_state(&jvm->process, &state) ? state.resident : HPROF_ABSENT;
     figures->cgroup = read_cgroup(&jvm->process);

@@ -41,10 +41,9 @@ static struct span up_to_nul(const char *at, size_t capacity)
 
 void perfdata_begin(struct perf_cursor *cursor, struct span file)
 {
-    *cursor =
-        (struct perf_cursor){.file = file, .is_listing = !span_starts(file, "\xca\xfe\xc0\xc0")};
-    if (cursor->is_listing || file.length < PROLOGUE_SIZE || file.at[PROLOGUE_MAJOR_VERSION] != 2 ||
-        !file.at[PROLOGUE_ACCESSIBLE])
+    *cursor = (struct perf_cursor){.file = file};
+    if (!span_starts(file, "\xca\xfe\xc0\xc0") || file.length < PROLOGUE_SIZE ||
+        file.at[PROLOGUE_MAJOR_VERSION] != 2 || !file.at[PROLOGUE_ACCESSIBLE])
         return;
     cursor->little_endian = file.at[PROLOGUE_BYTE_ORDER];
     cursor->offset = load32(cursor, file.at + PROLOGUE_FIRST_ENTRY);
@@ -65,41 +64,8 @@ static bool take_entry(struct perf_cursor *cursor, struct span *bytes)
     return true;
 }
 
-/* A listing has no units, but HotSpot names the counters of its collectors by them. */
-static enum perf_unit unit_by_name(struct span name)
-{
-    if (span_ends(name, "Time") || span_ends(name, ".time") || span_contains(name, "cpu_time"))
-        return PERF_UNIT_TICKS;
-    if (span_ends(name, "Capacity") || span_ends(name, ".capacity") || span_ends(name, ".used"))
-        return PERF_UNIT_BYTES;
-    return span_ends(name, ".invocations") ? PERF_UNIT_EVENTS : PERF_UNIT_NONE;
-}
-
-/* Such as sun.gc.collector.0.time=8395933 or sun.gc.cause="No GC". */
-static bool parse_line(struct span line, struct perf_entry *entry)
-{
-    *entry = (struct perf_entry){.unit = PERF_UNIT_STRING, .text = {line.at, 0}};
-    if (!span_take_piece(&line, '=', &entry->name))
-        return false;
-    entry->is_text = span_take(&line, "\"");
-    if (entry->is_text) {
-        entry->text = (struct span){line.at, line.length - span_ends(line, "\"")};
-        return true;
-    }
-    uint64_t magnitude;
-    bool negative = span_take(&line, "-");
-    if (!span_take_number(&line, 10, &magnitude) || line.length)
-        return false;
-    entry->number = (int64_t)(negative ? 0 - magnitude : magnitude);
-    entry->unit = unit_by_name(entry->name);
-    return true;
-}
-
 bool perfdata_next(struct perf_cursor *cursor, struct perf_entry *entry)
 {
-    for (struct span line; cursor->is_listing && span_take_piece(&cursor->file, '\n', &line);)
-        if (parse_line(line, entry))
-            return true;
     for (struct span bytes; take_entry(cursor, &bytes);) {
         uint32_t name = load32(cursor, bytes.at + ENTRY_NAME);
         uint32_t data = load32(cursor, bytes.at + ENTRY_DATA);

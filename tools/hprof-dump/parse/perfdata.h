@@ -1,7 +1,4 @@
-/*
- * Reads HotSpot's counters: a copy of the hsperfdata file in which it publishes them or, for a JVM
- * that shares no such file, its reply to `PerfCounter.print`.
- */
+/* Reads a copy of the hsperfdata file in which HotSpot publishes its counters. */
 #ifndef HPROF_DUMP_PARSE_PERFDATA_H
 #define HPROF_DUMP_PARSE_PERFDATA_H
 
@@ -27,7 +24,7 @@ struct perf_entry {
 
 struct perf_cursor {
     struct span file;
-    bool is_listing, little_endian;
+    bool little_endian;
     uint32_t offset, remaining;
 };
 

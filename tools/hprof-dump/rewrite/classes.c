@@ -39,9 +39,9 @@ static void add_offsets(struct hprof_class_note *note, struct span source, uint3
 
 bool write_class_notes(struct job *job)
 {
-    uint32_t *offsets = calloc(LIST_LIMIT, sizeof *offsets);
+    uint32_t *offsets = allocate(LIST_LIMIT, sizeof *offsets);
     if (!offsets)
-        return refuse("out of memory");
+        return false;
     for (size_t i = 0; i < job->classes.count; i++) {
         const struct job_class *cls = id_table_at(&job->classes, i);
         struct hprof_class_note note = note_for(job, cls);
@@ -103,9 +103,9 @@ static void write_class_dump(struct job *job, const struct job_class *cls,
 
 bool write_class_dumps(struct job *job)
 {
-    struct hprof_raw_member *members = calloc(3 * LIST_LIMIT, sizeof *members);
+    struct hprof_raw_member *members = allocate(3 * LIST_LIMIT, sizeof *members);
     if (!members)
-        return refuse("out of memory");
+        return false;
     for (size_t i = 0; i < job->classes.count; i++)
         write_class_dump(job, id_table_at(&job->classes, i), members);
     free(members);

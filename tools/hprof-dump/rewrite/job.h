@@ -14,10 +14,12 @@
 #include <hprof/heap/sizes.h>
 #include <hprof/writer/raw.h>
 
+#include "hprof-dump/allocate.h"
 #include "hprof-dump/parse/span.h"
 #include "hprof-dump/refuse.h"
 #include "hprof-dump/rewrite/rewrite.h"
 
+#define RUN_LIMIT (256 << 10) /* so that a run is still in the cache when it is copied */
 #define TAIL_EXTRAS \
     (HPROF_EXTRA_ITEMS | HPROF_EXTRA_ENTRIES | HPROF_EXTRA_ATTRIBUTES | HPROF_EXTRA_TEXT)
 
@@ -51,10 +53,11 @@ struct job {
     unsigned id_size, dump;
     struct span producer; /* the source's first metadata; empty where none of it is believed */
     struct id_table classes, strings;
-    bool irregular;         /* some instance may not match its class */
-    uint32_t last_serial;   /* of any class */
-    uint64_t free_string;   /* from here up, for the names that the source lacks */
-    uint64_t unnamed_count; /* of the classes that need one */
+    bool irregular;              /* some instance may not match its class */
+    uint32_t last_serial;        /* of any class */
+    uint64_t free_string;        /* from here up, for the names that the source lacks */
+    uint64_t unnamed_count;      /* of the classes that need one */
+    struct hprof_cursor *cursor; /* of the walk over the heap that is under way */
     struct hprof_writer *writer;
 };
 

@@ -50,9 +50,9 @@ const char *metadata_text(struct span text, const char *key, char *out, size_t c
 
 static bool write_without_command(struct job *job, struct span whole)
 {
-    char *kept = malloc(whole.length + 1), *end = kept;
+    char *kept = allocate(whole.length + 1, 1), *end = kept;
     if (!kept)
-        return refuse("out of memory");
+        return false;
     for (struct span piece; span_take_piece(&whole, '\t', &piece);) {
         if (span_starts(piece, "command="))
             continue;
@@ -68,7 +68,7 @@ static bool write_without_command(struct job *job, struct span whole)
 /* Redaction cannot vouch for a kind that it does not know. */
 static bool survives_redaction(struct span text)
 {
-    static const char *const kinds[] = {"native", "counter", "references", "damage", "redacted"};
+    static const char *const kinds[] = {"native", "counter", "references", "redacted"};
     for (size_t i = 0; i < COUNT_OF(kinds); i++)
         if (metadata_is(text, kinds[i]))
             return true;
@@ -79,7 +79,7 @@ static bool carry(struct job *job, const struct hprof_record *record, void *was_
 {
     struct span text;
     if (!metadata_of(job, record, &text) || metadata_is(text, "producer") ||
-        metadata_is(text, "layout") || metadata_is(text, "class"))
+        metadata_is(text, "layout") || metadata_is(text, "class") || metadata_is(text, "damage"))
         return true;
     struct span whole = {(const char *)record->as.utf8.text, record->as.utf8.length};
     *(bool *)was_redacted |= metadata_is(text, "redacted");
@@ -90,11 +90,11 @@ static bool carry(struct job *job, const struct hprof_record *record, void *was_
     return true;
 }
 
+/* The heap lists the source's notes of damage among its own defects. */
 static bool write_damage(void *context, const struct hprof_defect *defect)
 {
     struct job *job = context;
-    bool carried = job->producer.length && defect->offset == HPROF_ABSENT;
-    if (defect->severity == HPROF_SEVERITY_DAMAGE && !carried)
+    if (defect->severity == HPROF_SEVERITY_DAMAGE)
         hprof_raw_damage(job->writer, defect->offset, defect->message);
     return true;
 }

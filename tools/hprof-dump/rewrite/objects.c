@@ -7,7 +7,6 @@
 
 #include "hprof-dump/rewrite/job.h"
 
-#define RUN_LIMIT (256 << 10) /* so that a run is still in the cache when it is copied */
 #define PROGRESS_STEP (8 << 20)
 #define TAIL_LIMIT 4
 /* Of the zeros that stand in for absent values, which a few bytes of input could ask for. */
@@ -28,7 +27,7 @@ struct late_root {
 };
 
 struct stream {
-    bool inspects_instances;
+    bool inspects_objects;
     const uint8_t *run;
     size_t run_length;
     struct group group;
@@ -56,6 +55,14 @@ static bool copy(struct job *job, struct stream *stream, const struct hprof_reco
     return true;
 }
 
+/* Where no object needs a look, those that follow join the run undecoded. */
+static bool copy_onward(struct job *job, struct stream *stream, const struct hprof_record *record)
+{
+    copy(job, stream, record);
+    stream->run_length += (size_t)hprof_cursor_skip_objects(job->cursor, RUN_LIMIT);
+    return true;
+}
+
 static bool invent_zeros(struct stream *stream, const struct hprof_record *record, uint64_t bytes)
 {
     stream->invented += bytes;
@@ -71,8 +78,8 @@ static bool reserve_packed(struct stream *stream, uint64_t bytes)
         return true;
     free(stream->packed);
     stream->packed_capacity = (size_t)bytes;
-    stream->packed = bytes < UINT32_MAX ? malloc((size_t)bytes + 1) : NULL;
-    return stream->packed || refuse("out of memory");
+    stream->packed = allocate((size_t)bytes + 1, 1);
+    return stream->packed;
 }
 
 /* Other tools lose their place at an instance that is longer or shorter than its fields. */
@@ -135,7 +142,7 @@ static bool close_group(struct job *job, struct stream *stream)
 static bool open_group(struct job *job, struct group *group, const struct hprof_record *record)
 {
     const struct job_class *cls = id_table_find(&job->classes, record->as.object.class_id);
-    if (!cls || !(cls->extras & TAIL_EXTRAS))
+    if (record->kind != HPROF_RECORD_INSTANCE_DUMP || !cls || !(cls->extras & TAIL_EXTRAS))
         return false;
     size_t first = cls->extras & HPROF_EXTRA_SIZE ? sizeof(uint64_t) : 0;
     size_t slots = (size_t)__builtin_popcount(cls->extras & TAIL_EXTRAS);
@@ -237,12 +244,11 @@ static bool write_record(struct job *job, const struct hprof_record *record, voi
 
     switch (record->kind) {
     case HPROF_RECORD_INSTANCE_DUMP:
-        if (!stream->inspects_instances)
-            return copy(job, stream, record);
-        return open_group(job, &stream->group, record) || write_instance(job, stream, record);
     case HPROF_RECORD_OBJECT_ARRAY:
     case HPROF_RECORD_PRIMITIVE_ARRAY:
-        return write_object(job, stream, record);
+        if (!stream->inspects_objects)
+            return copy_onward(job, stream, record);
+        return open_group(job, &stream->group, record) || write_object(job, stream, record);
     case HPROF_RECORD_PRIMITIVE_ARRAY_NODATA:
         return job->settings->android ? copy(job, stream, record)
                                       : write_blank_array(job, stream, record);
@@ -271,7 +277,7 @@ static bool any_class_has_tails(const struct job *job)
 bool write_objects(struct job *job)
 {
     struct stream stream = {
-        .inspects_instances = job->irregular || job->settings->redact || any_class_has_tails(job),
+        .inspects_objects = job->irregular || job->settings->redact || any_class_has_tails(job),
         .threads = ID_TABLE_OF(uint64_t),
         .late_roots = ID_TABLE_OF(struct late_root),
     };

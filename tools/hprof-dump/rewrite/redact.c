@@ -61,9 +61,9 @@ static uint8_t *mark_own_fields(const struct job *job, const struct job_class *c
 bool redact_instance(const struct job *job, struct job_class *cls, uint8_t *packed)
 {
     if (!cls->kept_bits) {
-        uint8_t *bits = cls->kept_bits = calloc((size_t)cls->packed_bytes + 1, 1);
+        uint8_t *bits = cls->kept_bits = allocate((size_t)cls->packed_bytes + 1, 1);
         if (!bits)
-            return refuse("out of memory");
+            return false;
         for (const struct job_class *level = cls; level; level = super_of(job, level))
             bits = mark_own_fields(job, level, bits);
     }

@@ -103,9 +103,9 @@ static bool write_job(struct job *job, const struct output_file *output)
 {
     struct producer producer;
     struct hprof_writer_options options = writer_options(job, &producer);
-    void *buffer = malloc(BUFFER_SIZE);
+    void *buffer = allocate(BUFFER_SIZE, 1);
     if (!buffer)
-        return refuse("out of memory");
+        return false;
     bool done;
     if (job->settings->gzip_level) {
         done = write_gzipped(job, &options, buffer, output);

@@ -53,8 +53,10 @@ static bool find_class(struct job *job, const struct hprof_record *record, void 
             (struct android_heap){record->as.heap_info.heap, record->as.heap_info.name_id};
         return use_string(job, search->heap.name_id);
     }
-    if (record->kind != HPROF_RECORD_CLASS_DUMP)
+    if (record->kind != HPROF_RECORD_CLASS_DUMP) {
+        hprof_cursor_skip_objects(job->cursor, RUN_LIMIT);
         return true;
+    }
     /* HotSpot puts its classes first, so this pass ends before the objects. */
     search->enough = --search->missing == 0 && !job->settings->android && !job->irregular &&
                      !job->producer.length;
@@ -165,9 +167,9 @@ static bool take_id(struct taken_ids *taken, uint64_t id)
 {
     if (taken->count == taken->capacity) {
         size_t capacity = taken->capacity * 2 + 1024;
-        uint64_t *ids = reallocarray(taken->ids, capacity, sizeof *ids);
+        uint64_t *ids = reallocate(taken->ids, capacity, sizeof *ids);
         if (!ids)
-            return refuse("out of memory");
+            return false;
         *taken = (struct taken_ids){ids, taken->count, capacity};
     }
     taken->ids[taken->count++] = id;

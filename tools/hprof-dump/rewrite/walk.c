@@ -22,7 +22,7 @@ bool each_top_record(struct job *job, record_fn *visit, void *context)
 
 bool each_heap_record(struct job *job, record_fn *visit, void *context, const bool *enough)
 {
-    struct hprof_cursor *cursor = hprof_cursor_open(job->reader);
+    struct hprof_cursor *cursor = job->cursor = hprof_cursor_open(job->reader);
     bool going = cursor || refuse("out of memory");
     for (const struct hprof_record *record;
          going && !(enough && *enough) && (record = hprof_cursor_next(cursor));) {
