@@ -11,6 +11,18 @@
 #define HP_UNLIKELY(condition) __builtin_expect(!!(condition), 0)
 #define HP_COUNT(array) (sizeof(array) / sizeof((array)[0]))
 
+/* The hottest loops are compiled a second time for newer processors, and chosen at run time. */
+#ifdef __x86_64__
+#define HP_TUNED __attribute__((target("popcnt,bmi,bmi2,movbe")))
+#define HP_CAN_RUN_TUNED __builtin_cpu_supports("bmi2")
+#else
+#define HP_TUNED
+#define HP_CAN_RUN_TUNED 0
+#endif
+
+/* Far enough ahead of a scan to have crossed the page boundary where the hardware gives up. */
+#define HP_PREFETCH_SCAN(at) __builtin_prefetch((at) + 2048, 0, 2)
+
 HP_INLINE uint16_t hp_load16(const uint8_t *at)
 {
     uint16_t value;

@@ -4,8 +4,10 @@
 
 #include <stdarg.h>
 #include <stdio.h>
+#include <unistd.h>
 
 #define RELEASE_STEP (16 << 20)
+#define FAR (16 << 10)
 #define COPY_AGAIN "copy the file again if the original is whole"
 
 HP_PRINTF(5, 6)
@@ -192,6 +194,42 @@ static void skip_garbage(struct hp_walk *walk, struct hp_frame *frame)
             (unsigned long long)(frame->end - frame->offset));
 }
 
+/* The end of the whole, filled segment at `offset`, or 0. Leaves the mapping untouched. */
+static uint64_t peek_segment(const struct hp_source *source, uint64_t offset)
+{
+    uint8_t header[HP_RECORD_HEADER];
+    if (!offset || source->fd < 0 ||
+        pread(source->fd, header, sizeof header, (off_t)offset) != sizeof header ||
+        *header != HP_TAG_SEGMENT || !hp_load32(header + 5))
+        return 0;
+    uint64_t end = offset + sizeof header + hp_load32(header + 5);
+    return end <= source->length ? end : 0;
+}
+
+/*
+ * Frames a segment behind a long one, if two more follow it. Reading their headers costs a tenth of
+ * mapping the pages that they lie in.
+ */
+static bool frame_far_segment(struct hp_walk *walk, struct hp_frame *frame)
+{
+    const struct hp_source *source = &walk->reader->source;
+    uint64_t *ends = walk->far_ends;
+    if (!ends[0]) {
+        ends[0] = peek_segment(source, frame->offset);
+        ends[1] = peek_segment(source, ends[0]);
+    }
+    uint64_t third = peek_segment(source, ends[1]);
+    if (!third || ends[0] - frame->offset < FAR) {
+        ends[0] = 0;
+        return false;
+    }
+    *frame = (struct hp_frame){true, .tag = HP_TAG_SEGMENT, .dump = walk->dumps,
+                               .offset = frame->offset, .end = ends[0]};
+    ends[0] = ends[1];
+    ends[1] = third;
+    return true;
+}
+
 static void frame_record(struct hp_walk *walk, struct hp_frame *frame)
 {
     const struct hprof_reader *reader = walk->reader;
@@ -256,7 +294,9 @@ bool hp_walk_next(struct hp_walk *walk, struct hp_frame *frame)
     }
     if (frame->offset == source->length)
         return report_ending(walk, frame);
-    frame_record(walk, frame);
+    if (!walk->is_far || !frame_far_segment(walk, frame))
+        frame_record(walk, frame);
+    walk->is_far = walk->in_segments && frame->end - frame->offset >= FAR;
     walk->offset = walk->cut ? source->length : frame->end;
     return true;
 }

@@ -14,7 +14,9 @@ struct hp_walk {
     const struct hprof_reader *reader;
     uint64_t offset, released;
     uint64_t measuring_budget; /* bytes of sub-records that may still be read to mend lengths */
+    uint64_t far_ends[2]; /* of the next two segments, where they are known; else the first is 0 */
     unsigned dumps;
+    bool is_far;      /* the last record was long, and part of a run of segments */
     bool in_segments; /* a HEAP_DUMP_END is owed */
     bool repairs;     /* when false, the walk ends at the first garbled record */
     bool cut, ended, gzip_reported;

@@ -15,9 +15,14 @@ uint64_t hp_random_multiplier(void)
     return hp_scatter((uint64_t)now.tv_nsec ^ (uintptr_t)&now, 0x9e3779b97f4a7c15) | 1;
 }
 
-static bool grow(struct hp_map *map)
+bool hp_map_reserve(struct hp_map *map, size_t count)
 {
-    unsigned bits = map->entries ? 65 - map->shift : FIRST_BITS;
+    size_t entries = count * (count < SPARSE_BELOW ? 8 : 2);
+    if (map->entries && entries <= map->mask)
+        return true;
+    unsigned bits = FIRST_BITS;
+    while ((size_t)1 << bits <= entries)
+        bits++;
     struct hp_map larger = {.entries = hp_calloc((size_t)1 << bits, sizeof *map->entries),
                             .multiplier = hp_random_multiplier(),
                             .mask = ((size_t)1 << bits) - 1,
@@ -35,8 +40,7 @@ static bool grow(struct hp_map *map)
 
 bool hp_map_put(struct hp_map *map, uint64_t key, uint64_t value)
 {
-    if ((!map->entries || map->count * (map->count < SPARSE_BELOW ? 8 : 2) > map->mask) &&
-        !grow(map))
+    if (!hp_map_reserve(map, map->count))
         return false;
     struct hp_map_entry *entry = hp_map_entry(map, key);
     map->count += !entry->value;

@@ -51,6 +51,8 @@ HP_INLINE void *hp_map_pointer(const struct hp_map *map, uint64_t key)
 
 /* Adds or replaces. Returns false when out of memory. */
 bool hp_map_put(struct hp_map *map, uint64_t key, uint64_t value);
+/* Spares the growing on the way to so many entries. */
+bool hp_map_reserve(struct hp_map *map, size_t count);
 void hp_map_free(struct hp_map *map);
 
 #endif

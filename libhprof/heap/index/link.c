@@ -4,7 +4,6 @@
 #include "heap/index/need.h"
 #include "heap/index/plan.h"
 
-#define PREFETCH 1024
 #define LONG_ARRAY 256
 
 struct linking {
@@ -220,7 +219,7 @@ HP_INLINE bool link_run(struct linker *linker, const uint8_t *at, const uint8_t 
     const bool all_slowly = job->heap->has_duplicates;
     for (uint64_t length; at < end; at += length) {
         uint64_t room = (uint64_t)(end - at);
-        __builtin_prefetch(at + PREFETCH);
+        HP_PREFETCH_SCAN(at);
         if (HP_UNLIKELY((length = hp_subrecord_length(at, room, id_size)) > room))
             break;
         uint32_t shape = 0, edges = 0;
@@ -246,13 +245,20 @@ HP_INLINE bool link_run(struct linker *linker, const uint8_t *at, const uint8_t 
     return true;
 }
 
+HP_TUNED static bool link_run_tuned(struct linker *linker, const uint8_t *at, const uint8_t *end)
+{
+    return link_run(linker, at, end, 8);
+}
+
 static bool link_task(void *context, const uint8_t *at, const uint8_t *end, unsigned worker,
                       struct hprof_error *error)
 {
     struct linking *job = context;
     struct linker *linker = &job->linkers[worker];
     linker->error = error;
-    return job->heap->id_size == 8 ? link_run(linker, at, end, 8) : link_run(linker, at, end, 4);
+    return job->heap->id_size == 8 && HP_CAN_RUN_TUNED
+               ? link_run_tuned(linker, at, end)
+               : link_run(linker, at, end, job->heap->id_size);
 }
 
 /* ---- The whole job ---- */

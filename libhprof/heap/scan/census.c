@@ -5,8 +5,6 @@
 #include "heap/scan/names.h"
 #include "heap/scan/notes.h"
 
-#define PREFETCH 1024
-
 bool hp_check_class_limits(uint64_t classes, uint64_t array_classes, struct hprof_error *error)
 {
     return (classes <= HP_MAX_CLASSES && array_classes <= HP_MAX_ARRAY_CLASSES) ||
@@ -70,7 +68,7 @@ static uint64_t look_closer(struct hp_teller *teller, struct hp_counter *counter
     tally->shortest = (uint32_t)hp_min(tally->shortest, packed);
     tally->longest = (uint32_t)hp_max(tally->longest, packed);
     if (!counter->extras && !counter->is_chunk)
-        counter->usual = packed;
+        counter->usual = HP_INSTANCE_DATA(id_size) + (uint64_t)packed;
     if (counter->is_chunk && !note_record(teller, HP_CHUNK_RECORDS, at))
         return 0;
     struct hp_extras extras;
@@ -85,7 +83,8 @@ static bool count_other(struct hp_teller *teller, const uint8_t *at)
     unsigned id_size = teller->heap->id_size;
     if (*at == HP_SUB_CLASS) {
         uint64_t slot = hp_id_slot(hp_load_id(at + 1, id_size));
-        hp_id_adder_flush(&teller->adder, (struct hp_id_word){slot >> 6, 1ull << (slot & 63)});
+        hp_id_adder_flush(&(struct hp_id_adder){.builder = teller->adder.builder},
+                          (struct hp_id_word){slot >> 6, 1ull << (slot & 63)});
         return note_record(teller, HP_CLASS_RECORDS, at) &&
                hp_check_class_limits(teller->records[0].count, 0, teller->error);
     }
@@ -95,68 +94,113 @@ static bool count_other(struct hp_teller *teller, const uint8_t *at)
     return note_record(teller, HP_ROOT_RECORDS, at);
 }
 
-HP_INLINE struct hp_counter *counter_in(struct hp_teller *teller, const struct hp_map *map,
-                                        uint8_t tag, uint64_t key)
+static struct hp_counter *counter_for(struct hp_teller *teller, const uint8_t *at)
 {
-    struct hp_counter *counter = hp_map_pointer(map, key);
-    return HP_LIKELY(counter) ? counter : add_counter(teller, tag, key);
+    unsigned id_size = teller->heap->id_size;
+    const uint8_t *key =
+        at + (*at == HP_SUB_INSTANCE ? HP_INSTANCE_CLASS(id_size) : HP_ARRAY_CLASS(id_size));
+    if (*at != HP_SUB_INSTANCE && *at != HP_SUB_OBJECT_ARRAY)
+        return teller->primitives[*key] ? teller->primitives[*key]
+                                        : add_counter(teller, HP_SUB_PRIMITIVE_ARRAY, *key);
+    uint64_t id = hp_load_id(key, id_size);
+    struct hp_counter *counter =
+        hp_map_pointer(*at == HP_SUB_INSTANCE ? &teller->instances : &teller->arrays, id);
+    return counter ? counter : add_counter(teller, *at, id);
 }
 
-HP_INLINE struct hp_counter *array_counter(struct hp_teller *teller, const uint8_t *at,
-                                           unsigned id_size)
+HP_INLINE void count_array(struct hp_counter *counter, uint32_t length)
 {
-    const uint8_t *cls = at + HP_ARRAY_CLASS(id_size);
-    if (*at == HP_SUB_OBJECT_ARRAY)
-        return counter_in(teller, &teller->arrays, *at, hp_load_id(cls, id_size));
-    return teller->primitives[*cls] ? teller->primitives[*cls]
-                                    : add_counter(teller, HP_SUB_PRIMITIVE_ARRAY, *cls);
+    counter->tally.elements += length;
+    counter->residues[length % HP_RESIDUES_EACH]++;
+}
+
+/* Counts any whole sub-record. Returns its length with its helper arrays, or 0 on failure. */
+static uint64_t count_slowly(struct hp_teller *teller, const uint8_t *at, uint64_t length,
+                             uint64_t room)
+{
+    unsigned id_size = teller->heap->id_size;
+    bool is_array = hp_tag_is_array(*at);
+    if (!is_array && *at != HP_SUB_INSTANCE)
+        return count_other(teller, at) ? length : 0;
+    struct hp_counter *counter = counter_for(teller, at);
+    uint64_t id = hp_load_id(at + 1, id_size);
+    uint32_t count =
+        hp_load32(at + (is_array ? HP_ARRAY_LENGTH(id_size) : HP_INSTANCE_LENGTH(id_size)));
+    if (!counter ||
+        (hp_sample_hash(id) <= counter->threshold && !add_sample(teller, counter, at, count)))
+        return 0;
+    counter->tally.count++;
+    hp_id_add(&teller->adder, &teller->gathered, id);
+    if (!is_array)
+        return look_closer(teller, counter, at, room);
+    count_array(counter, count);
+    return length;
+}
+
+/*
+ * Counts ordinary objects of classes that it has met, up to the first other sub-record. It calls
+ * nothing but at the end of a word of ids, so that all its state fits the registers.
+ */
+HP_INLINE const uint8_t *count_ordinary(struct hp_teller *teller, const uint8_t *at,
+                                        const uint8_t *stop, const uint8_t *end, unsigned id_size)
+{
+    struct hp_id_word gathered = teller->gathered;
+    for (uint64_t length; at < stop; at += length) {
+        HP_PREFETCH_SCAN(at);
+        uint64_t room = (uint64_t)(end - at);
+        if (HP_UNLIKELY((length = hp_subrecord_length(at, room, id_size)) > room))
+            break;
+        struct hp_counter *counter;
+        uint64_t id = hp_load_id(at + 1, id_size);
+        if (HP_LIKELY(*at == HP_SUB_INSTANCE)) {
+            counter = hp_map_pointer(&teller->instances,
+                                     hp_load_id(at + HP_INSTANCE_CLASS(id_size), id_size));
+            if (HP_UNLIKELY(!counter || length != counter->usual ||
+                            hp_sample_hash(id) <= counter->threshold))
+                break;
+        } else {
+            const uint8_t *key = at + HP_ARRAY_CLASS(id_size);
+            counter = *at == HP_SUB_PRIMITIVE_ARRAY ? teller->primitives[*key]
+                      : *at == HP_SUB_OBJECT_ARRAY
+                          ? hp_map_pointer(&teller->arrays, hp_load_id(key, id_size))
+                          : NULL;
+            if (HP_UNLIKELY(!counter || hp_sample_hash(id) <= counter->threshold))
+                break;
+            count_array(counter, hp_load32(at + HP_ARRAY_LENGTH(id_size)));
+        }
+        counter->tally.count++;
+        hp_id_add(&teller->adder, &gathered, id);
+    }
+    teller->gathered = gathered;
+    return at;
+}
+
+HP_TUNED static const uint8_t *count_ordinary_tuned(struct hp_teller *teller, const uint8_t *at,
+                                                    const uint8_t *stop, const uint8_t *end)
+{
+    return count_ordinary(teller, at, stop, end, 8);
 }
 
 /*
  * Counts the sub-records that begin before `stop`. Returns where the next begins, which is before
  * `stop` if that one is broken, or null on failure.
  */
-HP_INLINE const uint8_t *count_run(struct hp_teller *teller, const uint8_t *at, const uint8_t *stop,
-                                   const uint8_t *end, unsigned id_size)
+static const uint8_t *count_run(struct hp_teller *teller, const uint8_t *at, const uint8_t *stop,
+                                const uint8_t *end)
 {
-    struct hp_id_word gathered = {0};
-    uint64_t id_bits = 0;
-    for (uint64_t length; at < stop; at += length) {
+    unsigned id_size = teller->heap->id_size;
+    for (;;) {
+        at = id_size == 8 && HP_CAN_RUN_TUNED ? count_ordinary_tuned(teller, at, stop, end)
+                                              : count_ordinary(teller, at, stop, end, id_size);
         uint64_t room = (uint64_t)(end - at);
-        __builtin_prefetch(at + PREFETCH);
-        length = hp_subrecord_length(at, room, id_size);
-        if (HP_UNLIKELY(length > room))
+        uint64_t length = at < stop ? hp_subrecord_length(at, room, id_size) : UINT64_MAX;
+        if (length > room)
             break;
-        struct hp_counter *counter;
-        uint32_t count;
-        if (*at == HP_SUB_INSTANCE) {
-            count = (uint32_t)(length - HP_INSTANCE_DATA(id_size));
-            counter = counter_in(teller, &teller->instances, HP_SUB_INSTANCE,
-                                 hp_load_id(at + HP_INSTANCE_CLASS(id_size), id_size));
-            if (!counter || (HP_UNLIKELY(count != counter->usual) &&
-                             !(length = look_closer(teller, counter, at, room))))
-                return NULL;
-        } else if (hp_tag_is_array(*at)) {
-            count = hp_load32(at + HP_ARRAY_LENGTH(id_size));
-            if (!(counter = array_counter(teller, at, id_size)))
-                return NULL;
-            counter->tally.elements += count;
-            counter->residues[count % HP_RESIDUES_EACH]++;
-        } else if (count_other(teller, at)) {
-            continue;
-        } else {
+        if (!(length = count_slowly(teller, at, length, room)))
             return NULL;
-        }
-        uint64_t id = hp_load_id(at + 1, id_size);
-        counter->tally.count++;
-        id_bits |= id;
-        hp_id_add(&teller->adder, &gathered, id);
-        if (HP_UNLIKELY(hp_sample_hash(id) <= counter->threshold) &&
-            !add_sample(teller, counter, at, count))
-            return NULL;
+        at += length;
     }
-    hp_id_adder_flush(&teller->adder, gathered);
-    teller->census.id_bits |= id_bits;
+    hp_id_adder_flush(&teller->adder, teller->gathered);
     return at;
 }
 
@@ -165,8 +209,7 @@ static bool count_stride(struct hp_teller *teller, struct hp_span *span)
 {
     const uint8_t *bytes = teller->heap->bytes, *at = bytes + span->begin;
     const uint8_t *stop = bytes + hp_min(span->segment_end, span->begin + HP_SPAN_BYTES);
-    at = teller->heap->id_size == 8 ? count_run(teller, at, stop, bytes + span->segment_end, 8)
-                                    : count_run(teller, at, stop, bytes + span->segment_end, 4);
+    at = count_run(teller, at, stop, bytes + span->segment_end);
     if (!at)
         return false;
     span->begin = at < stop ? span->segment_end : (uint64_t)(at - bytes);

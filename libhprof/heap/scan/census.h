@@ -40,7 +40,7 @@ bool hp_open_census(struct hprof_heap *heap);
 /* ---- What each thread gathers, and the merging of that ---- */
 
 struct hp_counter {
-    uint64_t usual;     /* the length of an instance that needs no closer look */
+    uint64_t usual;     /* the length of an INSTANCE_DUMP that needs no closer look */
     uint64_t threshold; /* an object whose hash is above this is no sample */
     uint32_t *residues;
     struct hp_tally tally;
@@ -58,6 +58,7 @@ struct hp_teller {
     struct hprof_heap *heap;
     struct hprof_error *error;
     struct hp_id_adder adder;
+    struct hp_id_word gathered;
     struct hp_map instances, arrays; /* class id -> struct hp_counter * */
     struct hp_counter *primitives[HPROF_TYPE_LIMIT];
     HP_LIST(struct hp_counter *) counters;

@@ -64,6 +64,8 @@ void hp_id_adder_flush(struct hp_id_adder *adder, struct hp_id_word word)
 {
     if (!word.bits)
         return;
+    adder->all.index |= word.index;
+    adder->all.bits |= word.bits;
     if (adder->key != word.index >> PAGE_SHIFT || !adder->page) {
         struct hp_id_builder *builder = adder->builder;
         struct table_entry *entry;
@@ -74,6 +76,14 @@ void hp_id_adder_flush(struct hp_id_adder *adder, struct hp_id_word word)
         adder->page = (uint64_t *)builder->bits.data + number * PAGE_WORDS;
     }
     __atomic_fetch_or(&adder->page[word.index % PAGE_WORDS], word.bits, __ATOMIC_RELAXED);
+}
+
+uint64_t hp_id_adder_bits(const struct hp_id_adder *adder)
+{
+    uint64_t slots = adder->all.index << 6;
+    for (unsigned bit = 0; bit < 64; bit++)
+        slots |= adder->all.bits >> bit & 1 ? bit : 0;
+    return hp_slot_id(slots);
 }
 
 static bool list_pages(struct hp_id_builder *builder, struct hp_array *list)

@@ -26,7 +26,7 @@ uint64_t hp_ids_id(const struct hp_ids *ids, uint32_t node)
     for (rank -= ids->ranks[at]; rank > 1; rank--)
         bits &= bits - 1;
     uint64_t slot = ((page->key << ids->shift) + at - first) << 6 | (unsigned)__builtin_ctzll(bits);
-    return slot << 3 | slot >> 61;
+    return hp_slot_id(slot);
 }
 
 static uint32_t last_node(const struct hp_ids *ids)

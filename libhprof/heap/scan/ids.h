@@ -38,6 +38,11 @@ HP_INLINE uint64_t hp_id_slot(uint64_t id)
     return id >> 3 | id << 61;
 }
 
+HP_INLINE uint64_t hp_slot_id(uint64_t slot)
+{
+    return slot << 3 | slot >> 61;
+}
+
 struct hp_id_entry hp_ids_far_page(const struct hp_ids *ids, uint64_t key);
 
 /* The node of an id, or 0. */
@@ -81,16 +86,20 @@ struct hp_id_builder {
 struct hp_id_adder {
     struct hp_id_builder *builder;
     uint64_t key, *page;
+    struct hp_id_word all; /* the OR of those flushed */
 };
 
 bool hp_id_builder_begin(struct hp_id_builder *builder, uint64_t dump_bytes, struct hp_store *store,
                          struct hp_work *work);
 void hp_id_adder_flush(struct hp_id_adder *adder, struct hp_id_word word);
 
+/* The OR of all ids that went through it. */
+uint64_t hp_id_adder_bits(const struct hp_id_adder *adder);
+
 HP_INLINE void hp_id_add(struct hp_id_adder *adder, struct hp_id_word *gathered, uint64_t id)
 {
     uint64_t slot = hp_id_slot(id);
-    if (slot >> 6 != gathered->index) {
+    if (HP_UNLIKELY(slot >> 6 != gathered->index)) {
         hp_id_adder_flush(adder, *gathered);
         *gathered = (struct hp_id_word){slot >> 6, 0};
     }

@@ -85,7 +85,7 @@ static bool merge_counters(struct hprof_heap *heap, const struct hp_teller *tell
 /* Moves the lists of `from` to the ends of those of `to`. */
 static bool join_lists(struct hp_teller *to, const struct hp_teller *from)
 {
-    to->census.id_bits |= from->census.id_bits;
+    to->census.id_bits |= hp_id_adder_bits(&from->adder);
     to->census.tail_references += from->census.tail_references;
     for (size_t i = 0; i < HP_COUNT(to->census.root_kinds); i++)
         to->census.root_kinds[i] |= from->census.root_kinds[i];

@@ -2,6 +2,8 @@
 #include "heap/scan/notes.h"
 #include "reader/framing.h"
 
+#define USUAL_STRINGS 60000 /* a JVM that has just started has nearly so many */
+
 static bool add_load(struct hprof_heap *heap, const struct hprof_record *record, bool is_late)
 {
     struct hp_outline *outline = &heap->outline;
@@ -27,8 +29,7 @@ static bool add_segment(struct hprof_heap *heap, const struct hp_frame *frame)
     outline->heap_bytes += frame->end - frame->offset;
     struct hp_span *last =
         outline->spans.count ? &outline->spans.items[outline->spans.count - 1] : NULL;
-    bool as_declared = frame->end - body == hp_load32(heap->bytes + frame->offset + 5);
-    if (last && last->end == frame->offset && as_declared &&
+    if (last && last->end == frame->offset && !frame->defect.message &&
         frame->end - last->begin <= HP_SPAN_BYTES) {
         last->end = frame->end;
         return true;
@@ -82,6 +83,9 @@ bool hp_read_outline(struct hprof_heap *heap)
 {
     struct hp_walk walk;
     struct hp_frame frame;
+    if (!hp_map_reserve(&heap->outline.strings,
+                        hp_min(heap->reader->source.length / 64, USUAL_STRINGS)))
+        return hp_no_memory(heap);
     for (hp_walk_begin(&walk, heap->reader); hp_walk_next(&walk, &frame);) {
         bool is_beyond = heap->options.dump && walk.dumps > heap->options.dump;
         if (frame.is_record && !add_record(heap, &frame))
