@@ -11,6 +11,7 @@ demo: all $(BUILD)/demo
 	$(BUILD)/demo $(BUILD)/demo.hprof
 	$(BUILD)/hprof-stat histogram $(BUILD)/demo.hprof
 	$(BUILD)/hprof-stat objects --limit 8 $(BUILD)/demo.hprof
+	$(BUILD)/hprof-stat layout --class shop.PaddedCounter $(BUILD)/demo.hprof
 
 # Built afresh each time, since only $(PYTHON) can say what the file is called.
 python_says = $$($(PYTHON) -c 'import sysconfig; print(sysconfig.$(1))')

@@ -280,7 +280,7 @@ const struct command layout_command = {
              "forecast this width: 8 is a heap past 32 GB, or ZGC", .least = 4, .most = 8},
             {"if-alignment", OPTION_SIZE, "BYTES", "forecast -XX:ObjectAlignmentInBytes",
              .least = 8, .most = 256},
-            {NULL},
+            {0},
         },
     .default_limit = 15,
     .run = run,

@@ -76,7 +76,7 @@ static void weigh_excess(struct settler *settler, struct hp_shape *shape, uint64
         if (hp_guess_pads(&recipe.guess))
             odds = exact || shape->guessed ? padded : padded / 10;
     }
-    if (!odds && may_be_padded(shape) && chance <= ODDS_UNKNOWN) {
+    if (odds == 0 && may_be_padded(shape) && chance <= ODDS_UNKNOWN) {
         odds = ODDS_UNKNOWN;
         settler->unknown += excess > SMALL_EXCESS;
     }
