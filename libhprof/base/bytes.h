@@ -20,8 +20,8 @@
 #define HP_CAN_RUN_TUNED 0
 #endif
 
-/* Far enough ahead of a scan to have crossed the page boundary where the hardware gives up. */
-#define HP_PREFETCH_SCAN(at) __builtin_prefetch((at) + 2048, 0, 2)
+/* The hardware stops at the end of a page, so a scan fetches the next one itself, in two steps. */
+#define HP_PREFETCH_SCAN(at) (__builtin_prefetch((at) + 4096, 0, 2), __builtin_prefetch((at) + 384))
 
 HP_INLINE uint16_t hp_load16(const uint8_t *at)
 {

@@ -208,7 +208,9 @@ static const uint8_t *count_run(struct hp_teller *teller, const uint8_t *at, con
 static bool count_stride(struct hp_teller *teller, struct hp_span *span)
 {
     const uint8_t *bytes = teller->heap->bytes, *at = bytes + span->begin;
-    const uint8_t *stop = bytes + hp_min(span->segment_end, span->begin + HP_SPAN_BYTES);
+    const uint8_t *stop =
+        bytes +
+        hp_min(span->segment_end, span->begin + hp_span_bytes(teller->heap->reader->source.length));
     at = count_run(teller, at, stop, bytes + span->segment_end);
     if (!at)
         return false;

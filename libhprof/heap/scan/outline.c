@@ -30,7 +30,7 @@ static bool add_segment(struct hprof_heap *heap, const struct hp_frame *frame)
     struct hp_span *last =
         outline->spans.count ? &outline->spans.items[outline->spans.count - 1] : NULL;
     if (last && last->end == frame->offset && !frame->defect.message &&
-        frame->end - last->begin <= HP_SPAN_BYTES) {
+        frame->end - last->begin <= hp_span_bytes(heap->reader->source.length)) {
         last->end = frame->end;
         return true;
     }

@@ -4,8 +4,11 @@
 
 #include "reader/subrecord.h"
 
-/* About this many bytes make a task. */
-#define HP_SPAN_BYTES (2 << 20)
+/* About this many bytes make a task. Fewer would have threads contend for the page tables. */
+static inline uint64_t hp_span_bytes(uint64_t dump_bytes)
+{
+    return hp_min(hp_max(dump_bytes / 64, 64 << 10), 8 << 20);
+}
 
 /* Sub-records lie from `begin` to `segment_end`. Whole segments follow, up to `end`. */
 struct hp_span {
