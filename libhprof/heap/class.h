@@ -49,7 +49,13 @@ struct hp_class {
     uint64_t mirror_size; /* of the class object */
     bool sized_singly;    /* each instance is in heap->single_sizes, or has the class's size */
     uint64_t own_bytes;   /* of all instances, where `sized_singly` or with HP_EXTRA_SIZE */
+    uint64_t flat_size;   /* where not 0, that of each instance whose id hp_id_is_flat() */
 };
+
+HP_INLINE bool hp_id_is_flat(uint64_t id)
+{
+    return id % 8;
+}
 
 static inline const struct hp_class *hp_class_from(const struct hprof_class *cls)
 {

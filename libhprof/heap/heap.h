@@ -153,10 +153,16 @@ struct hprof_heap {
 bool hp_read_outline(struct hprof_heap *heap);
 bool hp_take_census(struct hprof_heap *heap);
 bool hp_build_classes(struct hprof_heap *heap);
-void hp_tell_dialect(struct hprof_heap *heap);
+bool hp_tell_dialect(struct hprof_heap *heap);
 /* Sets each class's instance_size, size_source and mirror_size, and the members named above. */
 bool hp_find_sizes(struct hprof_heap *heap);
+bool hp_size_flat_values(struct hprof_heap *heap);
 bool hp_add_up(struct hprof_heap *heap);
+
+static inline bool hp_has_android_version(const struct hprof_heap *heap)
+{
+    return !strcmp(heap->reader->info.version, "JAVA PROFILE 1.0.3");
+}
 
 /* Notes something wrong or odd. Past a thousand, they are only counted. */
 HP_PRINTF(4, 5)

@@ -80,6 +80,8 @@ uint64_t hp_object_size(const struct hprof_heap *heap, const struct hp_object *o
         return hp_layout_array_size(&heap->vm, cls->public.element_type, object->count);
     if (cls->extras >> HP_EXTRA_SIZE & 1)
         return object->extras.size;
+    if (cls->flat_size && hp_id_is_flat(object->id))
+        return cls->flat_size;
     uint64_t single = cls->sized_singly ? hp_map_get(&heap->single_sizes, object->id) : 0;
     return single ? single : cls->public.instance_size;
 }

@@ -49,11 +49,11 @@ static bool load(struct hprof_heap *heap, const char *path, struct hp_source mem
     heap->bytes = heap->reader->source.bytes;
     heap->id_size = heap->reader->info.id_size;
     if (!hp_read_outline(heap) || !hp_find_index(heap, path) || !hp_need(heap, HP_PART_CENSUS) ||
-        !hp_build_classes(heap))
+        !hp_build_classes(heap) || !hp_tell_dialect(heap))
         return false;
-    hp_tell_dialect(heap);
     heap->utf16 = hp_find_utf16(heap);
-    return hp_find_sizes(heap) && hp_add_up(heap) && hp_close_defects(heap);
+    return hp_find_sizes(heap) && hp_size_flat_values(heap) && hp_add_up(heap) &&
+           hp_close_defects(heap);
 }
 
 static struct hprof_heap *open_heap(const char *path, struct hp_source memory,

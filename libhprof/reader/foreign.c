@@ -3,6 +3,8 @@
 #include "reader/framing.h"
 
 #define MAGIC(text) text, sizeof(text) - 1
+#define MANGLED_GZIP "a gzip file that a text-mode transfer mangled; copy it again in binary mode"
+#define BANNER_SAMPLE 4096
 #define MANGLE_SAMPLE (256 << 10)
 
 static const struct {
@@ -33,6 +35,11 @@ static const struct {
     {0, MAGIC("\xff\xfeJ\0A\0V\0A"),
      "a dump that a text-mode redirection turned into UTF-16; copy it again in binary mode"},
     {0, MAGIC("\xef\xbb\xbfJAVA"), "a dump that was saved as text; copy it again in binary mode"},
+    {0, MAGIC("SkFWQSBQUk9G"), "a dump in base64; run base64 -d on it first"},
+    {0, MAGIC("H4sI"), "a gzip file in base64; run base64 -d on it first"},
+    {0, MAGIC("\x1f\xef\xbf\xbd"), MANGLED_GZIP},
+    {0, MAGIC("\x1f\xc2\x8b"), MANGLED_GZIP},
+    {0, MAGIC("version https://git-lfs"), "a Git LFS pointer; run git lfs pull"},
     {0, MAGIC("JAVA PROFILE 1.0.1, created"),
      "the hprof agent's text report; run the agent with format=b"},
     {0, MAGIC("\x1c\0\0\0\0"),
@@ -60,6 +67,12 @@ bool hp_check_magic(const uint8_t *bytes, uint64_t length, struct hprof_error *e
             !memcmp(bytes + foreign[i].offset, foreign[i].magic, foreign[i].length))
             return hp_fail_at(error, HPROF_ERROR_UNSUPPORTED, 0, "not an HPROF dump: this is %s",
                               foreign[i].message);
+    const uint8_t *late = memmem(bytes, hp_min(length, BANNER_SAMPLE), MAGIC("JAVA PROFILE 1.0"));
+    if (late && !begins_right)
+        return hp_fail_at(error, HPROF_ERROR_UNSUPPORTED, 0,
+                          "the dump begins only at offset %td, behind other output such as a "
+                          "banner; tail -c +%td FILE > clean.hprof drops that",
+                          late - bytes, late - bytes + 1);
     return begins_right || hp_fail_at(error, HPROF_ERROR_UNSUPPORTED, 0,
                                       "not an HPROF dump: offset 0 does not hold \"JAVA PROFILE\"; "
                                       "hprof-dump capture takes one from a JVM");
@@ -69,12 +82,17 @@ bool hp_check_magic(const uint8_t *bytes, uint64_t length, struct hprof_error *e
 static const char *signs_of_mangling(const uint8_t *bytes, uint64_t length)
 {
     uint64_t newlines = 0, after_return = 0, replacements = 0, never_in_utf8 = 0;
+    uint64_t high = 0, widened = 0;
     for (uint64_t i = 2; i < length; i++) {
         newlines += bytes[i] == '\n';
         after_return += bytes[i] == '\n' && bytes[i - 1] == '\r';
         replacements += bytes[i] == 0xbd && bytes[i - 1] == 0xbf && bytes[i - 2] == 0xef;
         never_in_utf8 += bytes[i] >= 0xf5 || bytes[i] == 0xc0;
+        high += bytes[i - 1] >= 0x80;
+        widened += (bytes[i - 1] & 0xfe) == 0xc2 && (bytes[i] & 0xc0) == 0x80;
     }
+    if (widened > 16 && high <= 2 * widened + 1)
+        return "Latin-1 became UTF-8";
     if (newlines && newlines == after_return)
         return "every LF became CR LF";
     return replacements && !never_in_utf8 ? "bytes that are not UTF-8 were replaced" : NULL;

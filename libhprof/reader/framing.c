@@ -8,6 +8,7 @@
 
 #define RELEASE_STEP (16 << 20)
 #define FAR (16 << 10)
+#define MAX_UNKNOWN_IN_A_ROW 4 /* so many in a chain are no accident */
 #define COPY_AGAIN "copy the file again if the original is whole"
 
 HP_PRINTF(5, 6)
@@ -40,6 +41,21 @@ static bool is_chain(const struct hprof_reader *reader, uint64_t offset, unsigne
 {
     for (; count && offset != reader->source.length; count--) {
         if (!is_header(reader, offset) || declared_end(reader, offset) > reader->source.length)
+            return false;
+        offset = declared_end(reader, offset);
+    }
+    return true;
+}
+
+/* Whether a record with a tag of its own lies here. It has to lead to another record. */
+static bool is_unknown_record(const struct hprof_reader *reader, uint64_t offset)
+{
+    const uint8_t *bytes = reader->source.bytes;
+    for (unsigned count = 0; count <= MAX_UNKNOWN_IN_A_ROW; count++) {
+        if (offset == reader->source.length || is_header(reader, offset))
+            return count;
+        if (offset + HP_RECORD_HEADER > reader->source.length || !bytes[offset] ||
+            hp_tag_is_known(bytes[offset]))
             return false;
         offset = declared_end(reader, offset);
     }
@@ -80,8 +96,10 @@ static bool is_sure_record(const struct hprof_reader *reader, uint64_t offset)
 
 static uint64_t find_record(const struct hprof_reader *reader, uint64_t from)
 {
-    uint64_t released = from;
-    for (; from < reader->source.length && !is_sure_record(reader, from); from++) {
+    uint64_t released = from, length = reader->source.length;
+    while (from < length && !is_sure_record(reader, from)) {
+        /* A crash can leave gigabytes of zeros. */
+        from += length - from >= 8 && !hp_load64(reader->source.bytes + from) ? 8 : 1;
         if (from - released > RELEASE_STEP) {
             hp_source_release(&reader->source, released, from);
             released = from;
@@ -157,10 +175,10 @@ static void mend_segment(struct hp_walk *walk, struct hp_frame *frame)
 
 static void frame_segment(struct hp_walk *walk, struct hp_frame *frame)
 {
-    bool continues = frame->tag == HP_TAG_SEGMENT && walk->in_segments;
     bool is_empty = frame->end == frame->offset + HP_RECORD_HEADER;
-    frame->dump = continues ? walk->dumps : ++walk->dumps;
-    walk->in_segments = frame->tag == HP_TAG_SEGMENT;
+    /* Where an end is owed, a HEAP_DUMP is a segment with a damaged tag, and no new dump. */
+    frame->dump = walk->in_segments ? walk->dumps : ++walk->dumps;
+    walk->in_segments |= frame->tag == HP_TAG_SEGMENT;
     if (frame->end > walk->reader->source.length ||
         !is_chain(walk->reader, frame->end, is_empty ? 4 : 2)) {
         if (walk->repairs)
@@ -230,6 +248,34 @@ static bool frame_far_segment(struct hp_walk *walk, struct hp_frame *frame)
     return true;
 }
 
+/* Garbage has the tag of a segment now and then, but hardly a time of 0 or a record behind it. */
+static bool is_false_segment(const struct hprof_reader *reader, const struct hp_frame *frame)
+{
+    const uint8_t *at = reader->source.bytes + frame->offset;
+    uint64_t room = reader->source.length - frame->offset - HP_RECORD_HEADER;
+    return hp_load32(at + 1) && room && !is_chain(reader, frame->end, 1) &&
+           (at[HP_RECORD_HEADER] != HP_SUB_CLASS &&
+            hp_subrecord_length(at + HP_RECORD_HEADER, room, reader->info.id_size) > room);
+}
+
+/*
+ * A record that leads to no other may have a wrong length, or have been cut off where a part of a
+ * parallel dump was appended. Either way the next record begins within it.
+ */
+static bool runs_over(struct hp_walk *walk, const struct hp_frame *frame)
+{
+    const struct hprof_reader *reader = walk->reader;
+    if (!walk->repairs || reader->source.length - frame->end < HP_RECORD_HEADER ||
+        is_header(reader, frame->end) || is_unknown_record(reader, frame->end))
+        return false;
+    for (uint64_t at = frame->offset + 1; at < frame->end && walk->measuring_budget; at++) {
+        walk->measuring_budget--;
+        if (is_sure_record(reader, at))
+            return true;
+    }
+    return false;
+}
+
 static void frame_record(struct hp_walk *walk, struct hp_frame *frame)
 {
     const struct hprof_reader *reader = walk->reader;
@@ -241,14 +287,12 @@ static void frame_record(struct hp_walk *walk, struct hp_frame *frame)
     frame->is_record = true;
     frame->tag = *at;
     frame->end = declared_end(reader, frame->offset);
-    bool fits = frame->end <= reader->source.length;
-    if (hp_tag_is_heap(*at))
+    if (hp_tag_is_heap(*at) && !is_false_segment(reader, frame))
         frame_segment(walk, frame);
-    else if (fits && *at && !hp_tag_is_known(*at) &&
-             (frame->end == reader->source.length || is_header(reader, frame->end)))
+    else if (is_unknown_record(reader, frame->offset))
         report(walk, frame, frame->offset, HPROF_SEVERITY_WARNING,
                "a record with the unknown tag 0x%02x was skipped", *at);
-    else if (!fits || !is_header(reader, frame->offset))
+    else if (hp_tag_is_heap(*at) || !is_chain(reader, frame->offset, 1) || runs_over(walk, frame))
         skip_garbage(walk, frame);
     else if (*at == HP_TAG_HEAP_DUMP_END)
         walk->in_segments = false;

@@ -141,9 +141,10 @@ static bool read_header(struct hprof_reader *reader, struct hprof_error *error)
         if (text == strlen(versions[i]) && !memcmp(bytes, versions[i], text))
             reader->info.version = versions[i];
     if (!reader->info.version)
-        return hp_fail_at(error, HPROF_ERROR_UNSUPPORTED, 13,
-                          "the HPROF version at offset 13 is none of 1.0 to 1.0.3; if a tool "
-                          "stripped or converted the dump, restore it with that tool");
+        return hp_fail_at(
+            error, HPROF_ERROR_UNSUPPORTED, 13,
+            "the HPROF version at offset 13 is none of 1.0 to 1.0.3; if a tool "
+            "stripped the dump, restore it with that tool, or else copy it again in binary mode");
     unsigned id_size = reader->info.id_size = hp_load32(bytes + text + 1);
     reader->info.time_ms = hp_load64(bytes + text + 5);
     if (id_size != 4 && id_size != 8)

@@ -5,7 +5,8 @@
 
 FUZZERS ?= $(patsubst tests/fuzz/%_fuzz.c,%,$(wildcard tests/fuzz/*_fuzz.c))
 FUZZ_FLAGS ?= -max_total_time=600
-FUZZ_LIMITS := -timeout=60 -rss_limit_mb=2048 -max_len=16384
+# Entropic scheduling takes more time than the targets do.
+FUZZ_LIMITS := -entropic=0 -timeout=60 -rss_limit_mb=2048 -max_len=16384
 FUZZ_BUILD := $(BUILD)/fuzz
 
 # Both tools as parts of another program: see commands.h.

@@ -64,6 +64,7 @@ struct command {
     const struct option_spec *options; /* its own, or NULL */
     uint64_t default_limit;            /* rows of text; CSV and JSON get all rows, unless */
     bool limit_every_format;           /* ...this is set, as there may be a row for each object */
+    bool lists_defects;                /* so no warning repeats them */
     enum exit_status (*run)(struct call *call);
 };
 

@@ -54,10 +54,11 @@ static bool tell_defect(void *context, const struct hprof_defect *defect)
     return true;
 }
 
-static bool warn_of_dump(const struct hprof_heap *heap, struct warner *warner)
+static bool warn_of_dump(const struct hprof_heap *heap, bool listed, struct warner *warner)
 {
     const struct hprof_summary *summary = hprof_heap_summary(heap);
-    hprof_heap_defects(heap, tell_defect, warner);
+    if (!listed)
+        hprof_heap_defects(heap, tell_defect, warner);
     if (warner->unsaid)
         tell(warner, spell(cell_count(warner->unsaid)).text,
              " more; 'hprof-stat verify' lists them");
@@ -77,7 +78,8 @@ bool session_warnings(const struct session *session, void (*visit)(void *, const
         const struct open_dump *dump = &session->dumps[i];
         struct warner warner = {.path = dump->path, .visit = visit, .context = context};
         if (dump->heap)
-            damaged |= warn_of_dump(dump->heap, &warner);
+            damaged |=
+                warn_of_dump(dump->heap, session->arguments->command->lists_defects, &warner);
     }
     return damaged;
 }

@@ -25,4 +25,8 @@ extern const struct command diff_command MAYBE;
 extern const struct command report_command MAYBE;
 extern const struct command verify_command MAYBE;
 
+/* The table of verify, which summary shows too. */
+void begin_defects(struct call *call, const char *title);
+bool add_defect(void *output, const struct hprof_defect *defect);
+
 #endif

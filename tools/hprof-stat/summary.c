@@ -1,4 +1,5 @@
 /* hprof-stat summary: who wrote the dump, how its VM lays out objects, its totals and damage. */
+#include <stdio.h>
 #include <time.h>
 
 #include "hprof-stat/commands.h"
@@ -118,24 +119,14 @@ static bool count_counter(void *count, const struct hprof_counter_row *row)
     return true;
 }
 
-static bool add_defect(void *output, const struct hprof_defect *defect)
+static bool add_android_heap(void *summary, const struct hprof_android_heap *heap)
 {
-    static const char *const severities[] = {"note", "warning", "damage"};
-    return OUTPUT_ROW(output, cell_count(defect->offset),
-                      cell_marked(cell_text(severities[defect->severity]),
-                                  defect->severity == HPROF_SEVERITY_DAMAGE),
-                      cell_text(defect->message));
-}
-
-static void add_defects(struct call *call, const struct hprof_heap *heap)
-{
-    static const struct column defect_columns[] = {
-        {.name = "offset"}, {.name = "severity"}, {"message", .wrap = true}};
-    output_table(call->output, &(struct table){.name = "defects",
-                                               .title = "Defects",
-                                               COLUMNS(defect_columns),
-                                               .limit = call->limit});
-    hprof_heap_defects(heap, add_defect, call->output);
+    char key[32];
+    snprintf(key, sizeof key, "%s_heap_bytes", heap->name);
+    add(summary, key, cell_bytes(heap->bytes));
+    snprintf(key, sizeof key, "%s_heap_objects", heap->name);
+    add(summary, key, cell_count(heap->objects));
+    return true;
 }
 
 /* What the dump's writer recorded beside the heap, as the commands for it show it. */
@@ -172,10 +163,14 @@ static enum exit_status run(struct call *call)
     summary.section = "Layout";
     hprof_heap_layout_facts(heap, add_layout_fact, &summary);
     add_totals(&summary, hprof_heap_summary(heap));
+    summary.section = "Android";
+    if (call_result(heap, hprof_heap_android_heaps(heap, add_android_heap, &summary)))
+        return EXIT_FAILED;
     if (graph)
         add_reachability(&summary, graph);
     add_process(&summary, process, counters);
-    add_defects(call, heap);
+    begin_defects(call, "Defects");
+    hprof_heap_defects(heap, add_defect, call->output);
     if (!quick && add_recorded(call, process->committed != HPROF_ABSENT, counters))
         return EXIT_FAILED;
     call_hint(call, "to see what fills the heap", "histogram", NULL);

@@ -1,9 +1,13 @@
 /*
- * Stands in for roots, and for referrers, that a damaged dump has lost. Likelier roots come first,
- * and each round adds only what is still unreached, so that owners keep what they own.
+ * Stands in for roots, and for referrers, that a dump has lost or never had. Likelier roots come
+ * first, and each round adds only what is still unreached, so that owners keep what they own.
  */
 #include "heap/index/need.h"
 #include "heap/index/roots.h"
+
+/* In a dump that lacks only local variables, a smaller structure is more likely garbage. */
+#define LEAST_LOCAL_SHARE 20
+#define LEAST_LOCAL_BYTES (1 << 20)
 
 struct inference {
     struct hprof_heap *heap;
@@ -15,6 +19,14 @@ static void add_root(struct inference *job, uint32_t node)
 {
     if (hp_search_add(&job->search, node, 0))
         *job->end++ = node;
+}
+
+static uint64_t bytes_reached_since(const struct inference *job, uint32_t position)
+{
+    uint64_t bytes = 0;
+    for (; position < job->search.tail; position++)
+        bytes += hp_shallow(job->heap, job->search.queue[position]);
+    return bytes;
 }
 
 static bool root_classes(struct inference *job, bool boot_only)
@@ -43,26 +55,70 @@ static bool root_unreferenced(struct inference *job)
     return hp_search_run(&job->search, true);
 }
 
-/* What is left hangs from cycles. */
-static bool root_the_rest(struct inference *job)
+/* Adds roots until all is reached, and then forgets what they reached. */
+static bool try_the_rest(struct inference *job)
 {
+    struct hp_search *search = &job->search;
+    uint32_t before = search->tail;
     for (uint32_t node = 1; node < job->heap->nodes; node++) {
         add_root(job, node);
-        if (!hp_search_run(&job->search, true))
+        if (search->head < search->tail && !hp_search_run(search, true))
             return false;
     }
+    for (; search->tail > before; search->head = --search->tail) {
+        uint32_t node = search->queue[search->tail - 1];
+        search->reached[node / 64] &= ~(1ull << node % 64);
+    }
+    return true;
+}
+
+/* A collector pads the heap with these. */
+static bool may_be_filler(const struct hprof_heap *heap, uint32_t node)
+{
+    return hp_class_of(heap, node)->public.element_type == HPROF_TYPE_INT;
+}
+
+/*
+ * Roots what nothing else leads to, one node of each cycle, where that holds `least` bytes. No
+ * candidate reaches a later one, so going through them backwards passes over all that have owners.
+ */
+static bool root_sources(struct inference *job, uint64_t least)
+{
+    uint32_t *first = job->end;
+    if (!try_the_rest(job))
+        return false;
+    uint32_t *last = job->end, *kept = last;
+    for (uint32_t *candidate = last; candidate > first;) {
+        uint32_t before = job->search.tail, node = *--candidate;
+        if (!hp_search_add(&job->search, node, 0))
+            continue;
+        if (!hp_search_run(&job->search, true))
+            return false;
+        if (!least ||
+            (bytes_reached_since(job, before) >= least && !may_be_filler(job->heap, node)))
+            *--kept = node;
+    }
+    job->end = first + (last - kept);
+    memmove(first, kept, (size_t)(last - kept) * sizeof *kept);
+    memset(job->end, 0, (size_t)(last - job->end) * sizeof *last);
     return true;
 }
 
 static bool infer(struct inference *job)
 {
     struct hprof_heap *heap = job->heap;
+    uint64_t bytes = heap->summary.bytes;
     hp_search_add(&job->search, 0, 0);
     if (!hp_search_run(&job->search, true))
         return false;
-    heap->summary.roots_inferred |= job->search.tail <= heap->nodes / 2;
+    if (!heap->summary.damaged)
+        return root_classes(job, true) &&
+               (heap->options.edges == HPROF_EDGES_MAT ||
+                root_sources(job, hp_max(bytes / LEAST_LOCAL_SHARE, LEAST_LOCAL_BYTES)));
+    heap->summary.roots_inferred |=
+        job->search.tail <= heap->nodes / 2 || bytes_reached_since(job, 1) < bytes / 4 * 3;
     return !heap->summary.roots_inferred || (root_classes(job, true) && root_unreferenced(job) &&
-                                             root_classes(job, false) && root_the_rest(job));
+                                             root_classes(job, false) && root_sources(job, 0));
 }
 
 bool hp_infer_roots(struct hprof_heap *heap, const struct hp_graph *graph, uint32_t **end)

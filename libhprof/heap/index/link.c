@@ -269,7 +269,7 @@ static bool prepare(struct linking *job, struct hp_array arrays[3])
     uint64_t nodes = heap->nodes;
     if (!hp_list_root_edges(heap, &job->roots) || !hp_plans_make(heap, &job->roots, &job->plans))
         return false;
-    hp_pool_plan(&job->pool, nodes, job->plans.edges + (heap->summary.damaged ? nodes : 0),
+    hp_pool_plan(&job->pool, nodes, job->plans.edges + (hp_may_lack_roots(heap) ? nodes : 0),
                  heap->work.threads, heap->least_edge_shift);
     if (!hp_make(heap, &job->shapes, nodes, sizeof(uint32_t)) ||
         !hp_make(heap, &job->holders, hp_bits_bytes(nodes), 1) ||
@@ -293,7 +293,7 @@ static bool link_root(struct linking *job, struct hp_array arrays[3])
 {
     struct hprof_heap *heap = job->heap;
     size_t count = hp_root_edge_index(&job->roots, 1, 0);
-    uint32_t *begin = hp_pool_take(&job->pool, count + (heap->summary.damaged ? heap->nodes : 0));
+    uint32_t *begin = hp_pool_take(&job->pool, count + (hp_may_lack_roots(heap) ? heap->nodes : 0));
     if (!begin)
         return fail_changed(&(struct linker){job, .error = &heap->error}, heap->bytes);
     uint32_t *end = begin;
@@ -301,7 +301,7 @@ static bool link_root(struct linking *job, struct hp_array arrays[3])
         *end++ = (uint32_t)job->roots.list.items[i];
     job->first[0] = hp_pool_end(&job->pool, &(struct hp_pool_room){0}, begin, end);
     struct hp_graph graph = hp_graph_in(heap, arrays);
-    if (heap->summary.damaged && !hp_infer_roots(heap, &graph, &end))
+    if (hp_may_lack_roots(heap) && !hp_infer_roots(heap, &graph, &end))
         return false;
     hp_array_trim(&heap->store, &arrays[1], (uint64_t)(end + 1 - job->pool.words) * sizeof *end);
     return true;
@@ -311,8 +311,7 @@ static bool keep_shapes(struct linking *job)
 {
     struct hprof_heap *heap = job->heap;
     HP_LIST(struct hp_large_size) large = {0};
-    struct hp_linkage linkage = {.dangling_roots = job->roots.dangling,
-                                 .roots_inferred = heap->summary.roots_inferred};
+    struct hp_linkage linkage = {.dangling_roots = job->roots.dangling};
     bool ok = true;
     for (struct linker *linker = job->linkers; linker < job->linkers + heap->work.threads;
          linker++) {
@@ -329,6 +328,21 @@ static bool keep_shapes(struct linking *job)
     heap->columns[HP_LARGE_SIZES] = hp_array_adopt(large.items, large.count * sizeof *large.items);
     heap->columns[HP_SHAPES] = job->shapes;
     job->shapes = (struct hp_array){0};
+    return true;
+}
+
+/* Inferring roots weighs objects, so the shapes come first. */
+static bool finish(struct linking *job, struct hp_array arrays[3])
+{
+    struct hprof_heap *heap = job->heap;
+    if (heap->parts & HP_PART_SHAPES)
+        return link_root(job, arrays);
+    if (!keep_shapes(job) || !link_root(job, arrays)) {
+        for (enum hp_column column = HP_SHAPES; column <= HP_LINKAGE; column++)
+            hp_array_free(&heap->store, &heap->columns[column]);
+        return false;
+    }
+    HP_COLUMN(heap, HP_LINKAGE, struct hp_linkage)->roots_inferred = heap->summary.roots_inferred;
     heap->parts |= HP_PART_SHAPES;
     return true;
 }
@@ -337,8 +351,7 @@ bool hp_link_objects(struct hprof_heap *heap, struct hp_array arrays[3])
 {
     struct linking job = {heap, .linkers = hp_calloc(heap->work.threads, sizeof *job.linkers)};
     bool ok = (job.linkers || hp_no_memory(heap)) && prepare(&job, arrays) &&
-              hp_each_run(heap, "linking objects", link_task, &job) && link_root(&job, arrays) &&
-              (heap->parts & HP_PART_SHAPES || keep_shapes(&job));
+              hp_each_run(heap, "linking objects", link_task, &job) && finish(&job, arrays);
     for (unsigned i = 0; job.linkers && i < heap->work.threads; i++)
         free(job.linkers[i].large.items);
     free(job.linkers);

@@ -25,9 +25,8 @@ bool hp_map_threads(struct hprof_heap *heap)
 
 uint32_t hp_root_holder(const struct hprof_heap *heap, const struct hprof_root *root)
 {
-    bool is_local = root->kind == HPROF_ROOT_JAVA_FRAME || root->kind == HPROF_ROOT_JNI_LOCAL ||
-                    root->kind == HPROF_ROOT_NATIVE_STACK || root->kind == HPROF_ROOT_THREAD_BLOCK;
-    return is_local ? (uint32_t)hp_map_get(&heap->threads, root->thread_serial) : 0;
+    return hp_root_is_local(root->kind) ? (uint32_t)hp_map_get(&heap->threads, root->thread_serial)
+                                        : 0;
 }
 
 bool hp_list_root_edges(struct hprof_heap *heap, struct hp_root_edges *edges)

@@ -8,6 +8,13 @@
 /* Root number `index`, in file order and below heap->summary.roots. */
 struct hprof_root hp_root_at(const struct hprof_heap *heap, uint64_t index);
 
+/* Whether such a root is an edge from its thread. */
+static inline bool hp_root_is_local(enum hprof_root_kind kind)
+{
+    return kind == HPROF_ROOT_JAVA_FRAME || kind == HPROF_ROOT_JNI_LOCAL ||
+           kind == HPROF_ROOT_NATIVE_STACK || kind == HPROF_ROOT_THREAD_BLOCK;
+}
+
 /* Fills heap->threads, once. */
 bool hp_map_threads(struct hprof_heap *heap);
 /* After that: the node that a root hangs from, which is its thread's or the virtual root's. */
@@ -29,9 +36,14 @@ static inline size_t hp_root_edge_index(const struct hp_root_edges *edges, uint6
                           holder << 32 | target);
 }
 
+static inline bool hp_may_lack_roots(const struct hprof_heap *heap)
+{
+    return heap->summary.damaged || heap->dialect == HP_DIALECT_SERVICEABILITY;
+}
+
 /*
- * For a damaged dump: where its roots are lost, or reach less than half of it, appends stand-ins
- * to the root's list, which has room for every node, until all is reached. Sets `*end` behind it.
+ * For such a dump, with HP_PART_SHAPES: where its roots are lost, or miss much of it, appends
+ * stand-ins to the root's list, which has room for every node. Sets `*end` behind it.
  */
 bool hp_infer_roots(struct hprof_heap *heap, const struct hp_graph *graph, uint32_t **end);
 

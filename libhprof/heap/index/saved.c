@@ -6,7 +6,7 @@
 #include <xxhash.h>
 
 /* Raise it with any change to a column, to the edges or to how sizes are found. */
-#define INDEX_VERSION 2
+#define INDEX_VERSION 3
 #define SUFFIX ".hprof-index"
 #define SAMPLED_BLOCKS 64
 #define SAMPLED_BYTES 4096

@@ -222,7 +222,7 @@ static bool check_instances(struct hprof_heap *heap, const struct hp_class *cls)
     if (!cls->objects || cls->public.element_type)
         return true;
     if (!cls->record)
-        return hp_add_defect(heap, first_sampled(cls), HPROF_SEVERITY_NOTE,
+        return hp_add_defect(heap, first_sampled(cls), HPROF_SEVERITY_WARNING,
                              "%.200s has instances but no CLASS_DUMP, so what they refer to is "
                              "not known",
                              cls->public.name);
