@@ -49,9 +49,38 @@ HP_INLINE uint32_t evaluate(struct link *links, uint32_t source, uint32_t target
     return least;
 }
 
-static void solve_bucket(uint32_t *above, struct link *links, uint32_t base, uint32_t targets,
+/* The highest place of a hub that is below `limit`, or 0. */
+static uint32_t next_hub(const struct hp_dominators *job, uint64_t limit)
+{
+    uint32_t next = 0;
+    for (unsigned hub = 0; hub < job->hub_count; hub++)
+        if (job->hubs[hub] < limit && job->hubs[hub] > next)
+            next = job->hubs[hub];
+    return next;
+}
+
+static uint32_t evaluate_hub(const struct hp_dominators *job, uint32_t target, uint32_t semi)
+{
+    const uint64_t *sources = job->hub_sources.data;
+    for (unsigned hub = 0; hub < job->hub_count; hub++) {
+        for (uint32_t base = 0; job->hubs[hub] == target && base < job->reached && semi;
+             base += 64) {
+            uint64_t left = sources[hp_hub_word(job->hub_count, hub, base)];
+            for (; left; left &= left - 1) {
+                uint32_t offered =
+                    evaluate(job->spare.data, base + (unsigned)__builtin_ctzll(left), target);
+                semi = offered < semi ? offered : semi;
+            }
+        }
+    }
+    return semi;
+}
+
+static void solve_bucket(const struct hp_dominators *job, uint32_t base, uint32_t targets,
                          struct sorted_edges edges)
 {
+    uint32_t *above = job->above.data, hub = next_hub(job, base + (uint64_t)targets);
+    struct link *links = job->spare.data;
     const uint32_t *source = edges.sources + edges.end[targets - 1];
     for (uint32_t i = targets; i--;) {
         const uint32_t *first = edges.sources + (i ? edges.end[i - 1] : 0);
@@ -62,6 +91,10 @@ static void solve_bucket(uint32_t *above, struct link *links, uint32_t base, uin
             semi = offered < semi ? offered : semi;
         }
         source = first;
+        if (HP_UNLIKELY(target == hub)) {
+            semi = evaluate_hub(job, target, semi);
+            hub = next_hub(job, hub);
+        }
         links[target] = (struct link){above[target], semi};
         above[target] = semi;
     }
@@ -98,13 +131,14 @@ static bool find_semidominators(struct hp_dominators *job)
         uint32_t base = count << HP_BUCKET_BITS;
         uint32_t targets = (uint32_t)hp_min(BUCKET_SIZE, job->reached - base);
         sort_bucket(&buckets[count], targets, edges);
-        solve_bucket(job->above.data, job->spare.data, base, targets, edges);
+        solve_bucket(job, base, targets, edges);
         flatten_bucket(job->spare.data, base, targets);
         ok = hp_work_advance(job->work, targets, error);
     }
     hp_array_free(job->store, &sources);
     hp_array_free(job->store, &ends);
     hp_array_free(job->store, &job->blocks);
+    hp_array_free(job->store, &job->hub_sources);
     return ok;
 }
 
@@ -169,8 +203,9 @@ bool hp_dominators_solve(struct hp_dominators *job, uint32_t *places)
 
 void hp_dominators_free(struct hp_dominators *job)
 {
-    struct hp_array *arrays[] = {&job->above, &job->steps,      &job->buckets, &job->blocks,
-                                 &job->spare, &job->weak_edges, &job->fringe,  &job->fringe_edges};
+    struct hp_array *arrays[] = {&job->above,      &job->steps,       &job->buckets,
+                                 &job->blocks,     &job->hub_sources, &job->spare,
+                                 &job->weak_edges, &job->fringe,      &job->fringe_edges};
     for (size_t i = 0; i < HP_COUNT(arrays); i++)
         hp_array_free(job->store, arrays[i]);
 }

@@ -26,18 +26,29 @@ struct hp_bucket {
     uint32_t blocks;
 };
 
+/* A node that much of the graph points at. Its sources are kept as a bit for each place. */
+#define HP_MAX_HUBS 32
+
 struct hp_dominators {
     struct hp_store *store;
     struct hp_work *work;
-    bool prefer_strong; /* see graph/fringe.h; otherwise a weak edge is like any other */
+    bool prefer_strong;         /* see graph/fringe.h; otherwise a weak edge is like any other */
+    uint32_t hubs[HP_MAX_HUBS]; /* a hint, as nodes; the walk turns them into places */
+    unsigned hub_count;
     uint32_t reached;
     /* By place: first the depth-first parent, then the semidominator, at last the dominator. */
     struct hp_array above;
     struct hp_array steps; /* the walk as bits: 1 enters the next place, 0 leaves one */
-    struct hp_array buckets, blocks;
+    struct hp_array buckets, blocks, hub_sources;
     struct hp_array weak_edges, fringe, fringe_edges;
     struct hp_array spare; /* 8 bytes a place, which the caller may take over at the end */
 };
+
+/* The word of job->hub_sources that has this place's bit for a hub. */
+HP_INLINE uint64_t hp_hub_word(unsigned hub_count, unsigned hub, uint32_t place)
+{
+    return (uint64_t)(place / 64) * hub_count + hub;
+}
 
 /* Replaces each graph->first by the node's place, or by 0 where the root does not reach it. */
 bool hp_dominators_walk(struct hp_dominators *job, struct hp_graph *graph);

@@ -3,7 +3,8 @@
  *
  * Each node's targets are a list that ends with 0, anywhere in one pool, so threads can fill the
  * pool in any order. Lists begin at multiples of 2^shift, which lets 32 bits address any pool.
- * Position 0 is the empty list. A list may name its own node or one target twice.
+ * Position 0 is the empty list. Nodes without a weak edge may share a list of one edge. A list may
+ * name its own node, or one target twice.
  */
 #ifndef HP_GRAPH_GRAPH_H
 #define HP_GRAPH_GRAPH_H

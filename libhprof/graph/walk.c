@@ -5,6 +5,7 @@
 #define BATCH 256
 #define STEP (1 << 18)
 #define AHEAD 8
+#define HUB_SLOTS 1024
 
 /* Edges wait here while the places of their targets are fetched. */
 struct batch {
@@ -29,6 +30,17 @@ static void file_edges(struct batch *batch, unsigned count)
     }
 }
 
+/* Finds a hub by its node. Of two that share a slot, one is then an ordinary node. */
+struct hub_slot {
+    uint32_t node, hub;
+};
+
+static void slot_hubs(const struct hp_dominators *job, struct hub_slot *slots)
+{
+    for (unsigned hub = 0; hub < job->hub_count; hub++)
+        slots[job->hubs[hub] % HUB_SLOTS] = (struct hub_slot){job->hubs[hub], hub};
+}
+
 static bool walk(struct hp_dominators *job, const struct hp_graph graph, uint64_t *seen,
                  const uint32_t **stack)
 {
@@ -36,7 +48,10 @@ static bool walk(struct hp_dominators *job, const struct hp_graph graph, uint64_
     uint32_t *parent = job->above.data;
     uint64_t *steps = job->steps.data, step = 0;
     uint32_t current = 0, reached = 1, depth = 0;
-    unsigned waiting = 0;
+    unsigned waiting = 0, hub_count = job->hub_count;
+    uint64_t *hub_sources = job->hub_sources.data;
+    struct hub_slot hubs[HUB_SLOTS] = {0};
+    slot_hubs(job, hubs);
     const uint32_t *next = hp_graph_targets(&graph, 0);
     hp_bit_set(seen, 0);
     graph.first[0] = 0;
@@ -53,7 +68,10 @@ static bool walk(struct hp_dominators *job, const struct hp_graph graph, uint64_
             __builtin_prefetch(&graph.first[node]);
             batch.source[waiting] = current;
             batch.target[waiting] = node;
-            if (++waiting == BATCH) {
+            struct hub_slot slot = hubs[node % HUB_SLOTS];
+            uint64_t is_hub = slot.node == node;
+            hub_sources[hp_hub_word(hub_count, slot.hub, current)] |= is_hub << (current % 64);
+            if ((waiting += !is_hub) == BATCH) {
                 file_edges(&batch, waiting);
                 waiting = 0;
             }
@@ -91,22 +109,26 @@ bool hp_dominators_walk(struct hp_dominators *job, struct hp_graph *graph)
     struct hprof_error *error = job->work->error;
     uint64_t nodes = graph->nodes, buckets = (nodes >> HP_BUCKET_BITS) + 1;
     struct hp_array seen = {0}, stack = {0};
-    bool ok =
-        hp_work_phase(job->work, "walking the graph", nodes) &&
-        hp_array_make(store, &seen, hp_bits_bytes(nodes), error) &&
-        hp_array_make(store, &job->steps, hp_bits_bytes(2 * nodes), error) &&
-        hp_array_make(store, &job->buckets, buckets * sizeof(struct hp_bucket), error) &&
-        hp_array_make(store, &job->above, nodes * sizeof(uint32_t), error) &&
-        hp_array_make(store, &stack, nodes * sizeof(uint32_t *), error) &&
-        hp_array_make(store, &job->blocks,
-                      (graph->words / HP_BLOCK_EDGES + buckets + 1) * sizeof(struct hp_edge_block),
-                      error) &&
-        (!job->prefer_strong || hp_fringe_cut(job, graph)) &&
-        walk(job, *graph, seen.data, stack.data);
+    bool ok = hp_work_phase(job->work, "walking the graph", nodes) &&
+              hp_array_make(store, &seen, hp_bits_bytes(nodes), error) &&
+              hp_array_make(store, &job->steps, hp_bits_bytes(2 * nodes), error) &&
+              hp_array_make(store, &job->buckets, buckets * sizeof(struct hp_bucket), error) &&
+              hp_array_make(store, &job->hub_sources,
+                            hp_bits_bytes(nodes) * hp_max(job->hub_count, 1), error) &&
+              hp_array_make(store, &job->above, nodes * sizeof(uint32_t), error) &&
+              hp_array_make(store, &stack, nodes * sizeof(uint32_t *), error) &&
+              hp_array_make(store, &job->blocks,
+                            ((graph->words + nodes) / HP_BLOCK_EDGES + buckets + 1) *
+                                sizeof(struct hp_edge_block),
+                            error) &&
+              (!job->prefer_strong || hp_fringe_cut(job, graph)) &&
+              walk(job, *graph, seen.data, stack.data);
     hp_array_free(store, &stack);
     ok = ok && (!job->prefer_strong || hp_fringe_gather(job, graph, seen.data));
     if (ok) {
         clear_unseen(graph, seen.data);
+        for (unsigned hub = 0; hub < job->hub_count; hub++)
+            job->hubs[hub] = graph->first[job->hubs[hub]];
         hp_array_trim(store, &job->above,
                       job->reached * (uint64_t)sizeof(uint32_t) + job->fringe.bytes);
     }

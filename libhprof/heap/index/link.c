@@ -58,12 +58,13 @@ HP_INLINE uint32_t *put_edges(struct linker *linker, const struct hp_ids *ids, u
 }
 
 HP_INLINE void end_list(struct linker *linker, uint32_t node, uint32_t *begin, uint32_t *out,
-                        uint32_t class_node)
+                        const struct hp_plan *plan)
 {
-    *out = class_node;
-    out += class_node != 0;
-    if (out > begin)
-        linker->job->first[node] = hp_pool_end(&linker->job->pool, &linker->room, begin, out);
+    struct linking *job = linker->job;
+    *out = plan->class_node;
+    job->first[node] =
+        out == begin ? plan->bare_list
+                     : hp_pool_end(&job->pool, &linker->room, begin, out + (plan->class_node != 0));
 }
 
 /* ---- Any object, the slow way ---- */
@@ -164,7 +165,7 @@ static bool link_object(struct linker *linker, const struct hp_object *object)
         out = put_edges(linker, &heap->ids, out, object->data, object->count, 1, heap->id_size);
     for (; held < held_end; held++)
         *out++ = (uint32_t)job->roots.list.items[held];
-    end_list(linker, node, begin, out, job->plans.by_index[object->cls->index].class_node);
+    end_list(linker, node, begin, out, &job->plans.by_index[object->cls->index]);
     return note_shape(linker, object, node);
 }
 
@@ -240,7 +241,7 @@ HP_INLINE bool link_run(struct linker *linker, const uint8_t *at, const uint8_t 
                 out = put_edge(linker, &ids, out, hp_load_id(data + plan->offsets[i], id_size));
         else
             out = put_edges(linker, &ids, out, data, edges, 1, id_size);
-        end_list(linker, node, begin, out, plan->class_node);
+        end_list(linker, node, begin, out, plan);
     }
     return true;
 }
@@ -263,13 +264,26 @@ static bool link_task(void *context, const uint8_t *at, const uint8_t *end, unsi
 
 /* ---- The whole job ---- */
 
+static void write_bare_lists(struct linking *job)
+{
+    for (uint32_t i = 0; i < job->heap->class_count; i++) {
+        struct hp_plan *plan = &job->plans.by_index[i];
+        if (plan->class_node) {
+            uint32_t *list = hp_pool_take(&job->pool, 1);
+            *list = plan->class_node;
+            plan->bare_list = hp_pool_end(&job->pool, &(struct hp_pool_room){0}, list, list + 1);
+        }
+    }
+}
+
 static bool prepare(struct linking *job, struct hp_array arrays[3])
 {
     struct hprof_heap *heap = job->heap;
     uint64_t nodes = heap->nodes;
     if (!hp_list_root_edges(heap, &job->roots) || !hp_plans_make(heap, &job->roots, &job->plans))
         return false;
-    hp_pool_plan(&job->pool, nodes, job->plans.edges + (hp_may_lack_roots(heap) ? nodes : 0),
+    hp_pool_plan(&job->pool, nodes + heap->class_count,
+                 job->plans.edges + heap->class_count + (hp_may_lack_roots(heap) ? nodes : 0),
                  heap->work.threads, heap->least_edge_shift);
     if (!hp_make(heap, &job->shapes, nodes, sizeof(uint32_t)) ||
         !hp_make(heap, &job->holders, hp_bits_bytes(nodes), 1) ||
@@ -281,6 +295,7 @@ static bool prepare(struct linking *job, struct hp_array arrays[3])
     job->first[nodes] = job->pool.shift;
     job->pool.words = arrays[1].data;
     job->weak = arrays[2].data;
+    write_bare_lists(job);
     for (size_t i = hp_root_edge_index(&job->roots, 1, 0); i < job->roots.list.count; i++)
         hp_bit_set(job->holders.data, job->roots.list.items[i] >> 32);
     for (unsigned i = 0; i < heap->work.threads; i++)

@@ -10,6 +10,7 @@ struct hp_plan {
     uint32_t shape;      /* of an instance; for an array, without its size */
     uint32_t class_node; /* 0 where the edge to the class would change nothing */
     uint64_t usual; /* the length of an instance that has just `offsets`, and the shape's size */
+    uint32_t bare_list; /* the position of a list with just that edge, which objects share */
     uint32_t count;
     uint32_t referent;
     const uint32_t *offsets; /* of strong references, ascending */

@@ -79,12 +79,24 @@ static bool add_up_retained(struct hprof_heap *heap, struct hp_dominators *job,
     return note_reachability(heap, place);
 }
 
+/* Each object has an edge to its class, so the commonest classes are hubs. */
+static void hint_at_hubs(const struct hprof_heap *heap, struct hp_dominators *job)
+{
+    for (const struct hp_class *cls = heap->classes; cls < heap->classes + heap->class_count;
+         cls++) {
+        uint32_t node = cls->record ? hp_node(heap, cls->public.id) : 0;
+        if (node && cls->objects > heap->nodes / HP_MAX_HUBS && job->hub_count < HP_MAX_HUBS)
+            job->hubs[job->hub_count++] = node;
+    }
+}
+
 bool hp_build_tree(struct hprof_heap *heap)
 {
     struct hp_array arrays[3] = {0};
     struct hp_dominators job = {.store = &heap->store,
                                 .work = &heap->work,
                                 .prefer_strong = heap->options.edges == HPROF_EDGES_GC};
+    hint_at_hubs(heap, &job);
     bool ok = hp_link_objects(heap, arrays);
     if (ok) {
         struct hp_graph graph = hp_graph_in(heap, arrays);
