@@ -32,6 +32,35 @@ def index_seeds():
         yield bytes([command, command, 0, 8, 1])
 
 
+def hsperfdata_seeds():
+    counters = {"sun.os.hrt.frequency": 10**9, "java.property.java.version": "25.0.2",
+                "sun.gc.collector.0.name": "G1 young", "sun.gc.collector.0.time": 5,
+                "sun.gc.generation.0.space.0.used": 4096, "sun.gc.metaspace.used": 512,
+                "sun.gc.policy.avgPause": -1, "sun.threads.cpu_time.gc_service": 0}
+    for order in "><":
+        entries = b""
+        for name, value in counters.items():
+            is_text = isinstance(value, str)
+            data = value.encode() + b"\0" if is_text else struct.pack(order + "q", value)
+            start = 21 + len(name)
+            entries += struct.pack(order + "IIIcBBBI", start + len(data), 20, is_text * len(data),
+                                   b"B" if is_text else b"J", 0, 5 if is_text else 3, 1, start)
+            entries += name.encode() + b"\0" + data
+        yield (b"\xca\xfe\xc0\xc0" + bytes([order == "<", 2, 0, 1, *bytes(16)])
+               + struct.pack(order + "II", 32, len(counters)) + entries)
+
+
+def replies_seeds():
+    yield (b"Total: reserved=9000KB, committed=900KB\n"
+           b"-  Java Heap (reserved=6000KB, committed=400KB)\n"
+           b"     (mmap: reserved=6000KB, committed=400KB, peak=700KB)\n"
+           b"-  Class (reserved=2048, committed=1024, readonly=0)\n"
+           b"     (malloc=100 tag=Class #13) (at peak)\n     (arena=3MB #1) (peak=1GB #2)\n")
+    yield (b"   1:  9129  415360  [B (java.base@25.0.2)\n   2:  3  72  java.lang.String\n"
+           b"   3:  1  16  Zoo$$Lambda/0x0000000801001000\n   4:  2  32  java.lang.Object\n"
+           b"Total  9135  415480\n")
+
+
 def main():
     folder = Path(sys.argv[1])
     for name, seeds in globals().items():

@@ -9,9 +9,7 @@
 #include "hprof-dump/parse/perfdata.h"
 #include "hprof-dump/refuse.h"
 
-/* A JVM has some hundreds of counters and some thirty categories. */
-#define FIGURE_LIMIT 4096
-#define PERFDATA_LIMIT (4 << 20) /* HotSpot allows the file 2 MiB */
+#define CATEGORY_LIMIT 4096 /* a JVM has some thirty */
 #define COMMAND_LIMIT 16384
 
 /* The first prefix that fits decides. */
@@ -73,8 +71,6 @@ static bool read_counters(struct figures *figures, struct hotspot *jvm)
         return false;
     figures->perfdata = jvm->perfdata;
     jvm->perfdata = (struct text){0};
-    if (figures->perfdata.length > PERFDATA_LIMIT)
-        figures->perfdata.length = 0;
     return true;
 }
 
@@ -172,16 +168,15 @@ static void write_counters(struct span perfdata, struct hprof_writer *writer)
     struct perf_entry entry;
     bool nanoseconds =
         perfdata_find(perfdata, "sun.os.hrt.frequency", &entry) && entry.number == 1000000000;
-    for (size_t kind = 0, written = 0; kind < COUNT_OF(wanted); kind++) {
+    for (size_t kind = 0; kind < COUNT_OF(wanted); kind++) {
         struct perf_cursor cursor;
         perfdata_begin(&cursor, perfdata);
-        while (written < FIGURE_LIMIT && perfdata_next(&cursor, &entry)) {
+        while (perfdata_next(&cursor, &entry)) {
             if (entry.is_text || entry.name.length > 128 || kind_of(entry.name) != kind)
                 continue;
             hprof_write_counter(writer, label_of(entry.name).text, entry.number,
                                 unit_of(&entry, nanoseconds),
                                 group_of(perfdata, entry.name, wanted[kind].group).text);
-            written++;
         }
     }
 }
@@ -197,7 +192,7 @@ void figures_write(const struct figures *figures, struct hprof_writer *writer, b
 
     struct span reply = text_span(&figures->native);
     struct nmt_category category;
-    for (size_t written = 0; written < FIGURE_LIMIT && nmt_next(&reply, &category); written++)
+    for (size_t written = 0; written < CATEGORY_LIMIT && nmt_next(&reply, &category); written++)
         hprof_write_native(writer, label_of(category.name).text, category.reserved,
                            category.committed, category.peak);
     write_counters(text_span(&figures->perfdata), writer);

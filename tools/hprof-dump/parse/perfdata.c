@@ -2,6 +2,9 @@
 
 #include <string.h>
 
+/* A JVM has some hundreds, and makes its own first. Searching is linear, so it needs a bound. */
+#define ENTRY_LIMIT 4096
+
 enum prologue_offset {
     PROLOGUE_BYTE_ORDER = 4,
     PROLOGUE_MAJOR_VERSION = 5,
@@ -47,7 +50,8 @@ void perfdata_begin(struct perf_cursor *cursor, struct span file)
         return;
     cursor->little_endian = file.at[PROLOGUE_BYTE_ORDER];
     cursor->offset = load32(cursor, file.at + PROLOGUE_FIRST_ENTRY);
-    cursor->remaining = load32(cursor, file.at + PROLOGUE_ENTRY_COUNT);
+    uint32_t count = load32(cursor, file.at + PROLOGUE_ENTRY_COUNT);
+    cursor->remaining = count < ENTRY_LIMIT ? count : ENTRY_LIMIT;
 }
 
 static bool take_entry(struct perf_cursor *cursor, struct span *bytes)
