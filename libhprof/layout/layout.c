@@ -87,11 +87,16 @@ static void place_all(struct placer *placer, uint16_t group, unsigned width)
 
 static void place_group(struct placer *placer, uint16_t group, bool references_first)
 {
-    if (references_first)
+    unsigned widths = 0; /* a bit for each that occurs: most classes have one or two */
+    for (uint32_t i = 0; i < placer->cls->field_count; i++)
+        widths |= 1u << hp_type_width(field_at(placer, i).type, REFERENCES);
+    bool has_references = widths >> REFERENCES & 1;
+    if (has_references && references_first)
         place_all(placer, group, REFERENCES);
     for (unsigned width = WIDEST; width; width /= 2)
-        place_all(placer, group, width);
-    if (!references_first)
+        if (widths >> width & 1)
+            place_all(placer, group, width);
+    if (has_references && !references_first)
         place_all(placer, group, REFERENCES);
 }
 

@@ -63,3 +63,27 @@ public class Hierarchy {
     }
 }
 """ % len(classes)
+
+
+def scattered_source(classes):
+    """Keeps up to three instances of each class, or none, with garbage of all sizes between."""
+    calls = "".join(f"keep(new C{cls.number}());\n" * (cls.number % 4) for cls in classes)
+    return "".join(map(declare, classes)) + """
+public class Scattered {
+    static final java.util.List<Object> KEEP = new java.util.ArrayList<>(9999);
+    static final java.util.Random RANDOM = new java.util.Random(1);
+    static volatile Object garbage;
+
+    static void keep(Object object) {
+        KEEP.add(object);
+        if (RANDOM.nextInt(5) == 0) garbage = new byte[RANDOM.nextInt(1 << RANDOM.nextInt(11))];
+    }
+
+    public static void main(String[] args) throws Exception {
+        for (int number = 1; number <= %d; number++) Class.forName("C" + number);
+        %s
+        System.out.println("ready");
+        System.in.read();
+    }
+}
+""" % (len(classes), calls)

@@ -2,7 +2,7 @@
 #include "heap/sizes/recorded.h"
 #include "heap/sizes/shape.h"
 
-#define MOST_JURORS 400 /* with instances; their ancestors and known classes come on top */
+#define MOST_JURORS 256 /* with instances; their ancestors and known classes come on top */
 
 static void add_shape(struct hp_sizes *sizes, struct hp_class *cls)
 {
@@ -11,6 +11,7 @@ static void add_shape(struct hp_sizes *sizes, struct hp_class *cls)
     shape->cls = cls;
     shape->rows =
         sizes->hotspot && !cls->public.loader_id ? hp_known_first(cls->public.name) : NULL;
+    shape->may_be_contended = hp_may_be_contended(cls->public.name);
     shape->field_bytes = super ? super->field_bytes : 0;
     shape->references = super ? super->references : 0;
     for (uint32_t i = 0; i < cls->field_count; i++) {

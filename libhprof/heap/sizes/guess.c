@@ -54,28 +54,37 @@ static void consider_runs(struct search *search, bool whole, uint64_t groups, ui
     }
 }
 
+/* Each group starts afresh, which can cost it up to a word. */
+static uint64_t slack_of(const struct hp_sizes *sizes, uint64_t runs)
+{
+    return 8 * (runs < 4 ? 1 : runs / 2) + sizes->vm.alignment;
+}
+
+uint64_t hp_runs_of_padding(const struct hp_sizes *sizes, uint64_t excess)
+{
+    uint64_t width = sizes->vm.contended_padding;
+    uint64_t runs = width ? (excess + width / 2 - 1) / width : 0, slack = slack_of(sizes, runs);
+    return excess <= runs * width + slack && excess + slack >= runs * width ? runs : 0;
+}
+
 bool hp_guess_padding(const struct hp_sizes *sizes, const struct hp_shape *shape,
                       const struct hp_shape *witness, uint64_t excess, uint64_t *budget,
                       struct hp_guess *guess)
 {
-    uint64_t width = sizes->vm.contended_padding;
-    uint64_t pads = width ? (excess + width / 2 - 1) / width : 0;
-    /* Each group starts afresh, which can cost it up to a word. */
-    uint64_t slack = 8 * (pads < 4 ? 1 : pads / 2) + sizes->vm.alignment;
+    uint64_t pads = hp_runs_of_padding(sizes, excess);
     *guess = (struct hp_guess){0};
-    if (pads < LEAST_PADS || excess > pads * width + slack || excess + slack < pads * width)
+    if (pads < LEAST_PADS)
         return false;
 
-    struct search search = {sizes, shape, witness, budget, .miss = slack + 1};
+    struct search search = {sizes, shape, witness, budget, .miss = slack_of(sizes, pads) + 1};
     /* On top of groups, an annotated class adds two runs before JDK 15 and one since. */
     uint64_t for_class = sizes->vm.field_rules == HPROF_FIELD_RULES_JDK8 ? 2 : 1;
     if (pads == LEAST_PADS)
         consider(&search, (struct hp_guess){.whole = true});
-    for (uint32_t count = 1; count <= shape->cls->field_count && goes_on(&search); count++) {
+    for (uint32_t count = 1; count <= shape->cls->field_count && goes_on(&search); count++)
         consider_runs(&search, false, pads - 1, count);
-        if (pads > for_class)
-            consider_runs(&search, true, pads - 1 - for_class, count);
-    }
+    for (uint32_t count = 1; count <= shape->cls->field_count && goes_on(&search); count++)
+        consider_runs(&search, true, pads - 1 - for_class, count);
     *guess = search.best;
     return !search.miss;
 }

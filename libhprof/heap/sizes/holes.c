@@ -5,7 +5,9 @@
 #include "base/system.h"
 #include "heap/sizes/shape.h"
 
-#define REGION_BITS 18 /* no collector has smaller regions */
+#define REGION_BITS 18        /* no collector has smaller regions */
+#define SPACE_ALIGNMENT 65536 /* of the start of any region or generation */
+#define LEAST_PADDED 56       /* two narrow runs of padding, less what alignment may hide */
 #define BUCKET_BITS 13
 #define HEAP_WEIGHT 16 /* the whole heap's rate counts as so many of a region's own samples */
 
@@ -26,21 +28,16 @@ static size_t bucket_of(uint64_t address)
 /* The last object of a region may be followed by any amount of unused room. */
 static bool ends_region(const struct hp_sample *sample)
 {
-    return (sample->id + sample->distance) % (1 << REGION_BITS) == 0;
+    return (sample->id + sample->distance) % SPACE_ALIGNMENT == 0;
 }
 
 /* The size that its samples are held against: the bound, where padding might account for that. */
 static uint64_t surveyed_size(const struct hp_sizes *sizes, const struct hp_shape *shape)
 {
-    uint64_t size = hp_shape_size(sizes, shape), width = sizes->vm.contended_padding;
-    if (shape->bound <= size || !width)
-        return shape->bound;
-    uint64_t excess = shape->bound - size, slack = 16 + sizes->vm.alignment;
-    bool like_padding = excess + slack >= width && (excess + slack / 2) % width <= slack * 2;
-    bool too_small = excess < hp_least_object(&sizes->vm);
-    return too_small || (like_padding && hp_may_be_contended(shape->cls->public.name))
-               ? shape->bound
-               : size;
+    uint64_t size = hp_shape_size(sizes, shape);
+    bool is_hole = shape->bound >= size + hp_least_object(&sizes->vm) &&
+                   (shape->bound < size + LEAST_PADDED || !shape->may_be_contended);
+    return is_hole ? size : shape->bound;
 }
 
 static void count_sample(struct hp_holes *holes, const struct hp_sample *sample, uint64_t size)
@@ -74,20 +71,13 @@ struct hp_holes *hp_holes_survey(const struct hp_sizes *sizes)
     return holes;
 }
 
-/* Of holes, the share that have this size: large ones are rare, and none is less than an object. */
-static double share_of_holes(const struct hp_sizes *sizes, const struct hp_shape *shape,
-                             uint64_t excess)
+double hp_holes_share(const struct hp_sizes *sizes, uint64_t size)
 {
-    uint64_t least = hp_least_object(&sizes->vm);
-    /* The exception: the CMS collector gives the smallest objects a word more. */
-    if (excess < least)
-        return sizes->release <= 11 && shape->bound - excess == least;
-    double share = 32.0 * sizes->vm.alignment / ((double)excess * (double)excess);
-    return share < 0.25 ? share : 0.25;
+    double share = 32.0 * sizes->vm.alignment / ((double)size * (double)size);
+    return size < hp_least_object(&sizes->vm) ? 0 : share < 0.25 ? share : 0.25;
 }
 
-double hp_holes_chance(const struct hp_holes *holes, const struct hp_sizes *sizes,
-                       const struct hp_shape *shape, uint64_t excess)
+double hp_holes_chance(const struct hp_holes *holes, const struct hp_shape *shape)
 {
     double rate = 1, overall = (holes->all.holes + 0.5) / (holes->all.objects + 1.0);
     unsigned witnesses = 0;
@@ -100,9 +90,6 @@ double hp_holes_chance(const struct hp_holes *holes, const struct hp_sizes *size
         rate = here < rate ? here : rate;
         witnesses++;
     }
-    double share = share_of_holes(sizes, shape, excess);
-    if (!witnesses || share == 1)
-        return 1;
     /* A loop leaves the same hole behind each object, so more witnesses soon add nothing. */
-    return rate * share * (witnesses == 1 ? 1 : witnesses == 2 ? 0.2 : 0.04);
+    return rate * (witnesses <= 1 ? 1 : witnesses == 2 ? 0.05 : 0.01);
 }

@@ -56,7 +56,8 @@ static const struct hp_known rows[] = {
     /* Dumps leave this field out before JDK 9. */
     {LANG "Throwable", 0, 11, .fixed_order = true, .injected = {OBJECT(backtrace)}},
     {LANG "VirtualThread", 25, LATEST, .injected = {POINTER(objectWaiter)}},
-    {LANG "invoke.CallSite", 25, LATEST, .injected = {POINTER(vmdependencies), LONG(last_cleanup)}},
+    {LANG "invoke.CallSite", 11, LATEST, .unless = "context",
+     .injected = {POINTER(vmdependencies), LONG(last_cleanup)}},
     {LANG "invoke.MemberName", 7, 7, .injected = {POINTER(vmindex), OBJECT(vmtarget)}},
     {LANG "invoke.MemberName", 8, 8,
      .injected = {OBJECT(vmloader), POINTER(vmindex), POINTER(vmtarget)}},

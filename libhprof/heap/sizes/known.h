@@ -14,6 +14,7 @@ struct hp_known {
     bool contended;      /* the class as a whole */
     bool fixed_order;    /* see struct hp_layout_class */
     const char *group;   /* the fields of its one contended group, each between spaces */
+    const char *unless;  /* the row is not for a class that declares this field */
     struct hp_injected {
         const char *name; /* a class that declares a field of this name does not get it */
         uint8_t type;

@@ -151,7 +151,8 @@ struct hprof_vm_layout hp_archive_beside(const struct hp_sizes *sizes,
 static const struct hp_known *row_for_release(const struct hp_shape *shape, unsigned release)
 {
     const struct hp_known *row = shape->rows;
-    while (row && (release < row->first || release > row->last))
+    while (row && (release < row->first || release > row->last ||
+                   (row->unless && declares(shape->cls, row->unless))))
         row = hp_known_next(row);
     return row;
 }

@@ -8,11 +8,18 @@
 #include "heap/sizes/shape.h"
 
 /* The chance that a class has just this excess because... */
-#define ODDS_PADDED 2e-4    /* ...it is contended, with two runs of padding */
-#define ODDS_INJECTED 1e-3  /* ...the VM, which knows the class, injects more than `known` says */
-#define ODDS_INHERITED 2e-2 /* ...the guess about an ancestor is off by a word or two */
-#define ODDS_UNKNOWN 1e-8   /* ...of something that the model does not know of */
+#define ODDS_PADDED 5e-5    /* ...it is contended, with two runs of padding */
+#define ODDS_INJECTED 1e-4  /* ...the VM, which knows the class, injects more than `known` says */
+#define ODDS_INHERITED 2e-2 /* ...the guess about an ancestor is off by a word or two, or a run */
 #define SMALL_EXCESS 32
+
+/* Where holes are rarer than this, even an excess that has no known cause is believed. */
+#define PACKED 2e-5
+#define LARGEST_UNKNOWN 1024
+#define MOST_UNPLACED_RUNS 12
+#define NEAR 0.05      /* of padded classes, those that a guess misses by a word or two */
+#define UNPLACED 0.002 /* those that no guess comes near */
+#define VOUCHED 0.01   /* the chance that holes also mimic padding in a subclass */
 
 #define GUESS_BUDGET (1 << 20) /* fields laid out, in all searches together */
 #define PACKAGES 1024
@@ -38,18 +45,18 @@ static struct package *package_of(struct settler *settler, const struct hp_shape
     return &settler->packages[hash % PACKAGES];
 }
 
-static double odds_of_padding(struct settler *settler, const struct hp_shape *shape,
-                              uint64_t excess)
+static double odds_of_padding(struct settler *settler, const struct hp_shape *shape, uint64_t runs)
 {
     const struct package *package = package_of(settler, shape);
     double by_neighbours = package->padded / (4.0 * (package->classes + 1));
     double odds = by_neighbours > ODDS_PADDED ? by_neighbours : ODDS_PADDED;
-    return odds * 2 * settler->sizes->vm.contended_padding / (double)excess;
+    double rarity = runs > 2 ? 2.0 / (double)runs : 1;
+    return odds * rarity * rarity * rarity / (shape->vouched ? VOUCHED : 1);
 }
 
 static bool may_be_padded(const struct hp_shape *shape)
 {
-    return !shape->unpadded && hp_may_be_contended(shape->cls->public.name);
+    return !shape->unpadded && shape->may_be_contended;
 }
 
 /* Adopts `recipe`, and calls whatever still lies between its size and the bound an excess. */
@@ -62,26 +69,57 @@ static void meet_bound(const struct hp_sizes *sizes, struct hp_shape *shape,
         hp_shape_adopt(sizes, shape, &recipe);
 }
 
+/* Whether padding is likelier than a hole, which has this `chance`. If so, sets the guess. */
+static bool is_padding(struct settler *settler, const struct hp_shape *shape, uint64_t excess,
+                       double chance, struct hp_guess *guess)
+{
+    uint64_t runs = hp_runs_of_padding(settler->sizes, excess);
+    if (!runs || !shape->may_be_contended)
+        return false;
+    if (runs == 1)
+        return shape->guessed && chance <= ODDS_INHERITED;
+    double odds = odds_of_padding(settler, shape, runs);
+    if (chance > odds || (shape->unpadded && !shape->recorded))
+        return false;
+    if (hp_guess_padding(settler->sizes, shape, shape, excess, &settler->budget, guess))
+        return true;
+    struct hp_guess above;
+    if (shape->super && may_be_padded(shape->super) && !hp_guess_pads(guess) &&
+        hp_guess_padding(settler->sizes, shape->super, shape, excess, &settler->budget, &above))
+        return true;
+    /* It may be arranged in a rare way, or lie further up. */
+    bool possible = hp_guess_pads(guess) || runs <= MOST_UNPLACED_RUNS;
+    return possible &&
+           (shape->guessed || chance <= odds * (hp_guess_pads(guess) ? NEAR : UNPLACED));
+}
+
+static bool is_small_addition(const struct hp_sizes *sizes, const struct hp_shape *shape,
+                              uint64_t excess, double chance)
+{
+    uint64_t least = hp_least_object(&sizes->vm);
+    /* The CMS collector gives the smallest objects a word more, which the JVM does not count. */
+    if (excess < least && !shape->recorded)
+        return sizes->release > 11 || shape->bound - excess != least || shape->guessed;
+    const struct hp_shape *super = shape->super;
+    bool known = shape->recipe.known || (super && !super->bound && super->recipe.known);
+    double odds = shape->guessed ? ODDS_INHERITED : known ? ODDS_INJECTED : 0;
+    return excess <= SMALL_EXCESS && chance <= odds;
+}
+
 static void weigh_excess(struct settler *settler, struct hp_shape *shape, uint64_t excess)
 {
     const struct hp_sizes *sizes = settler->sizes;
-    double chance = shape->recorded ? 0 : hp_holes_chance(settler->holes, sizes, shape, excess);
+    double any_hole = shape->recorded ? 0 : hp_holes_chance(settler->holes, shape);
+    double chance = any_hole * hp_holes_share(sizes, excess);
     struct hp_recipe recipe = shape->recipe;
-    double odds = 0;
-    if (excess <= SMALL_EXCESS)
-        odds = shape->guessed ? ODDS_INHERITED : shape->rows ? ODDS_INJECTED : 0;
-    double padded = may_be_padded(shape) ? odds_of_padding(settler, shape, excess) : 0;
-    if (padded > chance) {
-        bool exact = hp_guess_padding(sizes, shape, shape, excess, &settler->budget, &recipe.guess);
-        if (hp_guess_pads(&recipe.guess))
-            odds = exact || shape->guessed ? padded : padded / 10;
-    }
-    if (odds == 0 && may_be_padded(shape) && chance <= ODDS_UNKNOWN) {
-        odds = ODDS_UNKNOWN;
-        settler->unknown += excess > SMALL_EXCESS;
-    }
-    if (chance <= odds)
+    if (is_padding(settler, shape, excess, chance, &recipe.guess) ||
+        is_small_addition(sizes, shape, excess, chance)) {
         meet_bound(sizes, shape, recipe);
+    } else if (shape->recorded ||
+               (may_be_padded(shape) && excess <= LARGEST_UNKNOWN && any_hole <= PACKED)) {
+        settler->unknown += excess > SMALL_EXCESS;
+        meet_bound(sizes, shape, shape->recipe);
+    }
 }
 
 static uint64_t excess_over_plain(const struct hp_sizes *sizes, const struct hp_shape *shape)
@@ -91,11 +129,12 @@ static uint64_t excess_over_plain(const struct hp_sizes *sizes, const struct hp_
     return shape->bound > size ? shape->bound - size : 0;
 }
 
-/* Where all subclasses of a class with no instances are padded, the padding is likely its own. */
+/* Where all subclasses of a class with no instances are padded, or the only one in a way that its
+ * own fields cannot explain, the padding is likely its own. */
 static void infer_from_children(struct settler *settler, struct hp_shape *shape)
 {
     const struct hp_shape *child = shape->padded_children[0];
-    if (!shape->padded_children[1] || !may_be_padded(shape))
+    if (!child || !may_be_padded(shape) || (!shape->padded_children[1] && !child->recipe.excess))
         return;
     struct hp_recipe recipe = shape->recipe;
     hp_guess_padding(settler->sizes, shape, child, excess_over_plain(settler->sizes, child),
@@ -140,8 +179,11 @@ static void clear_ancestors(struct hp_sizes *sizes)
         if (shape->bound &&
             shape->bound < size + hp_min(sizes->vm.contended_padding, SMALL_EXCESS * 2) / 2)
             shape->unpadded = true;
-        if (shape->super && shape->unpadded)
-            shape->super->unpadded = true;
+        if (!shape->super)
+            continue;
+        shape->super->unpadded |= shape->unpadded;
+        shape->super->vouched |=
+            shape->bound > size && hp_runs_of_padding(sizes, shape->bound - size) >= 2;
     }
 }
 
@@ -198,7 +240,9 @@ bool hp_settle_shapes(struct hp_sizes *sizes)
         if (!shape->bound)
             continue;
         package_of(&settler, shape)->classes++;
-        if (hp_guess_pads(&shape->recipe.guess))
+        if (hp_guess_pads(&shape->recipe.guess) ||
+            (shape->recipe.excess > 0 &&
+             hp_runs_of_padding(sizes, (uint64_t)shape->recipe.excess) >= 2))
             note_padded(&settler, shape);
     }
     if (settler.found_padding)

@@ -43,6 +43,7 @@ struct hp_shape {
     uint64_t bound;              /* the recorded size or the least distance; 0 for none */
     uint32_t witnesses;          /* samples at that distance */
     bool recorded;
+    bool may_be_contended;
     bool kin_known; /* it or an ancestor has rows */
     bool juror;     /* one of the classes that candidate layouts are tried on */
 
@@ -50,6 +51,7 @@ struct hp_shape {
     struct hp_layout_state state;
     bool guessed; /* it or an ancestor has a guess or an excess */
 
+    bool vouched;  /* a subclass, too, exceeds the model by whole runs of padding */
     bool unpadded; /* a descendant lies too close to its neighbour for hidden padding */
     struct hp_shape *padded_children[2]; /* of a class with no instances: the two least padded */
 };
@@ -157,11 +159,15 @@ static inline uint64_t hp_shape_size(const struct hp_sizes *sizes, const struct 
 
 struct hp_holes;
 struct hp_holes *hp_holes_survey(const struct hp_sizes *sizes);
-/* The chance that holes of just `excess` bytes put the class's bound where it is. */
-double hp_holes_chance(const struct hp_holes *holes, const struct hp_sizes *sizes,
-                       const struct hp_shape *shape, uint64_t excess);
+/* The chance that there is a hole behind each of the instances that set the class's bound. */
+double hp_holes_chance(const struct hp_holes *holes, const struct hp_shape *shape);
+/* Of holes, the share that have this size: large ones are rare, and none is less than an object. */
+double hp_holes_share(const struct hp_sizes *sizes, uint64_t size);
 
 /* guess.c */
+
+/* How many runs of padding `excess` could be, or 0 where it is no whole number of them. */
+uint64_t hp_runs_of_padding(const struct hp_sizes *sizes, uint64_t excess);
 
 /*
  * Looks for annotations on `shape` that give `witness`, itself or a direct subclass, its bound,

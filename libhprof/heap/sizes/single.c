@@ -14,7 +14,8 @@ static bool is_synthetic(const struct hprof_heap *heap, const struct hprof_membe
     return member->type == HPROF_TYPE_OBJECT && hp_text_begins(heap, member->name_id, "<");
 }
 
-/* References come first, then primitives from large to small. Since JDK 15 these fill the gap. */
+/* References come first, then primitives from large to small. JDK 17 and 21 fill the gap between.
+ */
 struct hp_statics hp_lay_out_statics(const struct hp_sizes *sizes, const struct hprof_vm_layout *vm,
                                      const struct hp_class *cls)
 {
@@ -32,7 +33,8 @@ struct hp_statics hp_lay_out_statics(const struct hp_sizes *sizes, const struct 
         *(member.type == HPROF_TYPE_OBJECT ? &statics.references : &statics.primitives) += width;
         has_wide |= width == 8;
     }
-    bool leaves_gap = has_wide && vm->field_rules == HPROF_FIELD_RULES_JDK8;
+    bool leaves_gap =
+        has_wide && (vm->field_rules == HPROF_FIELD_RULES_JDK8 || sizes->release >= 25);
     statics.size = hp_align(hp_align(statics.references, leaves_gap ? 8 : 1) + statics.primitives,
                             vm->alignment);
     return statics;
