@@ -50,7 +50,7 @@ HP_INLINE uint64_t hp_hub_word(unsigned hub_count, unsigned hub, uint32_t place)
     return (uint64_t)(place / 64) * hub_count + hub;
 }
 
-/* Replaces each graph->first by the node's place, or by 0 where the root does not reach it. */
+/* Uses up the graph, and leaves in each `first` the node's place, or 0 where it is not reached. */
 bool hp_dominators_walk(struct hp_dominators *job, struct hp_graph *graph);
 /* Completes those `places`, and leaves the place of each place's immediate dominator in `above`. */
 bool hp_dominators_solve(struct hp_dominators *job, uint32_t *places);

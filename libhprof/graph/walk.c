@@ -5,6 +5,7 @@
 #define BATCH 256
 #define STEP (1 << 18)
 #define AHEAD 8
+#define NEAR 256
 #define HUB_SLOTS 1024
 
 /* Edges wait here while the places of their targets are fetched. */
@@ -39,6 +40,37 @@ static void slot_hubs(const struct hp_dominators *job, struct hub_slot *slots)
 {
     for (unsigned hub = 0; hub < job->hub_count; hub++)
         slots[job->hubs[hub] % HUB_SLOTS] = (struct hub_slot){job->hubs[hub], hub};
+}
+
+HP_INLINE bool is_near(uint32_t a, uint32_t b)
+{
+    return a - b + NEAR < 2 * NEAR;
+}
+
+/*
+ * Returns the node's list. Objects that were made together lie together, so the walk misses the
+ * cache least if it fetches the neighbourhood and, of the first few targets, takes a near one
+ * first.
+ */
+HP_INLINE const uint32_t *enter(const struct hp_graph *graph, uint32_t node)
+{
+    uint32_t *list = hp_graph_targets(graph, node);
+    __builtin_prefetch(list + 32);
+    __builtin_prefetch(list + 16);
+    __builtin_prefetch(list - 16);
+    __builtin_prefetch(graph->first + node + 16);
+    __builtin_prefetch(graph->first + node - 16);
+    for (unsigned i = 0; i < 4 && list[i]; i++) {
+        uint32_t target = list[i];
+        if (is_near(target, node)) {
+            if (i) {
+                list[i] = list[0];
+                list[0] = target;
+            }
+            break;
+        }
+    }
+    return list;
 }
 
 static bool walk(struct hp_dominators *job, const struct hp_graph graph, uint64_t *seen,
@@ -78,7 +110,7 @@ static bool walk(struct hp_dominators *job, const struct hp_graph graph, uint64_
         } else {
             stack[depth++] = next;
             __builtin_prefetch(&graph.first[*next]);
-            next = hp_graph_targets(&graph, node);
+            next = enter(&graph, node);
             hp_bit_set(seen, node);
             hp_bit_set(steps, step++);
             parent[reached] = current;

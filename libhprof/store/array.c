@@ -82,6 +82,23 @@ void hp_array_trim(struct hp_store *store, struct hp_array *array, uint64_t byte
     array->bytes = bytes;
 }
 
+void hp_array_settle(struct hp_store *store, struct hp_array *array, int fd, uint64_t offset)
+{
+    uint64_t size = mapped_bytes(array->bytes);
+    if (array->home != HP_ARRAY_MEMORY || array->bytes < HUGE_PAGE)
+        return;
+    /* Mapped elsewhere first, so that a failure leaves the array as it was. */
+    void *copy = hp_mmap(NULL, size, PROT_READ, MAP_SHARED, fd, (off_t)offset);
+    if (copy == MAP_FAILED)
+        return;
+    if (mremap(copy, size, size, MREMAP_MAYMOVE | MREMAP_FIXED, array->data) == MAP_FAILED) {
+        munmap(copy, size);
+        return;
+    }
+    store->in_memory -= size;
+    array->home = HP_ARRAY_FILE;
+}
+
 void hp_array_free(struct hp_store *store, struct hp_array *array)
 {
     unmap_from(store, array, 0);

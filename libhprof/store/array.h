@@ -33,6 +33,12 @@ bool hp_array_make(struct hp_store *store, struct hp_array *array, uint64_t byte
 void hp_array_trim(struct hp_store *store, struct hp_array *array, uint64_t bytes);
 void hp_array_free(struct hp_store *store, struct hp_array *array);
 
+/*
+ * Gives back the memory of an array that is finished, now that `fd` holds a copy at `offset`. It
+ * stays where it is, read-only.
+ */
+void hp_array_settle(struct hp_store *store, struct hp_array *array, int fd, uint64_t offset);
+
 /* Takes over memory from malloc, such as the items of a list. */
 static inline struct hp_array hp_array_adopt(void *data, uint64_t bytes)
 {

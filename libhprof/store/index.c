@@ -135,7 +135,8 @@ static void plan_sections(struct header *header, const struct hp_index *old,
 }
 
 static bool write_sections(int fd, struct header *header, const struct hp_index *old,
-                           const struct hp_array *arrays, unsigned count, struct hp_work *work)
+                           struct hp_store *store, struct hp_array *arrays, unsigned count,
+                           struct hp_work *work)
 {
     /* Past RLIMIT_FSIZE a write is a signal, not an error. */
     struct rlimit limit;
@@ -163,6 +164,7 @@ static bool write_sections(int fd, struct header *header, const struct hp_index 
         /* A section that carries over keeps its hash: it may never have been checked. */
         if (is_new(&arrays[i]))
             section->hash = pass.hash;
+        hp_array_settle(store, &arrays[i], fd, section->offset);
     }
     header->hash = hash_header(header);
     return hp_write_at(fd, header, sizeof *header, 0) ||
@@ -191,7 +193,8 @@ static bool publish(int fd, const char *path, struct hprof_error *error)
 }
 
 bool hp_index_save(const char *path, uint64_t key, const struct hp_index *old,
-                   const struct hp_array *arrays, unsigned count, struct hp_work *work)
+                   struct hp_store *store, struct hp_array *arrays, unsigned count,
+                   struct hp_work *work)
 {
     char dir[PATH_MAX];
     snprintf(dir, sizeof dir, "%s", path);
@@ -200,8 +203,8 @@ bool hp_index_save(const char *path, uint64_t key, const struct hp_index *old,
         return false;
     struct header header = {.magic = MAGIC, .key = key};
     plan_sections(&header, old, arrays, count);
-    bool ok =
-        write_sections(fd, &header, old, arrays, count, work) && publish(fd, path, work->error);
+    bool ok = write_sections(fd, &header, old, store, arrays, count, work) &&
+              publish(fd, path, work->error);
     close(fd);
     return ok;
 }

@@ -28,9 +28,11 @@ bool hp_index_take(struct hp_index *index, unsigned section, struct hp_work *wor
 
 /*
  * Writes the file anew and renames it into place. `arrays` has `count` entries; those that are
- * absent or borrowed carry over from `old`.
+ * absent or borrowed carry over from `old`. The others are settled as they are written, so that
+ * the page cache can take the memory that they give back.
  */
 bool hp_index_save(const char *path, uint64_t key, const struct hp_index *old,
-                   const struct hp_array *arrays, unsigned count, struct hp_work *work);
+                   struct hp_store *store, struct hp_array *arrays, unsigned count,
+                   struct hp_work *work);
 
 #endif

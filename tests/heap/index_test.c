@@ -87,6 +87,19 @@ START_TEST(threads_and_memory_change_nothing)
     }
 END_TEST
 
+START_TEST(a_heap_answers_on_after_saving_its_index)
+    {
+        write_dump(9, 600001, MODEL_ADDRESSES, 1 << 20);
+        struct hprof_heap *heap = open_with(INDEXED);
+        uint64_t expected = heap_digest(heap);
+        ck_assert_int_eq(hprof_heap_save_index(heap), HPROF_OK);
+        ck_assert_int_eq(heap->columns[HP_SHAPES].home, HP_ARRAY_FILE);
+        ck_assert_int_eq(unlink(index_path()), 0);
+        ck_assert_uint_eq(heap_digest(heap), expected);
+        hprof_heap_close(heap);
+    }
+END_TEST
+
 START_TEST(an_index_spares_all_work)
     {
         unsigned phases;
@@ -272,6 +285,7 @@ void add_tests(TCase *tests)
 {
     tcase_add_loop_test(tests, threads_and_memory_change_nothing, 0, MODEL_ID_KINDS);
     tcase_add_loop_test(tests, an_index_spares_all_work, 0, MODEL_ID_KINDS);
+    tcase_add_test(tests, a_heap_answers_on_after_saving_its_index);
     tcase_add_test(tests, other_options_do_not_share_an_index);
     tcase_add_test(tests, a_dump_that_changed_within_its_size_and_time_is_noticed);
     tcase_add_test(tests, a_cut_or_corrupted_index_is_rebuilt);

@@ -106,7 +106,7 @@ enum hprof_status hprof_heap_save_index(struct hprof_heap *heap)
             break;
         heap->error = (struct hprof_error){0};
         heap->unsaved = !hp_index_save(heap->index_paths[i], heap->index_key, &heap->index,
-                                       heap->columns, HP_COLUMN_COUNT, &heap->work);
+                                       &heap->store, heap->columns, HP_COLUMN_COUNT, &heap->work);
     }
     return heap->error.status;
 }
