@@ -1,6 +1,7 @@
 """Runs the built tools, for the end-to-end tests."""
 import csv
 import io
+import json
 import os
 import subprocess
 import tempfile
@@ -35,6 +36,11 @@ def rows(*arguments, **options):
     """The whole main table of an hprof-stat command, as dictionaries of text."""
     output = stat("--format", "csv", "--limit", "0", *arguments, **options).stdout
     return list(csv.DictReader(io.StringIO(output)))
+
+
+def tables(*arguments, **options):
+    """All tables of an hprof-stat command, by name."""
+    return json.loads(stat("--format", "json", *arguments, **options).stdout)
 
 
 class TestCase(unittest.TestCase):

@@ -16,23 +16,37 @@ enum hprof_status hprof_heap_classes(struct hprof_heap *heap, const struct hprof
     return hp_query_end(heap, &query);
 }
 
-/* An object counts for its class unless it lies in the subtree of the last one that did. */
-static bool add_retained(struct hprof_heap *heap, struct hprof_histogram_row *rows)
+/* An object counts for its group unless it lies in the subtree of the last one that did. */
+uint64_t *hp_retained_by_class(struct hprof_heap *heap, const uint32_t *leader)
 {
     if (!hp_need(heap, HP_PART_SUBTREES))
-        return false;
-    uint32_t *covered = hp_calloc(heap->class_count, sizeof *covered);
-    if (!covered)
-        return hp_no_memory(heap);
+        return NULL;
+    uint64_t *retained = hp_calloc(heap->class_count, sizeof(uint64_t) + sizeof(uint32_t));
+    if (!retained) {
+        hp_no_memory(heap);
+        return NULL;
+    }
+    uint32_t *covered = (uint32_t *)(retained + heap->class_count);
     struct hp_tree tree = hp_tree(heap);
     for (uint32_t at = 1; at < tree.places; at++) {
         uint32_t place = tree.order[at], index = hp_class_of(heap, tree.node[place])->index;
+        index = leader ? leader[index] : index;
         if (at >= covered[index]) {
-            rows[index].retained += tree.retained[place];
+            retained[index] += tree.retained[place];
             covered[index] = tree.end[place];
         }
     }
-    free(covered);
+    return retained;
+}
+
+static bool add_retained(struct hprof_heap *heap, struct hprof_histogram_row *rows)
+{
+    uint64_t *retained = hp_retained_by_class(heap, NULL);
+    if (!retained)
+        return false;
+    for (uint32_t i = 0; i < heap->class_count; i++)
+        rows[i].retained = retained[i];
+    free(retained);
     return true;
 }
 

@@ -31,4 +31,10 @@ struct hprof_object hp_describe_place(const struct hprof_heap *heap, uint32_t pl
 /* With HP_PART_PLACES: the row for any node above 0. */
 struct hprof_object hp_describe(const struct hprof_heap *heap, uint32_t node);
 
+/*
+ * By class index: what the instances retain that no other of their class dominates. Classes count
+ * as the one that `leader`, unless null, gives for them. The caller frees it. Null on failure.
+ */
+uint64_t *hp_retained_by_class(struct hprof_heap *heap, const uint32_t *leader);
+
 #endif

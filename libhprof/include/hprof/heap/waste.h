@@ -21,7 +21,7 @@ enum hprof_waste_kind {
 struct hprof_waste_row {
     enum hprof_waste_kind kind;
     const char *where;               /* such as "shop.Order.note"; for padding, a class */
-    const struct hprof_class *owner; /* the class in `where`, or NULL for a root or a stack */
+    const struct hprof_class *owner; /* the class in `where` */
     uint64_t count;                  /* objects; of duplicates, all but the one that stays */
     uint64_t bytes;                  /* to be saved */
     /* The worst of them. HPROF_ABSENT and NULL for padding. */
