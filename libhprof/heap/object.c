@@ -18,7 +18,9 @@ HP_INLINE const struct hp_class *class_of_record(const struct hprof_heap *heap, 
                            hp_load_id(at + HP_ARRAY_CLASS(id_size), id_size));
     if (hp_tag_is_array(*at))
         return heap->class_of_primitives[at[HP_ARRAY_CLASS(id_size)]];
-    return *at == HP_SUB_CLASS ? heap->mirror_class : NULL;
+    const struct hp_class *itself =
+        *at == HP_SUB_CLASS ? hp_class_in(&heap->class_by_id, hp_load_id(at + 1, id_size)) : NULL;
+    return itself && itself->record ? heap->mirror_class : NULL;
 }
 
 /* Completes an object whose class and length are set. */

@@ -202,7 +202,7 @@ void hp_write_class_note(struct hprof_writer *writer, const struct hprof_class_n
     for (unsigned extra = 0, count = 0; extra < HP_EXTRA_COUNT; extra++)
         if (note->extras >> extra & 1)
             letters[count++] = HP_EXTRA_LETTERS[extra];
-    bool has_size = writer->dump->options.classic_sizes && note->instance_size;
+    bool has_size = (writer->dump->options.classic_sizes || note->stand_in) && note->instance_size;
     struct pair pairs[] = {
         {.key = "id", .form = HEX, .number = note->id},
         text_pair("source", note->source ? hprof_size_source_name(note->source) : NULL),
@@ -210,7 +210,8 @@ void hp_write_class_note(struct hprof_writer *writer, const struct hprof_class_n
         number_pair("mirror", note->mirror_size ? note->mirror_size : HPROF_ABSENT),
         text_pair("extras", *letters ? letters : NULL),
         list_pair("offsets", note->offset_count, offset, context),
-        text_pair("helper", note->helper ? "1" : NULL)};
+        text_pair("helper", note->helper ? "1" : NULL),
+        text_pair("standin", note->stand_in ? "1" : NULL)};
     for (size_t i = 1; i < HP_COUNT(pairs); i++) {
         if (pairs[i].form != ABSENT) {
             write_metadata(writer, "class", pairs, HP_COUNT(pairs));

@@ -3,6 +3,7 @@
 #include "heap/index/roots.h"
 #include "heap/query/query.h"
 #include "heap/scan/names.h"
+#include "heap/scan/notes.h"
 #include "reader/framing.h"
 
 #define MOST_OF_A_KIND 20
@@ -129,6 +130,11 @@ static void check_framing(struct audit *audit)
         warn(audit, WHOLE_FILE, 13, "MAT does not know Android's version 1.0.3" REWRITE);
 }
 
+static bool is_dumped(const struct hp_class *cls)
+{
+    return cls && (cls->record || hp_note_is_stand_in(cls->note));
+}
+
 static void check_class(struct audit *audit, const struct hp_class *cls)
 {
     const struct hprof_heap *heap = audit->heap;
@@ -138,7 +144,7 @@ static void check_class(struct audit *audit, const struct hp_class *cls)
     if (hp_class_name_id(heap, cls->public.id) == HPROF_ABSENT)
         warn(audit, NO_NAME, cls->record, "no LOAD_CLASS names the class 0x%llx",
              (unsigned long long)cls->public.id);
-    if (record.as.class_dump.super_id && !(cls->super && cls->super->record))
+    if (record.as.class_dump.super_id && !is_dumped(cls->super))
         warn(audit, NO_SUPERCLASS, cls->record,
              "the superclass of %.200s has no CLASS_DUMP, so inherited fields are not known",
              cls->public.name);
@@ -156,8 +162,7 @@ static void check_classes(struct audit *audit)
         if (cls->record)
             check_class(audit, cls);
     for (size_t i = 0; i < HP_COUNT(needed); i++) {
-        const struct hp_class *cls = hp_class_named(heap, needed[i]);
-        if (!cls || !cls->record)
+        if (!is_dumped(hp_class_named(heap, needed[i])))
             warn(audit, WHOLE_FILE, HPROF_ABSENT,
                  "%s has no CLASS_DUMP, and MAT and VisualVM look for it by name", needed[i]);
     }

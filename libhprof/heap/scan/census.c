@@ -82,6 +82,8 @@ static bool count_other(struct hp_teller *teller, const uint8_t *at)
 {
     unsigned id_size = teller->heap->id_size;
     if (*at == HP_SUB_CLASS) {
+        if (hp_note_is_stand_in(hp_class_note(teller->heap, hp_load_id(at + 1, id_size))))
+            return true;
         uint64_t slot = hp_id_slot(hp_load_id(at + 1, id_size));
         hp_id_adder_flush(&(struct hp_id_adder){.builder = teller->adder.builder},
                           (struct hp_id_word){slot >> 6, 1ull << (slot & 63)});

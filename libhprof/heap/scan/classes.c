@@ -37,6 +37,10 @@ static bool gather_seeds(const struct hprof_heap *heap, struct seeds *seeds)
         if (tallies[i].tag != HP_SUB_PRIMITIVE_ARRAY &&
             !HP_PUSH(seeds, (struct seed){tallies[i].key, 0}))
             return false;
+    for (const struct hp_note *note = NULL; (note = hp_next_note(heap, note, "class"));)
+        if (hp_note_is_stand_in(note) &&
+            !HP_PUSH(seeds, (struct seed){hp_note_number(note, "id"), 0}))
+            return false;
     HP_SORT(seeds, compare_seeds);
     size_t kept = 0;
     for (size_t i = 0; i < seeds->count; i++)
@@ -222,7 +226,9 @@ static bool check_instances(struct hprof_heap *heap, const struct hp_class *cls)
     if (!cls->objects || cls->public.element_type)
         return true;
     if (!cls->record)
-        return hp_add_defect(heap, first_sampled(cls), HPROF_SEVERITY_WARNING,
+        return hp_add_defect(heap, first_sampled(cls),
+                             hp_note_is_stand_in(cls->note) ? HPROF_SEVERITY_NOTE
+                                                            : HPROF_SEVERITY_WARNING,
                              "%.200s has instances but no CLASS_DUMP, so what they refer to is "
                              "not known",
                              cls->public.name);

@@ -25,4 +25,11 @@ uint64_t hp_note_number(const struct hp_note *note, const char *key);
 /* A bit for each enum hp_extra that a class's note lists. */
 unsigned hp_note_extras(const struct hp_note *note);
 
+/* Whether a class's note says that its CLASS_DUMP was made up in a repair, and so is passed over.
+ */
+static inline bool hp_note_is_stand_in(const struct hp_note *note)
+{
+    return hp_note_text(note, "standin");
+}
+
 #endif

@@ -91,10 +91,11 @@ class RealDumps(RewriteCase):
 
     def test_a_repaired_dump_opens_elsewhere_and_still_warns(self):
         whole = self.zoo.read_bytes()
-        segment = [each for each in records.Dump(self.zoo).records
-                   if each.tag == records.SEGMENT][1]
-        garbled = whole[:segment.offset + 9] + b"\x77" * 64 + whole[segment.offset + 73:]
-        for content in whole[:-300_001], garbled:
+        raw = records.Dump(self.zoo)
+        segments = [each.offset + 9 for each in raw.records if each.tag == records.SEGMENT]
+        name = next(each.offset for each in raw.records if each.bytes.endswith(b"Zoo$Mixed"))
+        garbled = [whole[:at] + b"\x77" * 64 + whole[at + 64:] for at in (name, *segments[:2])]
+        for content in whole[:-300_001], *garbled:
             broken = self.new_path(content)
             repaired = self.rewrite(broken, status=3)
             self.assert_same_answers(broken, repaired, status=3)

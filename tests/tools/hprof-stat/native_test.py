@@ -1,7 +1,8 @@
 """hprof-stat native and counters, against the JVM's buffer pools and against known metadata."""
 import json
 
-from support import jvm, records, tools
+from support import jvm, records, sketch, tools
+from support.records import OBJECT
 from support.tools import dump, rows, stat
 
 
@@ -36,6 +37,46 @@ class Buffers(tools.TestCase):
 
     def test_jdk_25(self):
         self.check(25)
+
+
+class Sketched(tools.TestCase):
+    def setUp(self):
+        self.heap = heap = sketch.Sketch()
+        heap.declare("java/nio/DirectByteBuffer", address=records.LONG, capacity=records.INT,
+                     att=OBJECT, cleaner=OBJECT, fd=OBJECT)
+        heap.declare("sun/misc/Cleaner", prev=OBJECT)
+
+    def buffer(self, address, capacity, **fields):
+        return self.heap.new("java/nio/DirectByteBuffer", address=address, capacity=capacity,
+                             **fields)
+
+    def answer(self):
+        path = self.scratch / "sketch.hprof"
+        path.write_bytes(self.heap.whole())
+        answer = json.loads(stat("native", path, "--format", "json").stdout)
+        return ([(row["category"], row["buffers"], row["committed"]) for row in answer["native"]],
+                [(row["class"], row["owners"], row["buffers"], row["bytes"])
+                 for row in answer["owners"]])
+
+    def test_wrapped_bytes_count_once(self):
+        self.buffer(1000, 100, cleaner=self.heap.new("sun/misc/Cleaner"))
+        for address, capacity in (1000, 100), (1050, 70), (2000, 10), (2000, 30), (2030, 5):
+            self.buffer(address, capacity)
+        self.assertEqual(self.answer(), (
+            [("Direct buffers", 1, 100), ("Mapped buffers", 0, 0), ("Wrapped buffers", 3, 55)],
+            [("(unreachable)", None, 1, 100), ("(unreachable)", None, 3, 55)]))
+
+    def test_the_owner_of_a_long_list(self):
+        heap = self.heap
+        heap.declare("java/util/LinkedList$Node", item=OBJECT, next=OBJECT)
+        heap.declare("Queue", head=OBJECT)
+        for first, count in (1, 20_000), (30_000, 3):
+            node = 0
+            for number in range(first, first + count):
+                item = self.buffer(number << 8, 10, cleaner=heap.new("sun/misc/Cleaner"))
+                node = heap.new("java/util/LinkedList$Node", item=item, next=node)
+            heap.hold(heap.new("Queue", head=node))
+        self.assertEqual(self.answer()[1], [("Queue", 2, 20_003, 200_030)])
 
 
 class Recorded(tools.TestCase):

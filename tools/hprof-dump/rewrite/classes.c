@@ -10,7 +10,8 @@ static struct hprof_class_note note_for(const struct job *job, const struct job_
     struct span helper;
     struct hprof_class_note note = {.size = sizeof note, .id = cls->id, .extras = cls->extras};
     note.helper = metadata_value(cls->note, "helper", &helper);
-    if (!cls->cls || note.helper)
+    note.stand_in = !cls->dump.bytes;
+    if (note.helper)
         return note;
     note.source = cls->cls->size_source;
     note.instance_size = cls->cls->element_type ? 0 : cls->cls->instance_size;
@@ -66,23 +67,17 @@ static size_t copy_members(const struct job *job, const struct job_class *cls,
     return count;
 }
 
-static uint64_t super_id_of(const struct job *job, const struct job_class *cls)
-{
-    const struct job_class *super = super_of(job, cls);
-    return super ? super->id : cls->cls ? 0 : cls->dump.as.class_dump.super_id;
-}
-
 static void write_class_dump(struct job *job, const struct job_class *cls,
                              struct hprof_raw_member *members)
 {
     const struct hprof_record *source = &cls->dump;
     uint64_t bytes = note_for(job, cls).instance_size;
     if (job->settings->classic_sizes)
-        bytes = cls->cls && !cls->cls->element_type ? cls->packed_bytes : 0;
+        bytes = cls->cls->element_type ? 0 : cls->packed_bytes;
     struct hprof_raw_class raw = {
         .size = sizeof raw,
         .id = cls->id,
-        .super_id = super_id_of(job, cls),
+        .super_id = cls->cls->super ? cls->cls->super->id : 0,
         .loader_id = source->as.class_dump.loader_id,
         .signers_id = source->as.class_dump.signers_id,
         .domain_id = source->as.class_dump.domain_id,

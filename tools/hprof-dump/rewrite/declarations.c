@@ -17,14 +17,26 @@ static bool write_string(struct job *job, const struct hprof_record *record, voi
     return true;
 }
 
+/* Other tools count on every string that something refers to. */
+static void write_lost_strings(struct job *job)
+{
+    for (size_t i = 0; i < job->strings.count; i++) {
+        const struct job_string *string = id_table_at(&job->strings, i);
+        const char *text = string->names ? string->names->name : "<unnamed>";
+        if ((string->id || string->names) && !string->text.at)
+            hprof_raw_utf8(job->writer, string->id, text, strlen(text));
+    }
+}
+
 bool write_strings(struct job *job)
 {
     if (!each_top_record(job, write_string, NULL))
         return false;
+    write_lost_strings(job);
     uint64_t name_id = job->free_string;
     for (size_t i = 0; i < job->classes.count; i++) {
         const struct job_class *cls = id_table_at(&job->classes, i);
-        const char *name = cls->cls ? cls->cls->name : "java.lang.Object[]";
+        const char *name = cls->cls->name;
         if (!cls->named)
             hprof_raw_utf8(job->writer, name_id++, name, strlen(name));
     }

@@ -30,8 +30,8 @@ struct android_heap {
 
 struct job_class {
     uint64_t id;
-    const struct hprof_class *cls; /* NULL for the array class of tails, which the heap hides */
-    struct hprof_record dump;      /* its CLASS_DUMP; all zero where the source has none */
+    const struct hprof_class *cls;
+    struct hprof_record dump; /* its CLASS_DUMP; all zero for a stand-in */
     struct android_heap heap;
     struct span note;                 /* its metadata in the source, or empty */
     unsigned extras;                  /* of enum hprof_extras */
@@ -40,10 +40,17 @@ struct job_class {
     uint8_t *kept_bits;               /* what redaction leaves of those; made on first use */
 };
 
+/* A class's metadata in the source. */
+struct job_note {
+    uint64_t id;
+    struct span text;
+};
+
 /* A string that something refers to. */
 struct job_string {
     uint64_t id;
-    struct span text; /* `at` is NULL where the source lacks it */
+    struct span text;                /* `at` is NULL where the source lacks it */
+    const struct hprof_class *names; /* or NULL */
 };
 
 struct job {
@@ -52,12 +59,12 @@ struct job {
     const struct hprof_reader *reader;
     unsigned id_size, dump;
     struct span producer; /* the source's first metadata; empty where none of it is believed */
-    struct id_table classes, strings;
-    bool irregular;              /* some instance may not match its class */
-    uint32_t last_serial;        /* of any class */
-    uint64_t free_string;        /* from here up, for the names that the source lacks */
-    uint64_t unnamed_count;      /* of the classes that need one */
-    struct hprof_cursor *cursor; /* of the walk over the heap that is under way */
+    struct id_table notes, classes, strings; /* of struct job_note, job_class and job_string */
+    bool irregular;                          /* some instance may not match its class */
+    uint32_t last_serial;                    /* of any class */
+    uint64_t free_string;                    /* from here up, for the names that the source lacks */
+    uint64_t unnamed_count;                  /* of the classes that need one */
+    struct hprof_cursor *cursor;             /* of the walk over the heap that is under way */
     struct hprof_writer *writer;
 };
 
@@ -106,7 +113,7 @@ static inline unsigned value_width(const struct job *job, enum hprof_type type)
 /* The library has already broken any cycle, and bounds the depth. */
 static inline struct job_class *super_of(const struct job *job, const struct job_class *cls)
 {
-    return cls->cls && cls->cls->super ? id_table_find(&job->classes, cls->cls->super->id) : NULL;
+    return cls->cls->super ? id_table_find(&job->classes, cls->cls->super->id) : NULL;
 }
 
 #endif

@@ -103,9 +103,9 @@ bool write_metadata(struct job *job)
 {
     static const char redacted[] = PREFIX "redacted";
     bool was_redacted = false;
+    hprof_heap_defects(job->heap, write_damage, job);
     if (job->producer.length && !each_top_record(job, carry, &was_redacted))
         return false;
-    hprof_heap_defects(job->heap, write_damage, job);
     if (job->settings->annotate)
         job->settings->annotate(job->settings->context, job->writer);
     if (job->settings->redact && !was_redacted)

@@ -29,7 +29,7 @@ static bool is_spared(const struct job *job, const struct spared *list, const st
                       uint64_t name_id)
 {
     const struct job_string *name = id_table_find(&job->strings, name_id);
-    if (!cls->cls || !name || !name->text.at)
+    if (!name || !name->text.at)
         return false;
     for (; list->cls; list++)
         if (!strcmp(cls->cls->name, list->cls) &&

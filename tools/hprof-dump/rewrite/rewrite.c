@@ -127,12 +127,14 @@ bool rewrite_dump(struct hprof_heap *heap, const struct rewrite_settings *settin
         .id_size = hprof_reader_info(hprof_heap_reader(heap))->id_size,
         .dump = hprof_heap_summary(heap)->dump,
         .producer = span_of(""),
+        .notes = ID_TABLE_OF(struct job_note),
         .classes = ID_TABLE_OF(struct job_class),
         .strings = ID_TABLE_OF(struct job_string),
     };
     bool done = survey(&job) && write_job(&job, output);
     for (size_t i = 0; i < job.classes.count; i++)
         free(((struct job_class *)id_table_at(&job.classes, i))->kept_bits);
+    id_table_free(&job.notes);
     id_table_free(&job.classes);
     id_table_free(&job.strings);
     return done;

@@ -24,23 +24,74 @@ static bool use_member_names(struct job *job, struct hprof_members members)
     return true;
 }
 
+static bool take_note(struct job *job, const struct hprof_record *record, void *unused)
+{
+    (void)unused;
+    struct span text, value;
+    uint64_t id;
+    if (!metadata_of(job, record, &text) || !metadata_is(text, "class") ||
+        !metadata_value(text, "id", &value) || !span_take(&value, "0x") ||
+        !span_take_number(&value, 16, &id) || value.length)
+        return true;
+    struct job_note *note = id_table_add(&job->notes, id);
+    if (note)
+        note->text = text;
+    return note;
+}
+
+static struct span note_of(const struct job *job, uint64_t id)
+{
+    const struct job_note *note = id_table_find(&job->notes, id);
+    return note ? note->text : span_of("");
+}
+
+static struct job_class *add_class(struct job *job, uint64_t id, const struct hprof_class *known)
+{
+    struct job_class *cls = id_table_add(&job->classes, id);
+    if (!cls)
+        return NULL;
+    cls->cls = known;
+    cls->note = note_of(job, id);
+    return cls;
+}
+
+static unsigned extras_in(struct span note)
+{
+    static const char letters[] = "sieat"; /* in the order of enum hprof_extras */
+    unsigned extras = 0;
+    struct span value;
+    for (unsigned i = 0; letters[i] && metadata_value(note, "extras", &value); i++)
+        extras |= memchr(value.at, letters[i], value.length) ? 1u << i : 0;
+    return extras;
+}
+
 static bool add_class_dump(struct job *job, const struct hprof_record *record,
                            struct android_heap heap)
 {
     uint64_t id = record->as.class_dump.id;
-    if (!id || id_table_find(&job->classes, id))
+    const struct hprof_class *known = hprof_heap_class(job->heap, id);
+    if (!known || id_table_find(&job->classes, id))
         return true;
-    struct job_class *cls = id_table_add(&job->classes, id);
+    struct job_class *cls = add_class(job, id, known);
     if (!cls)
         return false;
-    cls->cls = hprof_heap_class(job->heap, id);
     cls->dump = *record;
     cls->heap = heap;
+    cls->extras = extras_in(cls->note);
     struct hprof_members fields = record->as.class_dump.fields;
     for (struct hprof_member field; hprof_members_next(&fields, &field);)
         cls->own_bytes += value_width(job, field.type);
     return use_member_names(job, record->as.class_dump.statics) &&
            use_member_names(job, record->as.class_dump.fields);
+}
+
+/* Other tools refuse an object whose class has no CLASS_DUMP. */
+static bool add_stand_in(struct job *job, uint64_t id, const struct hprof_class *cls)
+{
+    if (!cls || id_table_find(&job->classes, id))
+        return true;
+    job->irregular = true;
+    return add_class(job, id, cls);
 }
 
 static bool find_class(struct job *job, const struct hprof_record *record, void *context)
@@ -57,70 +108,56 @@ static bool find_class(struct job *job, const struct hprof_record *record, void 
         hprof_cursor_skip_objects(job->cursor, RUN_LIMIT);
         return true;
     }
+    struct span mark;
+    uint64_t id = record->as.class_dump.id;
+    if (metadata_value(note_of(job, id), "standin", &mark))
+        return add_stand_in(job, id, hprof_heap_class(job->heap, id));
     /* HotSpot puts its classes first, so this pass ends before the objects. */
-    search->enough = --search->missing == 0 && !job->settings->android && !job->irregular &&
-                     !job->producer.length;
+    search->enough =
+        --search->missing == 0 && !job->settings->android && !job->irregular && !job->notes.count;
     return add_class_dump(job, record, search->heap);
 }
 
 struct stand_ins {
     struct job *job;
+    const struct hprof_class *unlisted[HPROF_TYPE_LIMIT]; /* by element type */
     bool failed;
 };
 
-/* An id for an array class that the source does not list. No address is odd and this high. */
-static uint64_t invent_class_id(const struct job *job, const struct hprof_class *cls)
-{
-    return (job->id_size == 4 ? UINT32_MAX : INT64_MAX) - 2 * (uint64_t)cls->element_type;
-}
-
-/* Other tools refuse an object whose class has no CLASS_DUMP. */
-static bool add_stand_in(void *context, const struct hprof_class *cls)
+static bool consider_class(void *context, const struct hprof_class *cls)
 {
     struct stand_ins *stand_ins = context;
-    struct job *job = stand_ins->job;
-    uint64_t id = cls->id ? cls->id : invent_class_id(job, cls);
-    if ((!cls->id && !cls->count) || id_table_find(&job->classes, id))
-        return true;
-    struct job_class *added = id_table_add(&job->classes, id);
-    if (added)
-        added->cls = cls;
-    job->irregular = true;
-    stand_ins->failed = !added;
-    return added;
+    if (hprof_heap_class(stand_ins->job->heap, cls->id) == cls)
+        stand_ins->failed = !add_stand_in(stand_ins->job, cls->id, cls);
+    else if (cls->element_type > HPROF_TYPE_OBJECT || !strcmp(cls->name, "java.lang.Class"))
+        stand_ins->unlisted[cls->element_type] = cls;
+    return !stand_ins->failed;
+}
+
+/* Primitive arrays and class objects name no class, so theirs may need an id: an odd, high one. */
+static bool add_stand_ins(struct job *job)
+{
+    struct stand_ins stand_ins = {.job = job};
+    if (hprof_heap_classes(job->heap, NULL, consider_class, &stand_ins) != HPROF_OK)
+        return refuse("%s", hprof_heap_error(job->heap)->message);
+    uint64_t id = (job->id_size == 4 ? UINT32_MAX : INT64_MAX) - 2 * (uint64_t)HPROF_TYPE_LIMIT;
+    for (size_t type = 0; type < HPROF_TYPE_LIMIT && !stand_ins.failed; type++, id += 2)
+        stand_ins.failed = !add_stand_in(job, id, stand_ins.unlisted[type]);
+    return !stand_ins.failed;
 }
 
 static bool find_classes(struct job *job)
 {
     struct class_search search = {.missing = hprof_heap_summary(job->heap)->classes};
-    struct stand_ins stand_ins = {job, false};
-    if (!each_heap_record(job, find_class, &search, &search.enough))
+    if (!each_top_record(job, take_note, NULL) ||
+        !each_heap_record(job, find_class, &search, &search.enough) || !add_stand_ins(job))
         return false;
-    if (hprof_heap_classes(job->heap, NULL, add_stand_in, &stand_ins) != HPROF_OK)
-        return refuse("%s", hprof_heap_error(job->heap)->message);
     for (size_t i = 0; i < job->classes.count; i++) {
         struct job_class *cls = id_table_at(&job->classes, i);
         for (const struct job_class *level = cls; level; level = super_of(job, level))
             cls->packed_bytes += level->own_bytes;
     }
-    return !stand_ins.failed;
-}
-
-static void take_class_note(struct job *job, struct span note)
-{
-    static const char letters[] = "sieat"; /* in the order of enum hprof_extras */
-    struct span value;
-    uint64_t id;
-    if (!metadata_value(note, "id", &value) || !span_take(&value, "0x") ||
-        !span_take_number(&value, 16, &id))
-        return;
-    struct job_class *cls = id_table_find(&job->classes, id);
-    if (!cls)
-        return;
-    cls->note = note;
-    cls->extras = 0;
-    for (unsigned i = 0; letters[i] && metadata_value(note, "extras", &value); i++)
-        cls->extras |= memchr(value.at, letters[i], value.length) ? 1u << i : 0;
+    return true;
 }
 
 static bool note_class_name(struct job *job, const struct hprof_record *record)
@@ -130,18 +167,16 @@ static bool note_class_name(struct job *job, const struct hprof_record *record)
         cls->named = true;
     if (record->as.load_class.serial > job->last_serial)
         job->last_serial = record->as.load_class.serial;
-    return use_string(job, record->as.load_class.name_id);
+    struct job_string *name = id_table_add(&job->strings, record->as.load_class.name_id);
+    if (name && cls)
+        name->names = cls->cls;
+    return name;
 }
 
 static bool note_uses(struct job *job, const struct hprof_record *record, void *unused)
 {
     (void)unused;
-    struct span text;
     switch (record->kind) {
-    case HPROF_RECORD_UTF8:
-        if (metadata_of(job, record, &text) && metadata_is(text, "class"))
-            take_class_note(job, text);
-        return true;
     case HPROF_RECORD_LOAD_CLASS:
         return note_class_name(job, record);
     case HPROF_RECORD_FRAME:

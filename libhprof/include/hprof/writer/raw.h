@@ -35,12 +35,13 @@ struct hprof_class_note {
     size_t size;
     uint64_t id;
     enum hprof_size_source source;
-    uint64_t instance_size; /* the real one; written only with classic_sizes */
+    uint64_t instance_size; /* the real one; written only with classic_sizes, or for a stand-in */
     uint64_t mirror_size;
     unsigned extras;         /* of enum hprof_extras */
     const uint32_t *offsets; /* of its own fields, extras left out; may be null */
     size_t offset_count;
-    bool helper; /* the array class of tails */
+    bool helper;   /* the array class of tails */
+    bool stand_in; /* the source lacked it: its CLASS_DUMP is for other tools, and no object */
 };
 
 HPROF_API void hprof_raw_class_note(struct hprof_writer *writer,
