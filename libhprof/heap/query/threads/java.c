@@ -165,8 +165,8 @@ static bool map_statics(struct hp_threads *threads, const struct hp_class *cls)
 static bool name_key(struct hp_threads *threads, struct hprof_thread_local *local)
 {
     struct hprof_heap *heap = threads->heap;
-    for (uint32_t i = threads->statics.count ? heap->class_count : 0; i < heap->class_count; i++)
-        if (!map_statics(threads, &heap->classes[i]))
+    for (; threads->classes_mapped < heap->class_count; threads->classes_mapped++)
+        if (!map_statics(threads, &heap->classes[threads->classes_mapped]))
             return false;
     const struct hp_static *field = hp_map_pointer(&threads->statics, local->key->id);
     if (!field)

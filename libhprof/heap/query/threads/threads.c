@@ -23,7 +23,7 @@ const struct hprof_object *hp_threads_object(struct hp_threads *threads, uint32_
 {
     char text[HP_LABEL_SIZE];
     struct hp_object record;
-    if (label && hp_object_of(threads->heap, node, &record) &&
+    if (label && !threads->no_values && hp_object_of(threads->heap, node, &record) &&
         hp_label(threads->heap, &record, text) && !(*label = hp_threads_copy(threads, text)))
         return NULL;
     struct hprof_object *object = hp_threads_take(threads, sizeof *object);
@@ -58,6 +58,7 @@ static int compare_threads(const void *left, const void *right)
 static void visit_threads(struct hp_threads *threads, struct hp_query *query,
                           hprof_thread_fn *visit, void *context)
 {
+    threads->no_values = query->no_values;
     HP_SORT(&threads->list, compare_threads);
     bool go_on = true;
     for (size_t i = 0; go_on && query->limit && i < threads->list.count; i++) {

@@ -25,6 +25,7 @@ struct hp_stack_root {
 
 struct hp_threads {
     struct hprof_heap *heap;
+    bool no_values;
     HP_LIST(struct hp_thread) list;
     HP_LIST(struct hp_stack_root) roots;  /* by position, then most retained first */
     struct hp_map frames, traces, starts; /* id or serial -> offset of the record */
@@ -34,6 +35,7 @@ struct hp_threads {
     /* java.c fills these on first use. */
     struct hp_map virtual_states; /* value of VirtualThread.state -> const char * */
     struct hp_map statics;        /* id -> struct hp_static * */
+    uint32_t classes_mapped;      /* in `statics` */
     struct hp_arena arena;
 
     struct hp_arena row; /* for what lives until the next thread */

@@ -153,6 +153,7 @@ static bool find_originals(struct contents *job)
         return false;
     uint32_t *originals = job->originals.data;
     for (uint32_t node = 1; node < heap->nodes; node++) {
+        hp_release_behind(heap, node);
         if (heap->nodes - node > AHEAD)
             __builtin_prefetch((struct entry *)job->table.data +
                                home_of(job, originals[node + AHEAD]));

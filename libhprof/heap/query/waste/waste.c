@@ -94,7 +94,7 @@ static void visit_rows(struct hp_waste *waste, struct hp_query *query, hprof_was
         if (!row.count || !query->chosen[hp_class_from(row.owner)->index])
             continue;
         row.example_id = tally->example ? hp_id(waste->heap, tally->example) : HPROF_ABSENT;
-        row.example = label_of(waste->heap, tally, label);
+        row.example = query->no_values ? NULL : label_of(waste->heap, tally, label);
         query->limit = visit(context, &row) ? query->limit - 1 : 0;
     }
 }

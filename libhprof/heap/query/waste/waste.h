@@ -49,11 +49,19 @@ static inline bool hp_claim(struct hp_waste *waste, uint32_t node)
     return was_free;
 }
 
+/* A walk by node reads the whole file, which would otherwise stay in memory. */
+static inline void hp_release_behind(const struct hprof_heap *heap, uint32_t node)
+{
+    if (node % (1u << 20) == 0)
+        hp_source_release(&heap->reader->source, 0, heap->reader->source.length);
+}
+
 /* The next reachable node above `node` whose class is `chosen`, by index; or 0. */
 static inline uint32_t hp_next_chosen(const struct hprof_heap *heap, const bool *chosen,
                                       uint32_t node)
 {
     while (++node < heap->nodes) {
+        hp_release_behind(heap, node);
         uint32_t index = hp_shape_index(heap, node);
         if (index < heap->class_count && chosen[index] && hp_is_reached(heap, node))
             return node;
