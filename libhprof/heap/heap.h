@@ -56,6 +56,8 @@ enum hp_column {
     HP_DOMINATORS,   /* uint32_t by place */
     HP_RETAINED,     /* uint64_t by place */
 
+    HP_LARGEST, /* struct hp_ranked */
+
     HP_PLACES, /* uint32_t by node */
 
     HP_SUBTREE_BEGIN, /* uint32_t by place */

@@ -160,9 +160,9 @@ START_TEST(positions_fit_32_bits_up_to_the_limits)
         static const uint64_t lists[] = {1, 1ull << 31, (1ull << 31) + 1, HP_MAX_NODES};
         static const uint64_t edges[] = {0, (1ull << 32) - 1, 1ull << 32, 1ull << 40};
         for (size_t i = 0; i < 16; i++) {
-            struct hp_pool pool;
+            struct hp_pool pool = {0};
             hp_pool_plan(&pool, lists[i / 4], edges[i % 4], HP_MAX_THREADS, 0);
-            ck_assert_uint_le(pool.capacity >> pool.shift, UINT32_MAX);
+            ck_assert_uint_le(pool.capacity, (uint64_t)UINT32_MAX << pool.shift);
             ck_assert_uint_gt(pool.capacity, edges[i % 4] + (lists[i / 4] << pool.shift));
             ck_assert_uint_eq(pool.chunk % (1u << pool.shift), 0);
         }
@@ -171,7 +171,7 @@ END_TEST
 
 START_TEST(lists_past_2_to_the_32_words_are_found)
     {
-        struct hp_pool pool;
+        struct hp_pool pool = {0};
         struct hp_pool_room room = {0};
         uint32_t first[4] = {0};
         hp_pool_plan(&pool, 4, 5ull << 30, 1, 0);

@@ -100,6 +100,38 @@ START_TEST(a_heap_answers_on_after_saving_its_index)
     }
 END_TEST
 
+struct listed {
+    struct hprof_object objects[5000];
+    size_t count;
+};
+
+static bool list_object(void *context, const struct hprof_object *object)
+{
+    struct listed *listed = context;
+    listed->objects[listed->count++] = *object;
+    return true;
+}
+
+START_TEST(a_limit_gives_the_head_of_the_whole_list)
+    {
+        static const uint64_t limits[] = {1, 25, 1000, 1001, 9000};
+        static struct listed all, head;
+        write_dump(10, 5000, MODEL_ADDRESSES, 4096);
+        struct hprof_heap *heap = open_with(INDEXED);
+        all.count = 0;
+        ck_assert_int_eq(hprof_heap_objects(heap, NULL, list_object, &all), HPROF_OK);
+        ck_assert_uint_gt(all.count, 2002);
+        for (size_t i = 0; i < HP_COUNT(limits); i++) {
+            struct hprof_query query = {sizeof query, .limit = limits[i]};
+            head.count = 0;
+            ck_assert_int_eq(hprof_heap_objects(heap, &query, list_object, &head), HPROF_OK);
+            ck_assert_uint_eq(head.count, hp_min(limits[i], all.count));
+            ck_assert_mem_eq(head.objects, all.objects, head.count * sizeof *head.objects);
+        }
+        hprof_heap_close(heap);
+    }
+END_TEST
+
 START_TEST(an_index_spares_all_work)
     {
         unsigned phases;
@@ -286,6 +318,7 @@ void add_tests(TCase *tests)
     tcase_add_loop_test(tests, threads_and_memory_change_nothing, 0, MODEL_ID_KINDS);
     tcase_add_loop_test(tests, an_index_spares_all_work, 0, MODEL_ID_KINDS);
     tcase_add_test(tests, a_heap_answers_on_after_saving_its_index);
+    tcase_add_test(tests, a_limit_gives_the_head_of_the_whole_list);
     tcase_add_test(tests, other_options_do_not_share_an_index);
     tcase_add_test(tests, a_dump_that_changed_within_its_size_and_time_is_noticed);
     tcase_add_test(tests, a_cut_or_corrupted_index_is_rebuilt);

@@ -148,8 +148,9 @@ static void check_heap(uint64_t seed, enum hprof_edges rules)
 {
     static struct truth truth;
     const char *path = scratch_path("random.hprof");
-    truth = (struct truth){.model = model_make(seed, 8 + seed % (MOST - 8), seed % MODEL_ID_KINDS),
-                           .last_retained = UINT64_MAX};
+    truth = (struct truth){
+        .model = model_make(seed, 8 + (int)(seed % (MOST - 8)), seed % MODEL_ID_KINDS),
+        .last_retained = UINT64_MAX};
     model_write(&truth.model, path, 4096);
     work_out(&truth, rules);
     struct hprof_error error = {0};

@@ -187,8 +187,9 @@ uint64_t heap_digest(struct hprof_heap *heap)
 {
     uint64_t digest = 0;
     const struct hprof_reachability *totals = NULL;
-    struct hprof_query query = {sizeof query, .retained = true};
+    struct hprof_query query = {sizeof query, .retained = true}, few = {sizeof few, .limit = 9};
     ck_assert_msg(!hprof_heap_histogram(heap, &query, digest_row, &digest) &&
+                      !hprof_heap_objects(heap, &few, digest_object, &digest) &&
                       !hprof_heap_objects(heap, NULL, digest_object, &digest) &&
                       !hprof_heap_reachability(heap, &totals),
                   "%s", hprof_heap_error(heap)->message);

@@ -1,5 +1,6 @@
 #include "heap/index/need.h"
 
+#include "heap/index/largest.h"
 #include "heap/scan/census.h"
 
 static bool build_edges(struct hprof_heap *heap)
@@ -13,11 +14,12 @@ static const struct part {
     enum hp_column first, last;
     bool (*build)(struct hprof_heap *heap);
     unsigned with;      /* parts that its users need too */
-    unsigned made_from; /* and further ones that building it needs */
+    unsigned made_from; /* and further ones that are needed, or wanted, where it is built */
 } parts[] = {
     {HP_PART_CENSUS, HP_CENSUS, HP_ID_RANKS, hp_take_census, 0, 0},
     {HP_PART_OFFSETS, HP_OFFSETS, HP_OFFSETS, hp_build_offsets, 0, 0},
-    {HP_PART_TREE, HP_REACHABILITY, HP_RETAINED, hp_build_tree, HP_PART_SHAPES, 0},
+    {HP_PART_TREE, HP_REACHABILITY, HP_RETAINED, hp_build_tree, HP_PART_SHAPES, HP_PART_LARGEST},
+    {HP_PART_LARGEST, HP_LARGEST, HP_LARGEST, hp_build_largest, 0, HP_PART_TREE},
     {HP_PART_PLACES, HP_PLACES, HP_PLACES, hp_build_places, HP_PART_TREE, HP_PART_TREE},
     {HP_PART_SUBTREES, HP_SUBTREE_BEGIN, HP_SUBTREE_ORDER, hp_build_subtrees, HP_PART_TREE,
      HP_PART_TREE},

@@ -17,6 +17,7 @@ enum hp_part {
     HP_PART_TREE = 1 << 5,     /* hp_tree(), but for the members below */
     HP_PART_PLACES = 1 << 6,   /* the tree with `place` */
     HP_PART_SUBTREES = 1 << 7, /* the tree with `begin`, `end` and `order` */
+    HP_PART_LARGEST = 1 << 8,  /* heap/index/largest.h; it alone comes without shapes */
 };
 
 bool hp_need(struct hprof_heap *heap, unsigned parts);
