@@ -1,4 +1,5 @@
 /* Gives every class its size: the steps that shape.h describes, in order. */
+#include "heap/scan/notes.h"
 #include "heap/sizes/recorded.h"
 #include "heap/sizes/shape.h"
 
@@ -96,6 +97,18 @@ static void pick_jurors(struct hp_sizes *sizes)
     }
 }
 
+/* A rewritten dump says what its original's layout rested on, so that a guess stays one. */
+static void read_evidence(struct hp_sizes *sizes)
+{
+    static const char *const keys[HP_FACT_COUNT] = {"header",  "reference",   "alignment",
+                                                    "padding", "field_rules", "array_base"};
+    const struct hp_note *note = hp_next_note(sizes->heap, NULL, "evidence");
+    for (enum hp_fact fact = 0; fact < HP_FACT_COUNT; fact++) {
+        const char *text = hp_note_text(note, keys[fact]);
+        sizes->evidence[fact] = text ? text : "recorded by the writer";
+    }
+}
+
 static void find_layout(struct hp_sizes *sizes)
 {
     struct hprof_vm_layout recorded;
@@ -104,8 +117,7 @@ static void find_layout(struct hp_sizes *sizes)
     if (hp_recorded_layout(sizes->heap, &recorded)) {
         sizes->vm = recorded;
         sizes->word = sizes->heap->id_size == 4 && recorded.header <= 8 ? 4 : 8;
-        for (enum hp_fact fact = 0; fact < HP_FACT_COUNT; fact++)
-            sizes->evidence[fact] = "recorded by the writer";
+        read_evidence(sizes);
         hp_find_archive(sizes);
     } else {
         hp_find_layout(sizes);

@@ -51,6 +51,17 @@ class RealDumps(RewriteCase):
         for name, size in ("PaddedField", 280), ("PaddedClass", 280), ("Empty", 16):
             self.assertEqual(theirs["Zoo$" + name][:2], (100, size))
 
+    def test_an_assumed_layout_stays_assumed(self):
+        def facts(path):
+            return re.findall(r"(?m)^(?:Layout)? +(?:header|padding|field_rules) +(.*)",
+                              stat("summary", path).stdout)
+        b = records.Builder()
+        sparse = self.new_path(b.file(b.heap(*java_classes(b), node(b, 0x100))))
+        self.assertIn("assumed", " ".join(facts(sparse)))
+        for source in sparse, self.zoo:
+            self.assertEqual([each.split() for each in facts(self.rewrite(source, "--redact"))],
+                             [each.split() for each in facts(source)])
+
     def test_classic_sizes_are_hotspots_and_lose_nothing(self):
         path = self.rewrite(self.zoo, "--sizes", "classic")
         self.assertEqual(records.Dump(path).classes, records.Dump(self.zoo).classes)

@@ -1,10 +1,12 @@
 /* The metadata of hprof(5) that travels with a dump: its figures, and the notes of its damage. */
+#include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 
 #include "hprof-dump/rewrite/job.h"
 
 #define PREFIX "libhprof:1:"
+#define PHRASE_LIMIT 200
 
 bool looks_like_metadata(const struct hprof_record *record, struct span *text)
 {
@@ -65,21 +67,31 @@ static bool write_without_command(struct job *job, struct span whole)
     return true;
 }
 
+static bool is_any_of(struct span text, const char *const *kinds)
+{
+    while (*kinds && !metadata_is(text, *kinds))
+        kinds++;
+    return *kinds;
+}
+
 /* Redaction cannot vouch for a kind that it does not know. */
 static bool survives_redaction(struct span text)
 {
-    static const char *const kinds[] = {"native", "counter", "references", "redacted"};
-    for (size_t i = 0; i < COUNT_OF(kinds); i++)
-        if (metadata_is(text, kinds[i]))
-            return true;
-    return false;
+    static const char *const kinds[] = {"native", "counter", "references", "redacted", NULL};
+    return is_any_of(text, kinds);
+}
+
+/* These are made anew from what the heap knows. */
+static bool is_derived(struct span text)
+{
+    static const char *const kinds[] = {"producer", "layout", "evidence", "class", "damage", NULL};
+    return is_any_of(text, kinds);
 }
 
 static bool carry(struct job *job, const struct hprof_record *record, void *was_redacted)
 {
     struct span text;
-    if (!metadata_of(job, record, &text) || metadata_is(text, "producer") ||
-        metadata_is(text, "layout") || metadata_is(text, "class") || metadata_is(text, "damage"))
+    if (!metadata_of(job, record, &text) || is_derived(text))
         return true;
     struct span whole = {(const char *)record->as.utf8.text, record->as.utf8.length};
     *(bool *)was_redacted |= metadata_is(text, "redacted");
@@ -99,10 +111,32 @@ static bool write_damage(void *context, const struct hprof_defect *defect)
     return true;
 }
 
+struct evidence {
+    char text[4096];
+};
+
+/* A phrase ends before anything that would need an escape, which none of the library's has. */
+static bool add_evidence(void *context, const struct hprof_layout_fact *fact)
+{
+    struct evidence *evidence = context;
+    size_t used = strlen(evidence->text), plain = strcspn(fact->evidence, "\\\t\n");
+    snprintf(evidence->text + used, sizeof evidence->text - used, "\t%s=%.*s", fact->name,
+             plain < PHRASE_LIMIT ? (int)plain : PHRASE_LIMIT, fact->evidence);
+    return true;
+}
+
+static void write_evidence(struct job *job)
+{
+    struct evidence evidence = {PREFIX "evidence"};
+    hprof_heap_layout_facts(job->heap, add_evidence, &evidence);
+    hprof_raw_metadata(job->writer, evidence.text, strlen(evidence.text));
+}
+
 bool write_metadata(struct job *job)
 {
     static const char redacted[] = PREFIX "redacted";
     bool was_redacted = false;
+    write_evidence(job);
     hprof_heap_defects(job->heap, write_damage, job);
     if (job->producer.length && !each_top_record(job, carry, &was_redacted))
         return false;
