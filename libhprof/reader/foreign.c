@@ -39,6 +39,8 @@ static const struct {
     {0, MAGIC("H4sI"), "a gzip file in base64; run base64 -d on it first"},
     {0, MAGIC("\x1f\xef\xbf\xbd"), MANGLED_GZIP},
     {0, MAGIC("\x1f\xc2\x8b"), MANGLED_GZIP},
+    {0, MAGIC("\xff\xfe\x1f\0"), MANGLED_GZIP},
+    {0, MAGIC("\xef\xbb\xbf\x1f"), MANGLED_GZIP},
     {0, MAGIC("version https://git-lfs"), "a Git LFS pointer; run git lfs pull"},
     {0, MAGIC("JAVA PROFILE 1.0.1, created"),
      "the hprof agent's text report; run the agent with format=b"},

@@ -9,6 +9,7 @@
 #define RELEASE_STEP (16 << 20)
 #define FAR (16 << 10)
 #define MAX_UNKNOWN_IN_A_ROW 4 /* so many in a chain are no accident */
+#define MAX_PADDING (16 << 20)
 #define COPY_AGAIN "copy the file again if the original is whole"
 
 HP_PRINTF(5, 6)
@@ -177,6 +178,8 @@ static void frame_segment(struct hp_walk *walk, struct hp_frame *frame)
 {
     bool is_empty = frame->end == frame->offset + HP_RECORD_HEADER;
     /* Where an end is owed, a HEAP_DUMP is a segment with a damaged tag, and no new dump. */
+    walk->in_segments |= walk->end_in_doubt;
+    walk->end_in_doubt = false;
     frame->dump = walk->in_segments ? walk->dumps : ++walk->dumps;
     walk->in_segments |= frame->tag == HP_TAG_SEGMENT;
     if (frame->end > walk->reader->source.length ||
@@ -192,6 +195,21 @@ static void frame_segment(struct hp_walk *walk, struct hp_frame *frame)
     }
 }
 
+/* Zeros from a block device or an archive, or a line that a script printed behind the dump. */
+static bool is_padding(const struct hp_walk *walk, uint64_t offset)
+{
+    const struct hp_source *source = &walk->reader->source;
+    if (!walk->dumps || walk->in_segments || source->length - offset > MAX_PADDING)
+        return false;
+    uint8_t first = source->bytes[offset];
+    for (; offset < source->length; offset++) {
+        uint8_t byte = source->bytes[offset];
+        if (first ? (byte < ' ' || byte > '~') && byte != '\n' && byte != '\r' : byte)
+            return false;
+    }
+    return true;
+}
+
 static void skip_garbage(struct hp_walk *walk, struct hp_frame *frame)
 {
     const struct hprof_reader *reader = walk->reader;
@@ -201,7 +219,11 @@ static void skip_garbage(struct hp_walk *walk, struct hp_frame *frame)
     frame->garbled = true;
     frame->end = walk->repairs ? find_record(reader, frame->offset + 1) : length;
     walk->cut = looks_cut && frame->end == length && walk->dumps;
-    if (looks_cut && frame->end == length)
+    if (frame->end == length && is_padding(walk, frame->offset))
+        report(walk, frame, frame->offset, HPROF_SEVERITY_WARNING,
+               "%llu bytes of zeros or text follow the dump, and were ignored",
+               (unsigned long long)(length - frame->offset));
+    else if (looks_cut && frame->end == length)
         report(walk, frame, frame->offset, HPROF_SEVERITY_DAMAGE,
                "the file is truncated inside the record that begins here, and the rest is "
                "lost; " COPY_AGAIN);
@@ -276,6 +298,13 @@ static bool runs_over(struct hp_walk *walk, const struct hp_frame *frame)
     return false;
 }
 
+static void frame_end(struct hp_walk *walk, const struct hp_frame *frame)
+{
+    walk->end_in_doubt = walk->in_segments && !is_header(walk->reader, frame->end) &&
+                         !is_unknown_record(walk->reader, frame->end);
+    walk->in_segments = false;
+}
+
 static void frame_record(struct hp_walk *walk, struct hp_frame *frame)
 {
     const struct hprof_reader *reader = walk->reader;
@@ -295,7 +324,7 @@ static void frame_record(struct hp_walk *walk, struct hp_frame *frame)
     else if (hp_tag_is_heap(*at) || !is_chain(reader, frame->offset, 1) || runs_over(walk, frame))
         skip_garbage(walk, frame);
     else if (*at == HP_TAG_HEAP_DUMP_END)
-        walk->in_segments = false;
+        frame_end(walk, frame);
 }
 
 /* What is wrong with the file as a whole. */

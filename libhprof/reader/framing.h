@@ -16,9 +16,10 @@ struct hp_walk {
     uint64_t measuring_budget; /* bytes of sub-records that may still be read to mend lengths */
     uint64_t far_ends[2]; /* of the next two segments, where they are known; else the first is 0 */
     unsigned dumps;
-    bool is_far;      /* the last record was long, and part of a run of segments */
-    bool in_segments; /* a HEAP_DUMP_END is owed */
-    bool repairs;     /* when false, the walk ends at the first garbled record */
+    bool is_far;       /* the last record was long, and part of a run of segments */
+    bool in_segments;  /* a HEAP_DUMP_END is owed */
+    bool end_in_doubt; /* garbage follows the last one, so it may be garbage too */
+    bool repairs;      /* when false, the walk ends at the first garbled record */
     bool cut, ended, gzip_reported;
     char message[HP_MESSAGE_SIZE];
 };

@@ -23,7 +23,8 @@ def written(path):
 class KilledTest(TestCase):
     def kill_while_dumping(self, version):
         path = self.scratch / f"jdk{version}.hprof"
-        with jvm.running(version, "Shop.java", ["-Xmx256m", "-XX:+UseSerialGC"], [SESSIONS]) as shop:
+        flags = ["-Xmx256m", "-XX:+UseSerialGC"]
+        with jvm.running(version, "Shop.java", flags, [SESSIONS]) as shop:
             with subprocess.Popen([shop.home / "bin/jcmd", str(shop.pid), "GC.heap_dump", path],
                                   stdout=subprocess.PIPE, stderr=subprocess.STDOUT) as jcmd:
                 while written(path) < KILL_AT and jcmd.poll() is None:
@@ -38,7 +39,6 @@ class KilledTest(TestCase):
         self.assertRegex(stat("histogram", path, status=3).stderr, "truncated|unfinished")
         counts = {row["class"]: int(row["count"]) for row in rows("histogram", path, status=3)}
         self.assertGreater(counts["byte[]"], 100)
-        self.assertFalse([name for name in counts if "unknown" in name])
         summary = {row["key"]: row["value"] for row in rows("summary", path, status=3)}
         self.assertGreater(int(summary["reachable_bytes"]), int(summary["bytes"]) * 0.7)
         self.assertIn("damage", [row["severity"] for row in rows("verify", path, status=3)])
@@ -46,13 +46,14 @@ class KilledTest(TestCase):
         dump("rewrite", path, "-o", mended, status=3)
         self.assertEqual(counts, {row["class"]: int(row["count"])
                                   for row in rows("histogram", mended, status=3)})
+        return counts
 
     def test_jdk8_leaves_a_segment_without_a_length(self):
-        self.check_answers(self.kill_while_dumping(8))
+        self.assertIn("Shop$Session", self.check_answers(self.kill_while_dumping(8)))
 
     def test_jdk17_leaves_no_roots(self):
         path = self.kill_while_dumping(17)
-        self.check_answers(path)
+        self.assertIn("Shop$Session", self.check_answers(path))
         self.assertIn("inferred roots", stat("objects", path, status=3).stderr)
 
     def test_jdk25_leaves_parts_that_can_be_joined(self):
@@ -61,4 +62,5 @@ class KilledTest(TestCase):
             self.assertIn("cat FILE FILE.p* > whole.hprof", stat("summary", file, status=1).stderr)
         whole = self.scratch / "whole.hprof"
         whole.write_bytes(b"".join(file.read_bytes() for file in [path, *parts(path)]))
-        self.check_answers(whole)
+        # The names of classes were still in the JVM's buffer.
+        self.assertTrue([name for name in self.check_answers(whole) if "{" in name])

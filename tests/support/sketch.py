@@ -145,6 +145,8 @@ def jvm(id_size=8):
     heap.declare("java/lang/ClassLoader", classes=OBJECT, name=OBJECT)
     heap.declare("jdk/internal/vm/StackChunk", size=INT, sp=INT)
     heap.hold(heap.new("jdk/internal/vm/StackChunk", size=4))
+    heap.declare("[B")
+    heap.declare("[C")
     add_references(heap)
     add_buffers(heap)
     loader = heap.new("java/lang/ClassLoader", name=heap.text("app"))

@@ -86,8 +86,13 @@ bool hp_find_index(struct hprof_heap *heap, const char *path)
     for (size_t i = 0; i < count; i++) {
         if (!(heap->index_paths[i] = hp_keep_text(heap, names[i])))
             return false;
-        if (!heap->index.bytes)
-            hp_index_open(&heap->index, names[i], heap->index_key);
+        errno = 0;
+        /* One that only cannot be opened just now may hold more than this run will build. */
+        if (!heap->index.bytes && !hp_index_open(&heap->index, names[i], heap->index_key) &&
+            (errno == EMFILE || errno == ENFILE || errno == ENOMEM)) {
+            heap->index_paths[0] = NULL;
+            break;
+        }
     }
     return true;
 }

@@ -6,7 +6,7 @@
 #include "heap/scan/notes.h"
 #include "reader/framing.h"
 
-#define MOST_OF_A_KIND 20
+#define MOST_OF_A_KIND 10
 #define REWRITE "; hprof-dump rewrite mends that"
 
 enum kind {
@@ -19,6 +19,7 @@ enum kind {
     NO_FRAME,
     NO_NAME,
     NO_SUPERCLASS,
+    NO_ARRAY_CLASS,
     DANGLING_ROOT,
     NO_THREAD,
     REPEATED_ID,
@@ -161,6 +162,10 @@ static void check_classes(struct audit *audit)
     for (const struct hp_class *cls = heap->classes; cls < heap->classes + heap->class_count; cls++)
         if (cls->record)
             check_class(audit, cls);
+        else if (cls->objects && cls->public.element_type)
+            warn(audit, NO_ARRAY_CLASS, HPROF_ABSENT,
+                 "%.200s has arrays but no CLASS_DUMP, which VisualVM needs" REWRITE,
+                 cls->public.name);
     for (size_t i = 0; i < HP_COUNT(needed); i++) {
         if (!is_dumped(hp_class_named(heap, needed[i])))
             warn(audit, WHOLE_FILE, HPROF_ABSENT,
@@ -208,8 +213,8 @@ static bool check_objects(struct audit *audit)
     uint64_t dangling = HP_COLUMN(heap, HP_LINKAGE, struct hp_linkage)->dangling_references;
     if (dangling)
         report(audit, WHOLE_FILE, HPROF_ABSENT, HPROF_SEVERITY_NOTE,
-               "references that name nothing in the dump: %llu; a JVM leaves up to a few thousand",
-               (unsigned long long)dangling);
+               "references that name nothing in the dump: %llu%s", (unsigned long long)dangling,
+               heap->summary.damaged ? "" : "; a JVM leaves up to a few thousand");
     return !heap->has_duplicates ||
            hp_each_object(heap, "finding repeated ids", NULL, check_repetition, audit);
 }

@@ -8,6 +8,12 @@
 
 #include <stdio.h>
 
+#define FIELDS_IN_A_NAME 3
+#define LONGEST_FIELD_IN_A_NAME 40
+
+/* Stand in for lost names. They are told from a dump's own text by their addresses. */
+static const char no_name[] = "unknown-class", no_field_name[] = "<unnamed>";
+
 struct seed {
     uint64_t id, record;
 };
@@ -77,7 +83,7 @@ static bool read_fields(struct hprof_heap *heap, struct hp_class *cls, struct hp
     if (!(cls->fields = hp_keep(heap, list.count * sizeof *cls->fields)))
         return false;
     for (struct hprof_member member; hprof_members_next(&list, &member);) {
-        const char *name = hp_text(heap, member.name_id, "<unnamed>");
+        const char *name = hp_text(heap, member.name_id, no_field_name);
         if (!name)
             return false;
         if (synthetic)
@@ -91,10 +97,8 @@ static bool read_fields(struct hprof_heap *heap, struct hp_class *cls, struct hp
 
 static bool add_seeded_class(struct hprof_heap *heap, struct seed seed)
 {
-    char unnamed[40];
-    snprintf(unnamed, sizeof unnamed, "unknown-class-0x%llx", (unsigned long long)seed.id);
-    const char *name = hp_class_name(heap, hp_class_name_id(heap, seed.id), unnamed);
-    if (!name || (name == unnamed && !(name = hp_keep_text(heap, unnamed))))
+    const char *name = hp_class_name(heap, hp_class_name_id(heap, seed.id), no_name);
+    if (!name)
         return false;
     struct hp_class *cls = add_class(heap, name);
     struct hprof_record record;
@@ -213,6 +217,37 @@ static bool link_superclasses(struct hprof_heap *heap)
     return true;
 }
 
+/* Whoever knows the program can often tell a class by its fields. */
+static bool make_up_name(struct hprof_heap *heap, struct hp_class *cls)
+{
+    char name[48 + FIELDS_IN_A_NAME * (LONGEST_FIELD_IN_A_NAME + 1)];
+    char *out = name + sprintf(name, "%s-0x%llx", no_name, (unsigned long long)cls->public.id);
+    unsigned shown = 0;
+    for (uint32_t i = 0; i < cls->field_count && shown < FIELDS_IN_A_NAME; i++)
+        if (cls->fields[i].name != no_field_name &&
+            strlen(cls->fields[i].name) <= LONGEST_FIELD_IN_A_NAME)
+            out += sprintf(out, "%c%s", shown++ ? ',' : '{', cls->fields[i].name);
+    sprintf(out, "%s%s", shown ? "}" : "", cls->public.element_type ? "[]" : "");
+    return (cls->public.name = hp_keep_text(heap, name));
+}
+
+static bool name_the_unnamed(struct hprof_heap *heap)
+{
+    uint64_t dumped = 0, first = HPROF_ABSENT;
+    for (struct hp_class *cls = heap->classes; cls < heap->classes + heap->class_count; cls++) {
+        if (cls->public.name != no_name)
+            continue;
+        if (!make_up_name(heap, cls))
+            return false;
+        dumped += !!cls->record;
+        first = hp_min(first, cls->record ? cls->record : first);
+    }
+    return !dumped || hp_add_defect(heap, first, HPROF_SEVERITY_WARNING,
+                                    "classes whose names are lost: %llu; each is shown as %s, "
+                                    "with its id and its first fields",
+                                    (unsigned long long)dumped, no_name);
+}
+
 static uint64_t first_sampled(const struct hp_class *cls)
 {
     uint64_t offset = HPROF_ABSENT;
@@ -243,7 +278,7 @@ static bool check_instances(struct hprof_heap *heap, const struct hp_class *cls)
 
 bool hp_build_classes(struct hprof_heap *heap)
 {
-    if (!add_dumped_classes(heap) || !attach_tallies(heap))
+    if (!add_dumped_classes(heap) || !attach_tallies(heap) || !name_the_unnamed(heap))
         return false;
     heap->mirror_class = hp_class_named(heap, "java.lang.Class");
     if (!heap->mirror_class || heap->mirror_class->public.element_type)
