@@ -188,7 +188,7 @@ START_TEST(lists_past_2_to_the_32_words_are_found)
         ck_assert_ptr_null(hp_pool_take(&pool, 1ull << 32));
         struct hp_graph graph = {4, pool.shift, 100, first, pool.words, &(uint64_t){0}};
         solve(&graph);
-        ck_assert_mem_eq(first + 1, ((uint32_t[]){0, 1, 2}), 12);
+        ck_assert(first[1] == 0 && first[2] == 1 && first[3] == 2);
         munmap(pool.words, pool.capacity * 4);
     }
 END_TEST
