@@ -1,6 +1,8 @@
 #include "heap/collection.h"
 
 #define MAX_WRAPPERS 8
+#define MAX_COUNTER_CELLS 4096
+#define GLANCE 256 /* steps */
 
 struct walk {
     const struct hprof_heap *heap;
@@ -73,13 +75,17 @@ static uint64_t stated_size(const struct walk *walk)
     uint64_t size;
     if (!name || !hp_object_field(walk->heap, &part, name, &size))
         return HPROF_ABSENT;
-    if (hp_class_slot(part.cls, NULL, name).type == HPROF_TYPE_OBJECT) {
-        if (!follow(walk, &part, name))
-            return HPROF_ABSENT;
-        return part.cls->public.element_type ? part.count : field(walk, &part, "value");
-    }
+    bool is_apart = hp_class_slot(part.cls, NULL, name).type == HPROF_TYPE_OBJECT;
+    if (is_apart && !follow(walk, &part, name))
+        return HPROF_ABSENT;
+    if (part.cls->public.element_type)
+        return part.count;
+    if (walk->heap->redacted)
+        return HPROF_ABSENT;
+    if (is_apart)
+        return field(walk, &part, "value");
     struct hp_tail_data cells = array_in(walk, "counterCells");
-    for (uint64_t i = 0; i < hp_min(cells.count, HP_MAX_THREADS * 16); i++)
+    for (uint64_t i = 0; i < hp_min(cells.count, MAX_COUNTER_CELLS); i++)
         if (hp_object_with_id(walk->heap, slot(walk, cells, i), &part))
             size += field(walk, &part, "value");
     return size;
@@ -163,7 +169,8 @@ static void emit_node(struct walk *walk, const struct hp_object *node)
     uint64_t key = 0, value = 0;
     if (hp_object_field(heap, node, "item", &value) ||
         hp_object_field(heap, node, "element", &value)) {
-        if (value || hp_class_ancestor(walk->object.cls, "java.util.LinkedList"))
+        if ((value && value != node->id) ||
+            hp_class_ancestor(walk->object.cls, "java.util.LinkedList"))
             emit(walk, false, 0, value);
     } else if (hp_object_field(heap, node, "key", &key) ||
                hp_object_field(heap, node, "referent", &key)) {
@@ -332,7 +339,7 @@ static bool count_entry(void *context, const struct hp_entry *entry)
 uint64_t hp_collection_size(const struct hprof_heap *heap, const struct hp_object *object)
 {
     uint64_t count = 0;
-    struct walk walk = {heap, .object = *object, .steps = 256, count_entry, &count};
+    struct walk walk = {heap, .object = *object, .steps = GLANCE, count_entry, &count};
     if (!unwrap(&walk))
         return HPROF_ABSENT;
     const struct hp_tail_data *tails = walk.object.extras.tails;

@@ -118,6 +118,7 @@ struct hprof_heap {
     struct hp_outline outline;
     enum hp_dialect dialect;
     enum hprof_encoding utf16; /* of strings in byte arrays */
+    bool redacted;             /* primitives are zeroed, so they are no values */
     struct hprof_summary summary;
     struct hprof_process_summary process; /* filled on demand */
     HP_LIST(struct hprof_defect) defects;

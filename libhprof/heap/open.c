@@ -51,7 +51,7 @@ static bool load(struct hprof_heap *heap, const char *path, struct hp_source mem
     if (!hp_read_outline(heap) || !hp_find_index(heap, path) || !hp_need(heap, HP_PART_CENSUS) ||
         !hp_build_classes(heap) || !hp_tell_dialect(heap))
         return false;
-    heap->utf16 = hp_find_utf16(heap);
+    hp_prepare_values(heap);
     return hp_find_sizes(heap) && hp_size_flat_values(heap) && hp_add_up(heap) &&
            hp_close_defects(heap);
 }

@@ -1,6 +1,7 @@
 #include "heap/value.h"
 
 #include "heap/collection.h"
+#include "heap/scan/notes.h"
 
 #include <inttypes.h>
 #include <math.h>
@@ -32,14 +33,15 @@ void hp_append(char *out, size_t capacity, const char *format, ...)
 
 /* ---- Strings ---- */
 
-enum hprof_encoding hp_find_utf16(const struct hprof_heap *heap)
+void hp_prepare_values(struct hprof_heap *heap)
 {
     struct hprof_member big_endian;
     bool known = hp_class_static(heap, hp_class_named(heap, "jdk.internal.misc.UnsafeConstants"),
                                  "BIG_ENDIAN", &big_endian) ||
                  hp_class_static(heap, hp_class_named(heap, "java.lang.StringUTF16"),
                                  "HI_BYTE_SHIFT", &big_endian);
-    return known && big_endian.value ? HPROF_ENCODING_UTF16_BE : HPROF_ENCODING_UTF16_LE;
+    heap->redacted = hp_is_redacted(heap);
+    heap->utf16 = known && big_endian.value ? HPROF_ENCODING_UTF16_BE : HPROF_ENCODING_UTF16_LE;
 }
 
 static bool java_string_of(const struct hprof_heap *heap, const struct hp_object *object,
@@ -70,6 +72,8 @@ bool hp_string_of(const struct hprof_heap *heap, const struct hp_object *object,
 {
     const struct hp_class *cls = object->cls;
     const struct hp_tail_data *tail = &object->extras.tails[HP_EXTRA_TEXT];
+    if (heap->redacted)
+        return false;
     if (tail->data) {
         *string = (struct hp_string){tail->data, tail->count, HPROF_ENCODING_UTF8};
         return true;
@@ -91,7 +95,8 @@ bool hp_object_text(const struct hprof_heap *heap, const struct hp_object *objec
                     size_t capacity)
 {
     struct hp_string string = {object->data, 2 * (size_t)object->count, HPROF_ENCODING_UTF16_BE};
-    bool is_chars = object->cls->public.element_type == HPROF_TYPE_CHAR && object->data;
+    bool is_chars =
+        object->cls->public.element_type == HPROF_TYPE_CHAR && object->data && !heap->redacted;
     if (!is_chars && !hp_string_of(heap, object, &string))
         return false;
     hp_string_text(&string, out, capacity);
@@ -164,7 +169,8 @@ bool hp_unbox(const struct hprof_heap *heap, const struct hp_object *object, enu
         return false;
     struct hp_slot slot = hp_class_slot(cls, cls->public.name, "value");
     *type = slot.type;
-    return slot.type != HPROF_TYPE_OBJECT && hp_object_read(heap, object, slot, bits);
+    return slot.type != HPROF_TYPE_OBJECT && !heap->redacted &&
+           hp_object_read(heap, object, slot, bits);
 }
 
 /* ---- Labels ---- */

@@ -17,8 +17,8 @@ struct hp_string {
     enum hprof_encoding encoding;
 };
 
-/* The byte order of the VM's own UTF-16, for heap->utf16. */
-enum hprof_encoding hp_find_utf16(const struct hprof_heap *heap);
+/* A step of opening: sets heap->utf16 and heap->redacted. */
+void hp_prepare_values(struct hprof_heap *heap);
 
 /* Of a String or string builder of any JDK or Android, or of an object with a text tail. */
 bool hp_string_of(const struct hprof_heap *heap, const struct hp_object *object,

@@ -2,77 +2,26 @@
  */
 #include "heap/heap.h"
 #include "support/harness.h"
-#include "support/model.h"
-
-#define MOST 80
-#define ROOT MOST
-
-enum strength {
-    NO_EDGE,
-    WEAK,
-    STRONG
-};
+#include "support/naive.h"
 
 struct truth {
     struct model model;
-    char edges[MOST + 1][MOST + 1];
+    struct naive graph;
     uint64_t retained[MOST];
-    bool reachable[MOST + 1], freed_by[MOST][MOST];
+    bool freed_by[MOST][MOST];
     uint64_t seen, last_retained;
 };
 
-static void add_edge(struct truth *truth, int from, int to, enum strength strength)
-{
-    if (to >= 0 && truth->edges[from][to] < (char)strength)
-        truth->edges[from][to] = (char)strength;
-}
-
-static void add_edges(struct truth *truth, int from, enum hprof_edges rules)
-{
-    const struct model_node *node = &truth->model.nodes[from];
-    bool is_class = from < MODEL_CLASSES;
-    for (unsigned i = 0; (is_class || node->cls != MODEL_BYTES) && i < node->length; i++) {
-        bool is_referent = !is_class && node->cls == MODEL_REFERENCE && i == 1;
-        if (!(is_class && rules == HPROF_EDGES_MAT && (i == 1 || i == 2)))
-            add_edge(truth, from, node->targets[i], is_referent ? WEAK : STRONG);
-    }
-    add_edge(truth, from, is_class ? from == MODEL_TRIPLE ? MODEL_PAIR : -1 : (int)node->cls,
-             STRONG);
-    add_edge(truth, ROOT, node->is_root || from == truth->model.thread ? from : -1, STRONG);
-    add_edge(truth, truth->model.thread, node->is_local ? from : -1, STRONG);
-}
-
-static void trace(const struct truth *truth, int without, enum strength least, bool *reached)
-{
-    int stack[MOST + 1] = {ROOT}, depth = 1;
-    memset(reached, 0, MOST + 1);
-    reached[ROOT] = true;
-    while (depth) {
-        int from = stack[--depth];
-        for (int to = 0; to < MOST; to++)
-            if (truth->edges[from][to] >= (char)least && to != without && !reached[to])
-                reached[stack[depth++] = to] = true;
-    }
-}
-
 static void work_out(struct truth *truth, enum hprof_edges rules)
 {
-    bool held[MOST + 1], left[MOST + 1];
-    for (int i = 0; i < truth->model.count; i++)
-        add_edges(truth, i, rules);
-    add_edge(truth, ROOT, MODEL_REFERENCE,
-             STRONG); /* through the subclasses that the writer adds */
-    trace(truth, -1, STRONG, held);
-    for (int from = 0; rules == HPROF_EDGES_GC && from < MOST; from++)
-        for (int to = 0; to < MOST; to++)
-            if (held[to] && (!held[from] || truth->edges[from][to] == WEAK))
-                truth->edges[from][to] = NO_EDGE;
-    trace(truth, -1, WEAK, truth->reachable);
+    naive_make(&truth->graph, &truth->model, rules);
     for (int removed = 0; removed < truth->model.count; removed++) {
-        trace(truth, removed, WEAK, left);
+        bool gone[MOST] = {0};
+        gone[removed] = true;
+        naive_free(&truth->graph, gone, truth->freed_by[removed]);
         for (int i = 0; i < truth->model.count; i++)
-            if ((truth->freed_by[removed][i] = truth->reachable[i] && !left[i]))
-                truth->retained[removed] += truth->model.nodes[i].size;
+            truth->retained[removed] +=
+                truth->freed_by[removed][i] ? truth->model.nodes[i].size : 0;
     }
 }
 
@@ -95,7 +44,7 @@ static bool check_object(void *context, const struct hprof_object *object)
         const struct model_node *node = &truth->model.nodes[i];
         if (node->id != object->id)
             continue;
-        ck_assert(truth->reachable[i]);
+        ck_assert(truth->graph.reachable[i]);
         ck_assert_uint_eq(object->shallow, node->size);
         ck_assert_uint_eq(object->retained, truth->retained[i]);
         ck_assert_uint_eq(object->dominator, dominator_of(truth, i));
@@ -133,8 +82,8 @@ static void check_totals(struct hprof_heap *heap, const struct truth *truth)
     const struct hprof_reachability *totals;
     uint64_t objects[2] = {0}, bytes[2] = {0};
     for (int i = 0; i < truth->model.count; i++) {
-        objects[truth->reachable[i]]++;
-        bytes[truth->reachable[i]] += truth->model.nodes[i].size;
+        objects[truth->graph.reachable[i]]++;
+        bytes[truth->graph.reachable[i]] += truth->model.nodes[i].size;
     }
     ck_assert_int_eq(hprof_heap_reachability(heap, &totals), HPROF_OK);
     ck_assert_uint_eq(truth->seen, objects[true]);

@@ -1,5 +1,7 @@
 #include "heap/index/largest.h"
 
+#include "heap/index/best.h"
+
 struct hp_ranked hp_rank_place(const struct hprof_heap *heap, uint32_t place)
 {
     struct hp_tree tree = hp_tree(heap);
@@ -8,58 +10,25 @@ struct hp_ranked hp_rank_place(const struct hprof_heap *heap, uint32_t place)
                               tree.node[tree.dominator[place]], hp_shape_index(heap, node)};
 }
 
-struct candidate {
-    uint64_t retained;
-    uint32_t node, place;
-};
-
-static int compare_candidates(const void *left, const void *right)
-{
-    const struct candidate *a = left, *b = right;
-    return a->retained != b->retained ? hp_order(b->retained, a->retained)
-                                      : hp_order(a->node, b->node);
-}
-
-/* Gathers candidates, and drops the worse half whenever there is no more room. Returns how many. */
-static uint64_t select_largest(const struct hprof_heap *heap, const bool *chosen, uint64_t limit,
-                               struct candidate *best, uint64_t room)
-{
-    struct hp_tree tree = hp_tree(heap);
-    struct candidate bar = {.node = UINT32_MAX};
-    uint64_t count = 0;
-    for (uint32_t place = 1; place < tree.places; place++) {
-        if (HP_LIKELY(tree.retained[place] < bar.retained))
-            continue;
-        struct candidate next = {tree.retained[place], tree.node[place], place};
-        if (compare_candidates(&next, &bar) > 0 ||
-            (chosen && !chosen[hp_class_of(heap, next.node)->index]))
-            continue;
-        best[count++] = next;
-        if (count == room) {
-            hp_sort(best, count, sizeof *best, compare_candidates);
-            count = limit;
-            bar = best[count - 1];
-        }
-    }
-    hp_sort(best, count, sizeof *best, compare_candidates);
-    return hp_min(count, limit);
-}
-
 bool hp_each_largest(struct hprof_heap *heap, const bool *chosen, uint64_t limit,
                      hp_ranked_fn *visit, void *context)
 {
-    uint64_t places = hp_tree(heap).places, room = hp_min(2 * hp_min(limit, places), places);
-    struct hp_array list;
-    if (!hp_make(heap, &list, room, sizeof(struct candidate)))
+    struct hp_tree tree = hp_tree(heap);
+    struct hp_best best;
+    if (!hp_best_begin(heap, &best, limit, tree.places))
         return false;
-    struct candidate *best = list.data;
-    uint64_t count = select_largest(heap, chosen, limit, best, room);
-    for (uint64_t i = 0; i < count; i++) {
-        struct hp_ranked object = hp_rank_place(heap, best[i].place);
+    for (uint32_t place = 1; place < tree.places; place++)
+        if (HP_UNLIKELY(tree.retained[place] >= best.bar.retained) &&
+            (!chosen || chosen[hp_class_of(heap, tree.node[place])->index]))
+            hp_best_offer(&best,
+                          (struct hp_candidate){tree.retained[place], tree.node[place], place});
+    hp_best_sort(&best);
+    for (uint64_t i = 0; i < best.count; i++) {
+        struct hp_ranked object = hp_rank_place(heap, best.items[i].place);
         if (!visit(context, &object))
             break;
     }
-    hp_array_free(&heap->store, &list);
+    hp_array_free(&heap->store, &best.array);
     return true;
 }
 

@@ -20,6 +20,7 @@
 #include <hprof/heap/sizes.h>
 #include <hprof/heap/threads.h>
 #include <hprof/heap/tree.h>
+#include <hprof/heap/values.h>
 #include <hprof/heap/verify.h>
 #include <hprof/heap/waste.h>
 

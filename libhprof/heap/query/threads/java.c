@@ -250,7 +250,8 @@ static bool list_locals(struct hp_threads *threads, const struct hp_object *thre
     return ok;
 }
 
-static bool read_name(struct hp_threads *threads, const struct hp_object *thread, const char **name)
+bool hp_java_thread_name(struct hp_threads *threads, const struct hp_object *thread,
+                         const char **name)
 {
     struct hp_object string;
     char text[HP_NAME_SIZE];
@@ -271,5 +272,6 @@ bool hp_describe_java_thread(struct hp_threads *threads, uint32_t node, struct h
     row->daemon = row->is_virtual ? true : daemon == HPROF_ABSENT ? daemon : daemon != 0;
     row->priority = setting(heap, &thread, "priority");
     row->state = state_of(threads, &thread);
-    return read_name(threads, &thread, &row->name) && list_locals(threads, &thread, &row->locals);
+    return hp_java_thread_name(threads, &thread, &row->name) &&
+           list_locals(threads, &thread, &row->locals);
 }

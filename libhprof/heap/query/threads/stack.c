@@ -45,6 +45,17 @@ static bool read_frame(struct hp_threads *threads, uint64_t id, struct hprof_sta
     return !heap->error.status;
 }
 
+bool hp_thread_frame(struct hp_threads *threads, const struct hp_thread *thread, uint32_t depth,
+                     struct hprof_stack_frame *frame)
+{
+    unsigned id_size = threads->heap->id_size;
+    struct hprof_record record = hp_threads_record(threads, thread->trace);
+    return depth >= record.as.trace.count ||
+           read_frame(threads,
+                      hp_load_id(record.as.trace.frames + (uint64_t)depth * id_size, id_size),
+                      frame);
+}
+
 /* HotSpot puts this frame on top of the thread whose error set off the dump. */
 static bool marks_out_of_memory(const struct hprof_stack_frame *frame)
 {
@@ -55,13 +66,11 @@ static bool marks_out_of_memory(const struct hprof_stack_frame *frame)
 bool hp_describe_stack(struct hp_threads *threads, const struct hp_thread *thread,
                        struct hprof_thread *row)
 {
-    unsigned id_size = threads->heap->id_size;
     struct hprof_record record = hp_threads_record(threads, thread->trace);
     const struct hprof_stack_frame **link = &row->frames;
     for (uint32_t i = 0; i < record.as.trace.count; i++) {
-        uint64_t id = hp_load_id(record.as.trace.frames + (uint64_t)i * id_size, id_size);
         struct hprof_stack_frame *frame = hp_threads_take(threads, sizeof *frame);
-        if (!frame || !read_frame(threads, id, frame) ||
+        if (!frame || !hp_thread_frame(threads, thread, i, frame) ||
             !list_objects(threads, thread, i, &frame->objects))
             return false;
         *link = frame;

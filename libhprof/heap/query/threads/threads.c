@@ -32,6 +32,18 @@ const struct hprof_object *hp_threads_object(struct hp_threads *threads, uint32_
     return object;
 }
 
+bool hp_thread_name(struct hp_threads *threads, const struct hp_thread *thread, const char **name)
+{
+    struct hprof_heap *heap = threads->heap;
+    struct hp_object object;
+    uint64_t start = hp_map_get(&threads->starts, thread->serial);
+    if (hp_object_of(heap, thread->node, &object) && !hp_java_thread_name(threads, &object, name))
+        return false;
+    if (!*name && start)
+        *name = hp_text(heap, hp_threads_record(threads, start).as.start_thread.name_id, NULL);
+    return !heap->error.status;
+}
+
 static bool describe(struct hp_threads *threads, const struct hp_thread *thread,
                      struct hprof_thread *row)
 {
@@ -40,11 +52,8 @@ static bool describe(struct hp_threads *threads, const struct hp_thread *thread,
     if (thread->node && !((row->object = hp_threads_object(threads, thread->node, NULL)) &&
                           hp_describe_java_thread(threads, thread->node, row)))
         return false;
-    uint64_t start = hp_map_get(&threads->starts, thread->serial);
-    if (!row->name && start)
-        row->name =
-            hp_text(threads->heap, hp_threads_record(threads, start).as.start_thread.name_id, NULL);
-    return !threads->heap->error.status && hp_describe_stack(threads, thread, row);
+    return (row->name || hp_thread_name(threads, thread, &row->name)) &&
+           hp_describe_stack(threads, thread, row);
 }
 
 static int compare_threads(const void *left, const void *right)
@@ -73,6 +82,19 @@ static void visit_threads(struct hp_threads *threads, struct hp_query *query,
     }
 }
 
+void hp_threads_free(struct hp_threads *threads)
+{
+    struct hp_map *maps[] = {&threads->frames,  &threads->traces,        &threads->starts,
+                             &threads->loads,   &threads->by_serial,     &threads->by_node,
+                             &threads->statics, &threads->virtual_states};
+    for (size_t i = 0; i < HP_COUNT(maps); i++)
+        hp_map_free(maps[i]);
+    free(threads->list.items);
+    free(threads->roots.items);
+    hp_arena_free(&threads->arena);
+    hp_arena_free(&threads->row);
+}
+
 enum hprof_status hprof_heap_threads(struct hprof_heap *heap, const struct hprof_query *given,
                                      hprof_thread_fn *visit, void *context)
 {
@@ -81,13 +103,6 @@ enum hprof_status hprof_heap_threads(struct hprof_heap *heap, const struct hprof
     if (hp_query_begin(heap, given, &query) && hp_need(heap, HP_PART_PLACES | HP_PART_OFFSETS) &&
         hp_threads_find(&threads))
         visit_threads(&threads, &query, visit, context);
-    struct hp_map *maps[] = {&threads.frames,  &threads.traces,        &threads.starts,
-                             &threads.loads,   &threads.by_serial,     &threads.by_node,
-                             &threads.statics, &threads.virtual_states};
-    for (size_t i = 0; i < HP_COUNT(maps); i++)
-        hp_map_free(maps[i]);
-    free(threads.list.items);
-    free(threads.roots.items);
-    hp_arena_free(&threads.arena);
+    hp_threads_free(&threads);
     return hp_query_end(heap, &query);
 }

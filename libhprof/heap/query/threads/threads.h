@@ -42,6 +42,16 @@ struct hp_threads {
 };
 
 bool hp_threads_find(struct hp_threads *threads);
+void hp_threads_free(struct hp_threads *threads);
+
+/* Points at the name in `row` or in the heap, or leaves `*name` null where there is none. */
+bool hp_thread_name(struct hp_threads *threads, const struct hp_thread *thread, const char **name);
+/* Sets the names and line of a frame, unless the stack is not that deep. */
+bool hp_thread_frame(struct hp_threads *threads, const struct hp_thread *thread, uint32_t depth,
+                     struct hprof_stack_frame *frame);
+/* That of a java.lang.Thread, as above. */
+bool hp_java_thread_name(struct hp_threads *threads, const struct hp_object *thread,
+                         const char **name);
 
 /* Decodes the top-level record at an offset. All of it is zero for offset 0. */
 struct hprof_record hp_threads_record(const struct hp_threads *threads, uint64_t offset);

@@ -1,0 +1,190 @@
+/* The dominator tree, folded by class, package or class loader. */
+#include "base/options.h"
+#include "base/system.h"
+#include "heap/query/fold.h"
+#include "heap/query/paths/steps.h"
+#include "heap/scan/names.h"
+
+#include <inttypes.h>
+
+#define AHEAD 32
+#define LONGEST_SEARCHED 65536 /* bytes of a dominator's record, so that rows take bounded time */
+
+struct folding {
+    struct hprof_heap *heap;
+    struct hprof_tree_query query;
+    struct hp_tree tree;
+    struct hp_steps steps;
+    struct hp_fold fold;
+    uint32_t *group; /* by class index: the first class of its package or loader; or null */
+};
+
+/* ---- Groups ---- */
+
+static int package_length(const char *name)
+{
+    const char *dot = memrchr(name, '.', strcspn(name, "$"));
+    return dot ? (int)(dot - name) : 0;
+}
+
+static int compare_packages(const void *left, const void *right)
+{
+    const char *a = (*(const struct hp_class *const *)left)->public.name;
+    const char *b = (*(const struct hp_class *const *)right)->public.name;
+    int length = package_length(a);
+    return length != package_length(b) ? length - package_length(b) : strncmp(a, b, length);
+}
+
+static int compare_loaders(const void *left, const void *right)
+{
+    return hp_order((*(const struct hp_class *const *)left)->public.loader_id,
+                    (*(const struct hp_class *const *)right)->public.loader_id);
+}
+
+static bool group_classes(struct folding *job)
+{
+    struct hprof_heap *heap = job->heap;
+    int (*compare)(const void *, const void *) =
+        job->query.grouping == HPROF_GROUP_BY_PACKAGE ? compare_packages : compare_loaders;
+    const struct hp_class **sorted = hp_calloc(heap->class_count, sizeof(struct hp_class *));
+    if (!sorted || !(job->group = hp_calloc(heap->class_count, sizeof *job->group))) {
+        free(sorted);
+        return hp_no_memory(heap);
+    }
+    for (uint32_t i = 0; i < heap->class_count; i++)
+        sorted[i] = &heap->classes[i];
+    hp_sort(sorted, heap->class_count, sizeof(struct hp_class *), compare);
+    for (uint32_t i = 0, first = 0; i < heap->class_count; i++) {
+        first = compare(&sorted[first], &sorted[i]) ? i : first;
+        job->group[sorted[i]->index] = sorted[first]->index;
+    }
+    free(sorted);
+    return true;
+}
+
+static void name_group(const struct folding *job, const struct hp_class *cls,
+                       char out[HP_NAME_SIZE])
+{
+    const char *name = cls->public.name;
+    struct hp_object loader;
+    if (job->query.grouping == HPROF_GROUP_BY_PACKAGE && package_length(name))
+        hp_append(out, HP_NAME_SIZE, "%.*s", package_length(name), name);
+    else if (job->query.grouping == HPROF_GROUP_BY_PACKAGE)
+        hp_append(out, HP_NAME_SIZE, "<no package>");
+    else if (!cls->public.loader_id)
+        hp_append(out, HP_NAME_SIZE, "<boot loader>");
+    else
+        hp_append(out, HP_NAME_SIZE, "%s 0x%" PRIx64,
+                  hp_object_with_id(job->heap, cls->public.loader_id, &loader)
+                      ? loader.cls->public.name
+                      : "<lost loader>",
+                  cls->public.loader_id);
+}
+
+/* ---- Folding ---- */
+
+static void add_to_row(const struct folding *job, uint32_t index, uint32_t place, uint64_t shallow)
+{
+    struct hp_row *row = &job->fold.rows.items[index];
+    row->weight += shallow;
+    if (!row->count++ || job->tree.retained[place] > job->tree.retained[row->sample])
+        row->sample = place;
+}
+
+/* `row_of` is by place. */
+static bool fold_subtree(struct folding *job, uint32_t top, uint32_t *row_of)
+{
+    const struct hprof_heap *heap = job->heap;
+    const struct hp_tree tree = job->tree;
+    add_to_row(job, 0, top, top ? hp_shallow(heap, tree.node[top]) : 0);
+    for (uint32_t at = tree.begin[top] + 1; at < tree.end[top]; at++) {
+        uint32_t place = tree.order[at], node = tree.node[place], kind = hp_fold_kind(heap, node);
+        __builtin_prefetch(&HP_COLUMN(heap, HP_SHAPES,
+                                      uint32_t)[tree.node[hp_min(place + AHEAD, tree.places - 1)]]);
+        uint32_t above = row_of[tree.dominator[place]];
+        const struct hp_class *cls = hp_class_of(heap, node);
+        if (!job->group)
+            row_of[place] = hp_fold_child(&job->fold, above, kind, 0, !hp_is_container(cls));
+        else if (above && cls->public.element_type > HPROF_TYPE_OBJECT)
+            row_of[place] = above; /* an array of primitives has no package or loader of its own */
+        else
+            row_of[place] =
+                hp_fold_child(&job->fold, above, job->group[kind % heap->class_count], 0, true);
+        if (!row_of[place])
+            return false;
+        add_to_row(job, row_of[place], place, hp_shallow(heap, node));
+    }
+    return true;
+}
+
+/* ---- Handing over ---- */
+
+static bool name_reference(struct folding *job, uint32_t place, struct hp_step *step)
+{
+    uint32_t from = job->tree.node[job->tree.dominator[place]];
+    const struct hprof_root *root = hp_root_of(&job->steps, step->node, from);
+    struct hp_object object;
+    struct hp_via via;
+    if (hp_object_of(job->heap, from, &object) && object.length <= LONGEST_SEARCHED &&
+        hp_find_via(job->heap, &object, step->object.id, &via))
+        return hp_step_by_via(&job->steps, &object, &via, false, step);
+    return !root || hp_step_by_root(&job->steps, root, step);
+}
+
+static bool visit_row(struct folding *job, uint32_t index, hprof_branch_fn *visit, void *context)
+{
+    const struct hp_row *row = &job->fold.rows.items[index];
+    char name[HP_NAME_SIZE] = "";
+    struct hp_step step;
+    hp_step_begin(&job->steps, job->tree.node[row->sample], &step);
+    const struct hprof_object *object = step.public.object;
+    bool single = object && row->count == 1 && !(index && job->group);
+    if (single && index && !name_reference(job, row->sample, &step))
+        return false;
+    if (index && job->group)
+        name_group(job, &job->heap->classes[row->kind], name);
+    else if (object && object->as_class)
+        hp_append(name, sizeof name, "class %s", object->as_class->name);
+    else
+        hp_append(name, sizeof name, "%s", object ? object->cls->name : "<root>");
+    return visit(context, &(struct hprof_branch){row->depth, object, name, row->count, row->weight,
+                                                 row->total, row->omitted, row->chained,
+                                                 *step.via ? step.via : NULL,
+                                                 single ? step.public.label : NULL});
+}
+
+static void visit_tree(struct folding *job, uint32_t top, hprof_branch_fn *visit, void *context)
+{
+    struct hprof_heap *heap = job->heap;
+    const struct hprof_tree_query *query = &job->query;
+    struct hp_array row_of = {0};
+    bool go_on = (!query->grouping || group_classes(job)) &&
+                 hp_fold_begin(heap, query->depth ? query->depth : UINT64_MAX, &job->fold) &&
+                 hp_make(heap, &row_of, job->tree.places, sizeof(uint32_t)) &&
+                 fold_subtree(job, top, row_of.data) &&
+                 hp_fold_select(&job->fold, query->limit ? query->limit : UINT64_MAX);
+    hp_array_free(&heap->store, &row_of);
+    for (uint32_t row = 0; go_on;)
+        go_on = visit_row(job, row, visit, context) && (row = hp_fold_next(&job->fold, row));
+}
+
+enum hprof_status hprof_heap_tree(struct hprof_heap *heap, const struct hprof_tree_query *given,
+                                  hprof_branch_fn *visit, void *context)
+{
+    struct folding job = {.heap = heap};
+    uint32_t node = 0;
+    hp_query_reset(heap);
+    if (!hp_options_copy(&job.query, sizeof job.query, given) ||
+        job.query.grouping > HPROF_GROUP_BY_LOADER)
+        hp_fail(&heap->error, HPROF_ERROR_MISUSE, HP_BAD_OPTIONS);
+    else if ((!job.query.id || hp_query_node(heap, job.query.id, &node)) &&
+             hp_steps_open(heap, &(struct hp_query){.no_values = job.query.no_values},
+                           HP_PART_SUBTREES, &job.steps))
+        job.tree = hp_tree(heap);
+    if (job.tree.places && (!node || job.tree.place[node]))
+        visit_tree(&job, node ? job.tree.place[node] : 0, visit, context);
+    free(job.group);
+    hp_fold_end(&job.fold);
+    hp_steps_close(&job.steps);
+    return heap->error.status;
+}

@@ -1,0 +1,212 @@
+/* hprof-stat leaks: what holds an outsized share of the heap, and by which path. */
+#include "hprof-stat/owners.h"
+
+#define CONTENTS_IN_TEXT 5
+
+/* Rows of a table that comes later. A cell of text has the offset of its string. */
+struct held_rows {
+    struct buffer cells, strings;
+};
+
+struct listing {
+    struct call *call;
+    uint64_t reachable, count;
+    uint64_t first_id;
+    const struct hprof_class *first_group;
+    struct held_rows contents, steps;
+    struct buffer text;
+};
+
+static const struct column suspect_columns[] = {
+    {.name = "id"},
+    {"class", .audience = ONLY_MACHINE},
+    {.name = "retained"},
+    {"path", .last = true, .wrap = true},
+    {.name = "share"},
+    {"count", .audience = ONLY_MACHINE},
+    {"kind", .audience = ONLY_MACHINE},
+    {"description", .audience = ONLY_MACHINE},
+    {"suspect", .audience = ONLY_MACHINE},
+    {"as_class", .audience = ONLY_MACHINE},
+};
+
+static const struct column content_columns[] = {
+    {"suspect", .audience = ONLY_MACHINE},
+    {"class", .title = "made of", .last = true},
+    {.name = "count"},
+    {.name = "shallow"},
+};
+
+static const struct column step_columns[] = {
+    {.name = "suspect"}, {.name = "depth"},         {.name = "id"},       {.name = "class"},
+    {.name = "via"},     {"label", .values = true}, {.name = "retained"}, {.name = "as_class"},
+};
+
+static void hold_row(struct held_rows *rows, const struct cell *cells, size_t count)
+{
+    for (size_t i = 0; i < count; i++) {
+        struct cell cell = cells[i];
+        if (cell.kind == CELL_TEXT) {
+            cell.number = rows->strings.length;
+            buffer_add(&rows->strings, cells[i].text, strlen(cells[i].text) + 1);
+        }
+        buffer_add(&rows->cells, &cell, sizeof cell);
+    }
+}
+
+static void release_rows(struct output *output, const struct table *table, struct held_rows *rows)
+{
+    struct cell *cells = (struct cell *)rows->cells.bytes;
+    size_t count = rows->cells.length / sizeof *cells;
+    output_table(output, table);
+    for (size_t i = 0; i < count; i++)
+        if (cells[i].kind == CELL_TEXT)
+            cells[i].text = rows->strings.bytes + cells[i].number;
+    for (size_t i = 0; i < count; i += table->column_count)
+        output_row(output, cells + i, table->column_count);
+    buffer_free(&rows->cells);
+    buffer_free(&rows->strings);
+}
+
+static void hold_details(struct listing *listing, const struct hprof_suspect *suspect, size_t most)
+{
+    struct cell number = cell_count(listing->count);
+    for (size_t i = 0; i < suspect->content_count && i < most; i++) {
+        const struct hprof_portion *portion = suspect->contents[i];
+        struct cell cells[] = {number, cell_text(portion->cls->name), cell_count(portion->count),
+                               cell_bytes(portion->shallow)};
+        hold_row(&listing->contents, cells, COUNT_OF(cells));
+    }
+    for (size_t i = 0; i < suspect->step_count; i++) {
+        const struct hprof_step *step = suspect->steps[i];
+        const struct hprof_object *object = step->object;
+        struct cell cells[] = {number,
+                               cell_count(step->depth),
+                               cell_id(object->id),
+                               cell_text(object->cls->name),
+                               cell_text(step->via),
+                               cell_text(step->label),
+                               cell_bytes(object->retained),
+                               cell_as_class(object)};
+        hold_row(&listing->steps, cells, COUNT_OF(cells));
+    }
+}
+
+static void count_suspect(struct listing *listing, const struct hprof_suspect *suspect)
+{
+    if (listing->count++)
+        return;
+    listing->first_id = suspect->object->id;
+    listing->first_group = suspect->kind == HPROF_SUSPECT_OBJECT ? NULL : suspect->object->cls;
+}
+
+static bool add_row(void *context, const struct hprof_suspect *suspect)
+{
+    static const char *const kinds[] = {"object", "group", "loaders"};
+    struct listing *listing = context;
+    const struct hprof_object *object = suspect->object;
+    count_suspect(listing, suspect);
+    hold_details(listing, suspect, SIZE_MAX);
+    return OUTPUT_ROW(listing->call->output, cell_id(object->id), cell_text(object->cls->name),
+                      cell_bytes(suspect->retained), cell_marked(cell_text(suspect->path), true),
+                      cell_share(suspect->retained, listing->reachable), cell_count(suspect->count),
+                      cell_text(kinds[suspect->kind]), cell_text(suspect->description),
+                      cell_count(listing->count), cell_as_class(object));
+}
+
+static void print_object(struct listing *listing, const char *role,
+                         const struct hprof_object *object, const char *label)
+{
+    struct buffer *text = &listing->text;
+    text->length = 0;
+    buffer_printf(text, "%s %s%s%s", spell(cell_id(object->id)).text,
+                  cell_class_of(listing->call, object).text, label ? " " : "", label ? label : "");
+    OUTPUT_ROW(listing->call->output, cell_text(role), cell_text(buffer_text(text)));
+}
+
+static bool print_suspect(void *context, const struct hprof_suspect *suspect)
+{
+    static const char *const roles[] = {"retained by", "largest of them", "one of them"};
+    static const struct column columns[] = {{.name = "key"}, {"value", .wrap = true}};
+    struct listing *listing = context;
+    struct output *output = listing->call->output;
+    const struct hprof_step *pile = suspect->steps[suspect->step_count - 1];
+    count_suspect(listing, suspect);
+    output_heading(output, "Suspect %s, %s: %s", spell(cell_count(listing->count)).text,
+                   spell(cell_bytes(suspect->retained)).text, suspect->description);
+    output_table(output,
+                 &(struct table){COLUMNS(columns), .audience = ONLY_TEXT, .headerless = true});
+    OUTPUT_ROW(output, cell_text("path"), cell_marked(cell_text(suspect->path), true));
+    if (suspect->kind != HPROF_SUSPECT_LOADERS)
+        print_object(listing, "piles up in", pile->object, pile->label);
+    if (suspect->kind == HPROF_SUSPECT_LOADERS || suspect->object->id != pile->object->id)
+        print_object(listing, roles[suspect->kind], suspect->object, NULL);
+    hold_details(listing, suspect, CONTENTS_IN_TEXT);
+    release_rows(output, &(struct table){COLUMNS(content_columns), .audience = ONLY_TEXT},
+                 &listing->contents);
+    return !output_failed(output);
+}
+
+static void hint(const struct listing *listing, bool brief)
+{
+    struct call *call = listing->call;
+    if (!listing->count)
+        call_hint(call, "to see who owns the memory all the same", "tree", NULL);
+    else if (brief)
+        call_hint(call, "to see what the suspects are made of", "leaks", NULL);
+    else if (listing->first_group)
+        call_hint(call, "to see all that keeps them alive", "path", "--class",
+                  listing->first_group->name, NULL);
+    else
+        call_hint(call, "to see what the first holds", "tree",
+                  spell(cell_id(listing->first_id)).text, NULL);
+}
+
+static enum exit_status run(struct call *call)
+{
+    static const char none[] = "No suspects: nothing holds an outsized share of the heap.";
+    struct hprof_heap *heap = call_heap(call, 0);
+    const struct hprof_reachability *reachability;
+    if (!heap)
+        return EXIT_FAILED;
+    enum hprof_status status = hprof_heap_reachability(heap, &reachability);
+    if (status)
+        return call_result(heap, status);
+    struct listing listing = {call, .reachable = reachability->reachable_bytes};
+    struct hprof_query query = bounded_query(call);
+    bool brief = option_given(call, "brief"), as_table = brief || !output_is_text(call->output);
+    if (as_table)
+        output_table(call->output,
+                     &(struct table){"leaks", "Suspects", none, COLUMNS(suspect_columns)});
+    status = hprof_heap_leaks(heap, &query, as_table ? add_row : print_suspect, &listing);
+    if (!as_table && !status && !listing.count)
+        output_line(call->output, "%s", none);
+    release_rows(call->output,
+                 &(struct table){"contents", COLUMNS(content_columns), .audience = ONLY_MACHINE},
+                 &listing.contents);
+    release_rows(call->output,
+                 &(struct table){"steps", COLUMNS(step_columns), .audience = ONLY_MACHINE},
+                 &listing.steps);
+    buffer_free(&listing.text);
+    hint(&listing, brief);
+    return call_result(heap, status);
+}
+
+const struct command leaks_command = {
+    .name = "leaks",
+    .operands = "FILE",
+    .summary = "the suspects: what holds an outsized share, and by which path",
+    .details = "Finds single objects and groups that hold a tenth of the reachable heap or more, "
+               "and class loaders that repeat one another's classes. Each path starts at what "
+               "lasts longest, such as a static field, and ends where the memory piles up. One "
+               "dump cannot tell a leak from a large cache; 'diff' shows what grows.",
+    .example = "leaks app.hprof",
+    .uses = USES_TABLES | USES_HEAP,
+    .options =
+        (const struct option_spec[]){
+            {"brief", OPTION_FLAG, .help = "one line for each suspect"},
+            {NULL},
+        },
+    .default_limit = 10,
+    .run = run,
+};

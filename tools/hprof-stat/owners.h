@@ -1,0 +1,53 @@
+/* What the commands that follow references share. */
+#ifndef TOOLS_HPROF_STAT_OWNERS_H
+#define TOOLS_HPROF_STAT_OWNERS_H
+
+#include "common/buffer.h"
+#include "hprof-stat/commands.h"
+
+/* The default limit of CSV and JSON, where there may be a row for each object of the heap. */
+#define MACHINE_LIMIT 1000
+
+static inline uint64_t bounded_limit(const struct call *call)
+{
+    return option_number(call, "limit", output_is_text(call->output) ? call->limit : MACHINE_LIMIT);
+}
+
+static inline struct hprof_query bounded_query(const struct call *call)
+{
+    struct hprof_query query = call_query(call);
+    query.limit = bounded_limit(call);
+    query.no_values = output_hides_values(call->output);
+    return query;
+}
+
+/* A step's reference; text also says where it is weak. Valid until `text` changes. */
+static inline struct cell cell_via(const struct call *call, const struct hprof_step *step,
+                                   struct buffer *text)
+{
+    if (!step->weakness || !output_is_text(call->output))
+        return cell_text(step->via);
+    text->length = 0;
+    buffer_printf(text, "%s (%s)", step->via, step->weakness);
+    return cell_marked(cell_text(buffer_text(text)), true);
+}
+
+/* For text: "via: class label", of which the first and last may be NULL. */
+static inline struct cell cell_outline(const char *via, const char *name, const char *label,
+                                       struct buffer *text)
+{
+    text->length = 0;
+    buffer_printf(text, "%s%s%s%s%s", via ? via : "", via ? ": " : "", name, label ? " " : "",
+                  label ? label : "");
+    return cell_text(buffer_text(text));
+}
+
+static inline void note_unreachable(const struct call *call, uint64_t id)
+{
+    output_note(call->output,
+                "%s is unreachable: no root leads to it, so it is garbage that the "
+                "collector has not freed yet.",
+                spell(cell_id(id)).text);
+}
+
+#endif
