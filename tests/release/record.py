@@ -1,0 +1,26 @@
+"""Records a release for promises_test.py. One that is recorded is never changed.
+
+usage: record.py VERSION
+"""
+import gzip
+import platform
+import sys
+
+from support.tools import BUILD, FIXTURES, ROOT, run, stat
+
+QUESTIONS = ["histogram --retained", "objects", "objects --edges mat", "retained --class shop.Order",
+             "path 0x10240", "show 0x1040", "show 0x10100", "threads", "references",
+             "layout --class shop.Order", "layout --class shop.Z?hler", "native", "counters"]
+
+folder = FIXTURES / "releases" / sys.argv[1]
+folder.mkdir(parents=True)
+dump = folder / "sample.hprof"
+dump.write_bytes(run(BUILD / "sample", encoding=None).stdout)
+(folder / "answers.txt").write_text("".join(
+    f"$ {question}\n"
+    + stat(question.split()[0], dump, *question.split()[1:], "--format=csv", "--limit=0").stdout
+    for question in QUESTIONS), "utf-8")
+interface = run("abidw", "--headers-dir", ROOT / "libhprof/include", "--drop-private-types",
+                "--exported-interfaces-only", "--no-corpus-path", "--no-comp-dir-path",
+                "--short-locs", BUILD / "libhprof.so", encoding=None).stdout
+(folder / f"{platform.machine()}.abi.gz").write_bytes(gzip.compress(interface, mtime=0))

@@ -1,0 +1,9 @@
+# `make record-release` keeps this version's interface, a dump that it wrote and its answers in
+# fixtures/releases/. From then on the tests hold every build to them.
+
+$(BUILD)/sample: $(BUILD)/obj/tests/release/sample.o $(BUILD)/libhprof-writer.a
+	$(LINK) $^ -o $@
+
+.PHONY: record-release
+record-release: all $(BUILD)/sample
+	BUILD=$(BUILD) PYTHONPATH=tests $(PYTHON) -B tests/release/record.py $(VERSION)
