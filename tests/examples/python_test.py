@@ -64,6 +64,17 @@ class Service(tools.TestCase):
         thread, = rows("objects", "--class", "threading.Thread", self.path)
         self.assertEqual(held["dominator"], thread["id"])
 
+    def test_leaks_names_the_module_attribute(self):
+        suspect = rows("leaks", self.path)[0]
+        self.assertEqual(int(suspect["id"], 16), self.truth["leak"])
+        self.assertRegex(suspect["path"], "__main__.*sessions_by_number")
+
+    def test_attributes_have_their_names(self):
+        fields = {row["field"]: row["value"]
+                  for row in rows("show", self.path, hex(self.truth["session"]))}
+        self.assertIn("usér-7", fields["user"])
+        self.assertIn("basket", fields)
+
     def test_visualvm_opens_it(self):
         heap = visualvm.read(self.path, largest=5)
         found = {each.name: [each.count, each.bytes] for each in heap.classes}

@@ -78,7 +78,7 @@ static unsigned extras_of(PyTypeObject *type)
     unsigned long flags = type->tp_flags;
     bool has_text = flags & (Py_TPFLAGS_UNICODE_SUBCLASS | Py_TPFLAGS_TYPE_SUBCLASS) ||
                     PyType_IsSubtype(type, &PyModule_Type) || type == &PyFunction_Type ||
-                    type == &PyLong_Type || type == &PyFloat_Type;
+                    type == &PyCode_Type || type == &PyLong_Type || type == &PyFloat_Type;
     bool has_items =
         type == &PyCode_Type || flags & (Py_TPFLAGS_HAVE_GC | Py_TPFLAGS_LIST_SUBCLASS |
                                          Py_TPFLAGS_TUPLE_SUBCLASS | Py_TPFLAGS_TYPE_SUBCLASS);
@@ -268,6 +268,8 @@ static PyObject *text_of(PyObject *object, uint64_t size)
         text = type_name((PyTypeObject *)object);
     else if (PyFunction_Check(object))
         text = Py_NewRef(((PyFunctionObject *)object)->func_qualname);
+    else if (PyCode_Check(object))
+        text = Py_NewRef(((PyCodeObject *)object)->co_qualname);
     else if (PyModule_Check(object))
         text = Py_XNewRef(string_entry(existing_dict(object), "__name__"));
     Py_XSETREF(text, utf8(text));
