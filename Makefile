@@ -1,4 +1,4 @@
-# Goals: all demo python check lint bench fuzz install uninstall dist clean, and deps before any.
+# Goals: all demo python check lint bench fuzz coverage install uninstall dist clean, and deps before any.
 # `make format` rewrites the C sources as `make lint` wants them.
 
 VERSION := $(shell sed -n 's/^.define HPROF_VERSION "\(.*\)"/\1/p' libhprof/include/hprof/base.h)

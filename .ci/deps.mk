@@ -6,6 +6,7 @@ PACKAGES_bench := time python3-dev openjdk-17-jdk-headless visualvm
 PACKAGES_fuzz := clang libclang-rt-14-dev python3
 PACKAGES_check := $(PACKAGES_bench) check pkg-config git g++ clang chromium abigail-tools mandoc \
 	man-db gcc-powerpc-linux-gnu libc6-dev-powerpc-cross qemu-user util-linux procps
+PACKAGES_coverage := $(PACKAGES_check) gcovr
 PACKAGES_lint := clang clang-format clang-tidy check python3-dev python3-flake8 shellcheck mandoc
 
 DEPS_GOALS := $(or $(filter-out deps,$(MAKECMDGOALS)),python bench fuzz check lint)

@@ -48,12 +48,16 @@ class KilledTest(TestCase):
                                   for row in rows("histogram", mended, status=3)})
         return counts
 
+    def check_leak_is_named(self, path):
+        self.assertIn("Shop$Session", self.check_answers(path))
+        self.assertRegex(stat("leaks", path, status=3).stdout, r"Shop\$Session")
+
     def test_jdk8_leaves_a_segment_without_a_length(self):
-        self.assertIn("Shop$Session", self.check_answers(self.kill_while_dumping(8)))
+        self.check_leak_is_named(self.kill_while_dumping(8))
 
     def test_jdk17_leaves_no_roots(self):
         path = self.kill_while_dumping(17)
-        self.assertIn("Shop$Session", self.check_answers(path))
+        self.check_leak_is_named(path)
         self.assertIn("inferred roots", stat("objects", path, status=3).stderr)
 
     def test_jdk25_leaves_parts_that_can_be_joined(self):

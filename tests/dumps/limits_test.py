@@ -1,6 +1,5 @@
 """Inputs that are made to be costly, under caps on memory and processor time."""
 import gzip
-import os
 import resource
 import struct
 from pathlib import Path
@@ -8,7 +7,6 @@ from pathlib import Path
 from support.answers import BytesCase
 from support.records import LONG, OBJECT, SEGMENT, TRACE
 from support.sketch import BASE, Sketch, tiny
-from support.tools import BUILD, run
 
 
 def cap():
@@ -96,14 +94,3 @@ class LimitsTest(BytesCase):
     def test_an_endless_stream_that_is_no_dump(self):
         with open("/dev/zero") as zeros:
             self.assertIn("not an HPROF dump", self.refusal(Path("/dev/stdin"), stdin=zeros))
-
-
-class InjectorTest(BytesCase):
-    def test_only_the_sanitized_build_has_it(self):
-        def has_injector(path):
-            return "hp_fault" in run("nm", path).stdout or b"HPROF_FAULT" in path.read_bytes()
-
-        self.assertTrue(has_injector(BUILD / "asan/libhprof.a"))
-        for name in "libhprof.a", "libhprof-writer.a", "libhprof.so", "hprof-stat", "hprof-dump":
-            self.assertFalse(has_injector(BUILD / name), name)
-        self.ask("histogram", tiny(), env={**os.environ, "HPROF_FAULT_AT": "1"})

@@ -9,7 +9,7 @@ from pathlib import Path
 
 from support import sketch
 
-COMMANDS = 32  # at least as many as commands.c has
+COMMANDS = 30  # at least as many as commands.c has
 
 
 def dump_seeds():

@@ -181,7 +181,9 @@ static void judge_band(struct hp_leaks *leaks, struct band *band, bool of_thread
         band->weight = band->light_weight;
         band->heaviest = band->heaviest_light;
     }
-    if (band->weight >= hp_raised_bar(leaks, of_threads ? 1 : 2))
+    /* Where a container is lost, its elements are all that is left of a leak. */
+    bool telling = of_threads || leaks->heap->summary.roots_inferred;
+    if (band->weight >= hp_raised_bar(leaks, telling ? 1 : 2))
         band->pile = add_pile(leaks, bottom_of(leaks, band->heaviest), true);
 }
 
