@@ -32,6 +32,7 @@ enum option_kind {
     OPTION_CHOICE, /* one of the words in `value`, in any case; its number is its position */
 };
 
+/* NOLINTNEXTLINE(clang-analyzer-optin.performance.Padding): ordered for short initializers */
 struct option_spec {
     const char *name; /* without the dashes; NULL ends a list */
     enum option_kind kind;

@@ -11,7 +11,7 @@
 #include <hprof/base.h>
 
 #define PRINTF_LIKE(position) __attribute__((format(printf, position, (position) + 1)))
-#define COUNT_OF(array) (sizeof(array) / sizeof *(array))
+#define COUNT_OF(array) (sizeof(array) / sizeof(__typeof__(*(array))))
 #define MAX_COLUMNS 16
 
 enum cell_kind {
