@@ -57,6 +57,10 @@ class Demo(tools.TestCase):
         cache, = rows("objects", "--class", "shop.SessionCache", self.path)
         self.assertGreater(int(cache["retained"]), 0.8 * total)
 
+    def test_leaks_names_the_cache(self):
+        self.assertEqual(rows("leaks", self.path)[0]["path"],
+                         "runtime.Globals.server -> sessions -> buckets")
+
     def test_visualvm_reports_our_counts_and_sizes(self):
         heap = visualvm.read(self.path)
         found = {each.name: (each.count, each.instance_size) for each in heap.classes}

@@ -205,7 +205,7 @@ const struct command leaks_command = {
     .options =
         (const struct option_spec[]){
             {"brief", OPTION_FLAG, .help = "one line for each suspect"},
-            {NULL},
+            {0},
         },
     .default_limit = 10,
     .run = run,

@@ -124,7 +124,7 @@ const struct command tree_command = {
              .help = "what the objects of a row share"},
             {"depth", OPTION_COUNT, "N", .help = "levels below the top; 0 is all"},
             {"folded", OPTION_FLAG, .help = "print folded stacks, for flame graph tools"},
-            {NULL},
+            {0},
         },
     .default_limit = 30,
     .run = run,
