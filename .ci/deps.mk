@@ -7,7 +7,8 @@ PACKAGES_fuzz := clang libclang-rt-14-dev python3
 PACKAGES_check := $(PACKAGES_bench) check pkg-config git g++ clang chromium abigail-tools mandoc \
 	man-db gcc-powerpc-linux-gnu libc6-dev-powerpc-cross qemu-user util-linux procps
 PACKAGES_coverage := $(PACKAGES_check) gcovr
-PACKAGES_lint := clang clang-format clang-tidy check python3-dev python3-flake8 shellcheck mandoc
+PACKAGES_lint := clang clang-format clang-tidy check python3-dev python3-flake8 shellcheck mandoc \
+	eslint node-typescript
 
 DEPS_GOALS := $(or $(filter-out deps,$(MAKECMDGOALS)),python bench fuzz check lint)
 PACKAGES = $(sort $(foreach goal,all $(DEPS_GOALS),$(PACKAGES_$(goal))))

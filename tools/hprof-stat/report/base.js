@@ -1,0 +1,126 @@
+// The data that `hprof-stat report` puts into the page, and the means to build elements from it.
+// Text from a dump only ever becomes a text node: nothing here parses markup.
+"use strict";
+
+/**
+ * @typedef {[exact: number, spelled: string]} Figure
+ * @typedef {string | Figure | null} Cell
+ * @typedef {{name: string, title: string, shown: boolean}} Column
+ * @typedef {{name: string, title: string, columns: Column[], rows: Cell[][], omitted: Figure}} Table
+ * @typedef {{tables: Table[], notes: string[]}} Answer
+ * @typedef {"summary" | "leaks" | "tree" | "histogram" | "threads" | "waste" | "layout" | "native"
+ *   | "counters"} Command
+ * @typedef {Record<Command, Answer> & {file: string, version: string, valuesHidden: boolean,
+ *   reachable: Figure, warnings: string[]}} Report
+ * @typedef {Record<string, Cell | undefined>} Row
+ * @typedef {Node | string | null | undefined | false} Child
+ */
+
+/**
+ * @template {keyof HTMLElementTagNameMap} Tag
+ * @param {Tag} tag
+ * @param {string} className
+ * @param {Child[]} children
+ */
+function make(tag, className, ...children) {
+  const element = document.createElement(tag);
+  if (className) element.className = className;
+  for (const child of children) if (child) element.append(child);
+  return element;
+}
+
+/** @param {Cell | undefined} cell */
+function spelled(cell) {
+  return Array.isArray(cell) ? cell[1] : cell ?? "";
+}
+
+/** @param {Cell | undefined} cell */
+function exact(cell) {
+  return Array.isArray(cell) ? Number(cell[0]) : 0;
+}
+
+/** @param {number} share */
+function percentage(share) {
+  return share > 0 && share < 0.0005 ? "<0.1%" : `${(share * 100).toFixed(1)}%`;
+}
+
+/**
+ * @param {Answer} answer
+ * @param {string} name
+ */
+function tableNamed(answer, name) {
+  return answer.tables.find((table) => table.name === name);
+}
+
+/**
+ * Of two columns with one name, the first counts: the second is its form for a terminal.
+ * @param {Table} table
+ * @param {Cell[]} cells
+ * @returns {Row}
+ */
+function byColumn(table, cells) {
+  return Object.fromEntries(cells.map((cell, i) => [table.columns[i].name, cell]).reverse());
+}
+
+/**
+ * @param {Answer} answer
+ * @param {string} name
+ */
+function rowsOf(answer, name) {
+  const table = tableNamed(answer, name);
+  return table?.rows.map((cells) => byColumn(table, cells)) ?? [];
+}
+
+/**
+ * @param {Row[]} rows
+ * @param {string} column
+ */
+function groupedBy(rows, column) {
+  /** @type {Map<string, Row[]>} */
+  const groups = new Map();
+  for (const row of rows) {
+    const key = spelled(row[column]);
+    if (!groups.get(key)?.push(row)) groups.set(key, [row]);
+  }
+  return groups;
+}
+
+/**
+ * Splits "java.util.Map$Entry[]" into "java.util." and the rest.
+ * @param {string} name
+ */
+function splitPackage(name) {
+  const packageName = /^(?:[a-z_]\w*\.)*/.exec(name)?.[0] ?? "";
+  return [packageName, name.slice(packageName.length)];
+}
+
+/** @param {Cell | undefined} name */
+function className(name) {
+  const [packageName, simpleName] = splitPackage(spelled(name));
+  const element = make("span", "name", make("span", "faint", packageName), simpleName);
+  element.title = spelled(name);
+  return element;
+}
+
+/** @param {Row} object */
+function classOf(object) {
+  return make("span", "name", object.as_class && "class ", className(object.as_class ?? object.class));
+}
+
+/** @param {number} share */
+function bar(share) {
+  const fill = make("span", "");
+  fill.style.width = `${Math.min(share, 1) * 100}%`;
+  return make("span", "bar", fill);
+}
+
+/**
+ * @param {string} style
+ * @param {() => void} action
+ * @param {Child[]} children
+ */
+function button(style, action, ...children) {
+  const element = make("button", style, ...children);
+  element.addEventListener("click", action);
+  return element;
+}

@@ -1,0 +1,116 @@
+#include "hprof-stat/report/render_page.h"
+
+#include "common/escape.h"
+
+#define MAX_TEXT_BYTES 1000
+#define MAX_NOTES_BYTES 16384
+
+static struct page_output *page_of(struct output *output)
+{
+    return (struct page_output *)output;
+}
+
+void page_add_text(struct buffer *out, const char *text)
+{
+    struct buffer shown = {0};
+    escape_terminal(&shown, text);
+    if (shown.length > MAX_TEXT_BYTES) {
+        shown.length = MAX_TEXT_BYTES;
+        while ((shown.bytes[shown.length] & 0xc0) == 0x80) /* inside a character */
+            shown.length--;
+        buffer_puts(&shown, "...");
+    }
+    escape_json(out, buffer_text(&shown));
+    buffer_free(&shown);
+}
+
+static void begin_table(struct output *output)
+{
+    struct page_output *page = page_of(output);
+    struct buffer *out = &output->pending;
+    /* The tables that follow need some of the budget too. */
+    size_t left = page->budget > out->length ? page->budget - out->length : 0;
+    page->table_budget = out->length + left / 4 * 3;
+    page->rows_kept = 0;
+
+    buffer_printf(out, "%s{\"name\":\"%s\",\"title\":", output->tables > 1 ? "," : "",
+                  output->table.name);
+    page_add_text(out, output->table.title ? output->table.title : "");
+    buffer_puts(out, ",\"columns\":[");
+    for (size_t i = 0; i < output->table.column_count; i++) {
+        const struct column *column = &output->columns[i];
+        bool shown = (column->audience == EVERYWHERE || column->audience == ONLY_TEXT) &&
+                     !(column->values && output->hides_values);
+        buffer_printf(out, "%s{\"name\":\"%s\",\"shown\":%s,\"title\":", i ? "," : "", column->name,
+                      shown ? "true" : "false");
+        page_add_text(out, column->title ? column->title : column->name);
+        buffer_put(out, '}');
+    }
+    buffer_puts(out, "],\"rows\":[");
+}
+
+void page_add_cell(struct buffer *out, struct cell cell)
+{
+    if (cell.kind == CELL_ABSENT) {
+        buffer_puts(out, "null");
+    } else if (cell.kind == CELL_TEXT || cell.kind == CELL_ID) {
+        page_add_text(out, cell.kind == CELL_TEXT ? cell.text : spell(cell).text);
+    } else {
+        buffer_put(out, '[');
+        spell_exactly(out, &cell);
+        buffer_put(out, ',');
+        escape_json(out, spell(cell).text);
+        buffer_put(out, ']');
+    }
+}
+
+static void row(struct output *output, const struct cell *cells)
+{
+    struct page_output *page = page_of(output);
+    struct buffer *out = &output->pending;
+    if (out->length > page->table_budget)
+        return;
+    buffer_puts(out, page->rows_kept++ ? ",\n[" : "\n[");
+    for (size_t i = 0; i < output->table.column_count; i++) {
+        if (i)
+            buffer_put(out, ',');
+        if (output->columns[i].values && output->hides_values)
+            buffer_puts(out, "null");
+        else
+            page_add_cell(out, cells[i]);
+    }
+    buffer_put(out, ']');
+}
+
+static void end_table(struct output *output)
+{
+    struct cell omitted = cell_count(output->rows - page_of(output)->rows_kept);
+    buffer_puts(&output->pending, "],\"omitted\":");
+    page_add_cell(&output->pending, omitted);
+    buffer_put(&output->pending, '}');
+}
+
+static void line(struct output *output, enum line_kind kind, const char *text)
+{
+    if (kind != LINE_NOTE || output->notes.length > MAX_NOTES_BYTES)
+        return;
+    if (output->notes.length)
+        buffer_put(&output->notes, ',');
+    page_add_text(&output->notes, text);
+}
+
+static void end(struct output *output)
+{
+    buffer_printf(&output->pending, "],\"notes\":[%s]}", buffer_text(&output->notes));
+}
+
+struct page_output page_output_open(size_t budget, bool hide_values)
+{
+    static const struct renderer renderer = {ONLY_MACHINE, begin_table, row, end_table, line, end};
+    struct page_output page = {
+        .output = {.renderer = &renderer, .fd = -1, .hides_values = hide_values},
+        .budget = budget,
+    };
+    buffer_puts(&page.output.pending, "{\"tables\":[");
+    return page;
+}
