@@ -7,6 +7,7 @@ PACKAGES_fuzz := clang libclang-rt-14-dev python3
 PACKAGES_check := $(PACKAGES_bench) check pkg-config git g++ clang chromium abigail-tools mandoc \
 	man-db gcc-powerpc-linux-gnu libc6-dev-powerpc-cross qemu-user util-linux procps
 PACKAGES_coverage := $(PACKAGES_check) gcovr
+PACKAGES_check += libh2-java jython clojure libtomcat10-embed-java
 PACKAGES_lint := clang clang-format clang-tidy check python3-dev python3-flake8 shellcheck mandoc \
 	eslint node-typescript
 

@@ -14,6 +14,8 @@ def add_test(name, version, least_percent, *flags):
         dump = self.scratch / f"{name}.hprof"
         histogram = jvm.snap(int(version), "Zoo.java", dump, ["-Xmx256m", *flags])
         sizes.assert_exact(dump, histogram, float(least_percent))
+        sizes.assert_ledger_adds_up(dump)
+        sizes.assert_parts_cover(dump)
 
     setattr(Matrix, "test_" + name.replace("-", "_"), test)
 

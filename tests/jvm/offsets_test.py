@@ -14,9 +14,12 @@ class Offsets(tools.TestCase):
     def check(self, version, rules, *flags, header=12, reference=4, alignment=8, padding=128):
         classes = hierarchy.generate(self.id(), CLASSES, contended_share=0.12)
         source, report = self.scratch / "Hierarchy.java", self.scratch / "offsets"
+        dump = self.scratch / f"{self.id()}.hprof"
         source.write_text(hierarchy.source(classes))
+        flags = ["-Xmx256m", "-XX:+UseG1GC", *flags]
         with jvm.running(version, source, flags, [report]) as running:
             histogram = running.jcmd("GC.class_histogram")
+            running.jcmd("GC.heap_dump", dump)
         sizes = {int(number): int(size) // int(count) for count, size, number
                  in re.findall(r"(\d+) +(\d+) +C(\d+)$", histogram, re.MULTILINE)}
         described = "".join(
@@ -28,6 +31,24 @@ class Offsets(tools.TestCase):
         for cls, ours, theirs in zip(classes, model.splitlines(), report.read_text().splitlines(),
                                      strict=True):
             self.assertEqual(ours.split(), [str(sizes[cls.number]), *theirs.split()], cls)
+        self.check_layout_command(dump, classes, report.read_text().splitlines())
+
+    def check_layout_command(self, dump, classes, offsets):
+        """With nothing but the dump to go by. It cannot tell which fields are contended."""
+        found = {(row["class"], row["field"]): row
+                 for row in tools.rows("layout", dump, "--class", "C*")
+                 if row["declared_by"] == row["class"]}
+        padded = set()
+        for cls, theirs in zip(classes, offsets):
+            if cls.contended or cls.parent in padded or any(group for _, group in cls.fields):
+                padded.add(cls.number)
+            for index, offset in enumerate(theirs.split()):
+                row = found[f"C{cls.number}", f"f{index}"]
+                if cls.number in padded:
+                    self.assertEqual(row["offset_source"], "guessed", cls)
+                else:
+                    self.assertEqual((row["offset"], row["offset_source"]), (offset, "inferred"),
+                                     cls)
 
     def test_8(self):
         self.check(8, JDK8)

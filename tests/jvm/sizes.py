@@ -11,6 +11,8 @@ from support import tools
 
 LETTERS = dict(zip("ZCFDBSIJ", "boolean char float double byte short int long".split()))
 DRIFT = 8
+# Serial leaves garbage in place as fillers, which the next collection may remove.
+SERIAL = ["-XX:+UseSerialGC", "-XX:MarkSweepAlwaysCompactCount=1"]
 
 
 def plain(name):
@@ -60,3 +62,24 @@ def assert_exact(dump, histogram, least_percent=100):
     assert compared > len(theirs(histogram)) / 2, f"only {compared} classes could be compared"
     assert (compared - len(wrong)) * 100 >= least_percent * compared, \
         "\n".join([f"{len(wrong)} of {compared} classes differ:", *wrong])
+
+
+def assert_ledger_adds_up(dump, *options):
+    """Returns the ledger, which has the histogram's total."""
+    ledger = {row["part"]: int(row["bytes"]) for row in tools.rows("layout", dump, *options)}
+    total = sum(size for _, size in ours(dump, *options).values())
+    assert sum(ledger.values()) == total, f"{ledger} does not add up to {total}"
+    return ledger
+
+
+def assert_parts_cover(dump, *options):
+    """The parts of each class that has instances of one size begin at 0 and end at that size."""
+    ends = collections.defaultdict(set)
+    end = 0
+    for row in tools.rows("layout", dump, "--class", "*", *options):
+        assert int(row["offset"]) in (0, end), row
+        end = int(row["offset"]) + int(row["size"])
+        ends[row["class"]].add(end)
+    for row in tools.rows("histogram", dump, *options):
+        if not row["class"].endswith(("[]", "java.lang.Class", ".StackChunk")):
+            assert int(row["shallow"]) // int(row["count"]) in ends[row["class"]], row

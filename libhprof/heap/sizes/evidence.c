@@ -268,6 +268,7 @@ void hp_find_layout(struct hp_sizes *sizes)
     } else if (heap->dialect == HP_DIALECT_ANDROID) {
         /* ART declares the header as fields of Object; Dalvik begins all arrays on 8 bytes. */
         bool is_art = has_field(hp_class_named(heap, "java.lang.Object"), "shadow$_klass_");
+        sizes->vm.field_rules = HPROF_FIELD_RULES_JDK25;
         adopt_format(sizes, (struct format){8, 4, is_art ? 12 : 16});
         rest_format_on(sizes, is_art ? "assumed: as ART has it" : "assumed: as Dalvik has it");
     } else {

@@ -7,7 +7,7 @@
 
 #define REGION_BITS 18        /* no collector has smaller regions */
 #define SPACE_ALIGNMENT 65536 /* of the start of any region or generation */
-#define LEAST_PADDED 56       /* two narrow runs of padding, less what alignment may hide */
+#define NARROW_PADDING 32     /* the width may yet turn out to be this */
 #define BUCKET_BITS 13
 #define HEAP_WEIGHT 16 /* the whole heap's rate counts as so many of a region's own samples */
 
@@ -35,8 +35,9 @@ static bool ends_region(const struct hp_sample *sample)
 static uint64_t surveyed_size(const struct hp_sizes *sizes, const struct hp_shape *shape)
 {
     uint64_t size = hp_shape_size(sizes, shape);
+    uint64_t width = hp_min(sizes->vm.contended_padding, NARROW_PADDING);
     bool is_hole = shape->bound >= size + hp_least_object(&sizes->vm) &&
-                   (shape->bound < size + LEAST_PADDED || !shape->may_be_contended);
+                   (shape->bound + 8 < size + 2 * width || !shape->may_be_contended);
     return is_hole ? size : shape->bound;
 }
 
@@ -69,6 +70,11 @@ struct hp_holes *hp_holes_survey(const struct hp_sizes *sizes)
         }
     }
     return holes;
+}
+
+bool hp_holes_none(const struct hp_holes *holes)
+{
+    return !holes->all.holes;
 }
 
 double hp_holes_share(const struct hp_sizes *sizes, uint64_t size)

@@ -69,9 +69,12 @@ void hp_shape_extend(const struct hp_sizes *sizes, const struct hprof_vm_layout 
     const struct hp_known *known = recipe->known;
     struct view view = {sizes, shape->cls, recipe, .placed = placed, .context = context};
     uint32_t injected = 0;
-    /* The fields that ART gives Object are its header. */
-    if (sizes->heap->dialect == HP_DIALECT_ANDROID && !shape->super)
-        return;
+    if (sizes->heap->dialect == HP_DIALECT_ANDROID) {
+        /* The fields that ART gives Object are its header, and references always come first. */
+        if (!shape->super)
+            return;
+        state->ends_in_reference = true;
+    }
     for (unsigned i = 0; known && i < HP_MOST_INJECTED && known->injected[i].name; i++)
         if (!declares(shape->cls, known->injected[i].name))
             view.injected[injected++] = &known->injected[i];
@@ -109,6 +112,8 @@ uint64_t hp_shape_adopt(const struct hp_sizes *sizes, struct hp_shape *shape,
                         const struct hp_recipe *recipe)
 {
     const struct hp_shape *super = shape->super;
+    bool places = super && (super->cls->field_count || super->recipe.known || super->recipe.excess);
+    shape->next_placing = places || !super ? super : super->next_placing;
     shape->recipe = *recipe;
     shape->guessed = recipe->excess || hp_guess_pads(&recipe->guess) || (super && super->guessed);
     return hp_shape_try(sizes, shape, recipe, &shape->state, NULL, NULL);

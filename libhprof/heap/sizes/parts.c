@@ -4,6 +4,7 @@
 #include "heap/sizes/recorded.h"
 #include "heap/sizes/shape.h"
 
+#define CACHE_LINE 64
 #define WIDEST 8 /* no gap for the sake of a field's alignment is this long */
 
 struct cutter {
@@ -17,6 +18,7 @@ struct cutter {
     hprof_part_fn *visit; /* null once it has had enough */
     void *context;
     uint64_t at;
+    bool padded; /* somewhere below `at` */
 };
 
 static void add_field(void *context, const struct hp_placed_field *field)
@@ -35,7 +37,8 @@ static void add_field(void *context, const struct hp_placed_field *field)
 static bool place_as_recorded(struct cutter *cutter)
 {
     cutter->source = HPROF_OFFSET_RECORDED;
-    for (const struct hp_class *cls = cutter->cls; cls; cls = cls->super) {
+    for (const struct hp_shape *shape = hp_shape_of(cutter->sizes, cutter->cls); shape; shape = shape->next_placing) {
+        const struct hp_class *cls = shape->cls;
         const char *offsets = hp_note_text(cls->note, "offsets");
         cutter->declared_by = cls;
         for (uint32_t i = 0, offset; i < cls->field_count; i++) {
@@ -58,7 +61,7 @@ static void place_by_model(struct cutter *cutter)
     struct hp_layout_state state;
     cutter->fields.count = 0;
     cutter->padded_end = shape->state.end;
-    for (const struct hp_shape *above = shape; above; above = above->super) {
+    for (const struct hp_shape *above = shape; above; above = above->next_placing) {
         cutter->declared_by = above->cls;
         cutter->source =
             sizes->hotspot && !above->guessed ? HPROF_OFFSET_INFERRED : HPROF_OFFSET_GUESSED;
@@ -82,30 +85,29 @@ static void fill(struct cutter *cutter, enum hprof_part_kind kind, uint64_t size
     hand_over(cutter, (struct hprof_part){.kind = kind, .source = cutter->source, .size = size});
 }
 
-static enum hprof_part_kind kind_of_hole(const struct cutter *cutter, uint64_t size)
+/*
+ * A hole in a runtime's object may be a member that it did not declare. It counts as padding where
+ * it has the width of that, or gives a field a cache line of its own.
+ */
+static bool is_padding(const struct cutter *cutter, uint64_t size, uint64_t end)
 {
     const struct hp_sizes *sizes = cutter->sizes;
-    uint32_t width = sizes->vm.contended_padding;
-    bool padded = sizes->hotspot ? hp_shape_of(sizes, cutter->cls)->state.padding
-                                 : cutter->source == HPROF_OFFSET_RECORDED && size % width == 0;
-    return padded ? HPROF_PART_CONTENDED : HPROF_PART_UNEXPLAINED;
+    if (sizes->hotspot)
+        return hp_shape_of(sizes, cutter->cls)->state.padding;
+    bool is_tail = end == cutter->cls->public.instance_size;
+    return cutter->source == HPROF_OFFSET_RECORDED &&
+           (size % sizes->vm.contended_padding == 0 ||
+            (end % CACHE_LINE == 0 && size >= CACHE_LINE / 2 && (!is_tail || cutter->padded)));
 }
 
-static void fill_up_to(struct cutter *cutter, uint64_t offset)
+/* What is short of a multiple of `unit` is of the kind `rest`. */
+static void fill_hole(struct cutter *cutter, uint64_t end, uint64_t unit, enum hprof_part_kind rest)
 {
-    uint64_t hole = offset - cutter->at, large = hole / WIDEST * WIDEST;
-    fill(cutter, kind_of_hole(cutter, large), large);
-    fill(cutter, HPROF_PART_GAP, hole - large);
-}
-
-static void fill_tail(struct cutter *cutter, uint64_t size)
-{
-    uint64_t alignment = cutter->sizes->vm.alignment;
-    if (cutter->padded_end > cutter->at && cutter->padded_end <= size)
-        fill_up_to(cutter, cutter->padded_end);
-    uint64_t rest = size - cutter->at, large = rest / alignment * alignment;
-    fill(cutter, kind_of_hole(cutter, large), large);
-    fill(cutter, HPROF_PART_ALIGNMENT, rest - large);
+    uint64_t large = (end - cutter->at) / unit * unit;
+    bool padded = large && is_padding(cutter, large, end);
+    cutter->padded |= padded;
+    fill(cutter, padded ? HPROF_PART_CONTENDED : HPROF_PART_UNEXPLAINED, large);
+    fill(cutter, rest, end - cutter->at);
 }
 
 static int compare_fields(const void *left, const void *right)
@@ -116,12 +118,35 @@ static int compare_fields(const void *left, const void *right)
     return order || !a->name || !b->name ? order : strcmp(a->name, b->name);
 }
 
-/* A field that overlaps another or the end, as in a union or a damaged dump, is left out. */
+/*
+ * Where a class is smaller than the model has it, fields overlap. This moves them down into what
+ * holes there are, each on a multiple of its size if `aligned`. Returns whether all have room.
+ */
+static bool squeeze(struct cutter *cutter, bool aligned, bool apply)
+{
+    uint64_t limit = cutter->cls->public.instance_size;
+    for (size_t i = cutter->fields.count; i--;) {
+        struct hprof_part *field = &cutter->fields.items[i];
+        if (limit < cutter->sizes->vm.header + field->size)
+            return false;
+        limit = hp_min(field->offset, limit - field->size);
+        limit -= aligned && field->name ? limit % field->size : 0;
+        if (apply && limit != field->offset) {
+            field->offset = limit;
+            field->source = HPROF_OFFSET_GUESSED;
+        }
+    }
+    return limit >= cutter->sizes->vm.header;
+}
+
+/* A field that still overlaps another or the end, as in a union or a damaged dump, is left out. */
 static void cut_instance(struct cutter *cutter)
 {
     uint64_t size = cutter->cls->public.instance_size;
     uint64_t header = hp_min(cutter->sizes->vm.header, size);
     HP_SORT(&cutter->fields, compare_fields);
+    if (cutter->source == HPROF_OFFSET_GUESSED && squeeze(cutter, false, false))
+        squeeze(cutter, squeeze(cutter, true, false), true);
     if (cutter->fields.count)
         header = hp_min(header, cutter->fields.items[0].offset);
     hand_over(cutter, (struct hprof_part){.kind = HPROF_PART_HEADER,
@@ -132,11 +157,13 @@ static void cut_instance(struct cutter *cutter)
     for (size_t i = 0; i < cutter->fields.count; i++) {
         const struct hprof_part *field = &cutter->fields.items[i];
         if (field->offset >= cutter->at && field->offset + field->size <= size) {
-            fill_up_to(cutter, field->offset);
+            fill_hole(cutter, field->offset, WIDEST, HPROF_PART_GAP);
             hand_over(cutter, *field);
         }
     }
-    fill_tail(cutter, size);
+    if (cutter->padded_end > cutter->at && cutter->padded_end <= size)
+        fill_hole(cutter, cutter->padded_end, WIDEST, HPROF_PART_GAP);
+    fill_hole(cutter, size, cutter->sizes->vm.alignment, HPROF_PART_ALIGNMENT);
 }
 
 static void cut_array(struct cutter *cutter)

@@ -13,9 +13,9 @@
 #define ODDS_INHERITED 2e-2 /* ...the guess about an ancestor is off by a word or two, or a run */
 #define SMALL_EXCESS 32
 
-/* Where holes are rarer than this, even an excess that has no known cause is believed. */
-#define PACKED 2e-5
-#define LARGEST_UNKNOWN 1024
+/* Where holes are rarer than this, an excess with no known cause hints at another padding width. */
+#define PACKED 2e-4
+#define LARGEST_UNKNOWN 32768
 #define MOST_UNPLACED_RUNS 12
 #define NEAR 0.05      /* of padded classes, those that a guess misses by a word or two */
 #define UNPLACED 0.002 /* those that no guess comes near */
@@ -30,6 +30,7 @@ struct settler {
     uint64_t budget;
     bool found_padding;
     uint64_t unknown; /* classes with a large excess that nothing explains */
+    uint64_t least_unknown;
     /* By hash of the name, and from the first round: where one class is padded, others may be. */
     struct package {
         uint32_t classes, padded;
@@ -115,10 +116,14 @@ static void weigh_excess(struct settler *settler, struct hp_shape *shape, uint64
     if (is_padding(settler, shape, excess, chance, &recipe.guess) ||
         is_small_addition(sizes, shape, excess, chance)) {
         meet_bound(sizes, shape, recipe);
-    } else if (shape->recorded ||
-               (may_be_padded(shape) && excess <= LARGEST_UNKNOWN && any_hole <= PACKED)) {
-        settler->unknown += excess > SMALL_EXCESS;
+    } else if (shape->recorded) {
         meet_bound(sizes, shape, shape->recipe);
+    } else if (may_be_padded(shape) && excess <= LARGEST_UNKNOWN && any_hole <= PACKED) {
+        settler->unknown += excess > SMALL_EXCESS;
+        if (excess > SMALL_EXCESS && !shape->state.padding)
+            settler->least_unknown = hp_min(settler->least_unknown, excess);
+        if (shape->witnesses > 1 && hp_holes_none(settler->holes))
+            meet_bound(sizes, shape, shape->recipe);
     }
 }
 
@@ -203,22 +208,30 @@ static void settle_all(struct settler *settler)
 {
     settler->budget = GUESS_BUDGET;
     settler->unknown = 0;
+    settler->least_unknown = LARGEST_UNKNOWN;
     for (size_t i = 0; i < settler->sizes->count; i++)
         settle(settler, &settler->sizes->shapes[i]);
 }
 
-/* Where no class of the JDK tells the width of padding, the user's classes may. */
-static void try_narrower_padding(struct settler *settler)
+/* Where no class of the JDK tells the width of padding, the user's classes may:
+ * two or more, nearly all of which it explains. */
+static void try_other_padding(struct settler *settler)
 {
     struct hp_sizes *sizes = settler->sizes;
-    uint64_t fewest = settler->unknown;
+    uint64_t unknown = settler->unknown, fewest = UINT64_MAX;
     uint32_t best = sizes->vm.contended_padding;
-    for (uint32_t width = best / 2; fewest && width >= SMALL_EXCESS; width /= 2) {
-        sizes->vm.contended_padding = width;
+    /* The least excess is likely two runs, give or take a word. */
+    uint32_t half = (uint32_t)(settler->least_unknown / 16 * 8);
+    const uint32_t widths[] = {best / 2, half, half + 8, best / 4};
+    for (size_t i = 0; i < HP_COUNT(widths); i++) {
+        sizes->vm.contended_padding = widths[i];
         settle_all(settler);
-        if (settler->unknown < fewest) {
-            fewest = settler->unknown;
-            best = width;
+        uint64_t misses = settler->unknown;
+        for (size_t j = 0; j < sizes->count; j++)
+            misses += !!sizes->shapes[j].recipe.excess;
+        if (4 * settler->unknown < unknown && misses < fewest) {
+            fewest = misses;
+            best = widths[i];
             sizes->evidence[HP_FACT_PADDING] = "distances behind the program's padded classes";
         }
     }
@@ -233,8 +246,8 @@ bool hp_settle_shapes(struct hp_sizes *sizes)
         return false;
     clear_ancestors(sizes);
     settle_all(&settler);
-    if (settler.unknown && sizes->padding_assumed)
-        try_narrower_padding(&settler);
+    if (settler.unknown > 1 && sizes->padding_assumed)
+        try_other_padding(&settler);
     for (size_t i = 0; i < sizes->count; i++) {
         struct hp_shape *shape = &sizes->shapes[i];
         if (!shape->bound)

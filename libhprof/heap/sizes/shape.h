@@ -49,6 +49,7 @@ struct hp_shape {
 
     struct hp_recipe recipe;
     struct hp_layout_state state;
+    const struct hp_shape *next_placing; /* the nearest ancestor that has fields or an excess */
     bool guessed; /* it or an ancestor has a guess or an excess */
 
     bool vouched;  /* a subclass, too, exceeds the model by whole runs of padding */
@@ -159,6 +160,7 @@ static inline uint64_t hp_shape_size(const struct hp_sizes *sizes, const struct 
 
 struct hp_holes;
 struct hp_holes *hp_holes_survey(const struct hp_sizes *sizes);
+bool hp_holes_none(const struct hp_holes *holes);
 /* The chance that there is a hole behind each of the instances that set the class's bound. */
 double hp_holes_chance(const struct hp_holes *holes, const struct hp_shape *shape);
 /* Of holes, the share that have this size: large ones are rare, and none is less than an object. */
