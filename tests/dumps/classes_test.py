@@ -15,7 +15,7 @@ class ClassesTest(BytesCase):
         self.assertEqual(self.objects(heap.file(heap.heap(*heap.classes))), {})
         self.assertEqual(self.ask("histogram", heap.file(heap.heap())), [])
 
-    def test_a_class_that_is_loaded_twice_keeps_both_serials(self):
+    def test_a_class_that_is_listed_twice_is_one_class(self):
         heap = Sketch()
         heap.hold(heap.array(cls="[[I"))
         heap.name_class(heap.ids["[[I"], "[[I")
@@ -138,7 +138,7 @@ class ClassesTest(BytesCase):
     def test_shallow_sizes_are_modelled_and_aligned(self):
         heap = Sketch()
         for name, kind in ("Int", INT), ("Byte", BYTE):
-            heap.declare(name, size=1 << (kind & 3), value=kind)
+            heap.declare(name, dumped=1 << (kind & 3), value=kind)
             heap.new(name)
         heap.array(*10 * [0])
         for width, array in (4, "56"), (8, "96"):

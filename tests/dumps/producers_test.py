@@ -44,7 +44,7 @@ class BuiltTest(BytesCase):
 
     def test_android_ids_beside_those_of_objects(self):
         heap = Sketch(4, "1.0.3")
-        heap.declare("java.lang.String", size=16, value=OBJECT)
+        heap.declare("java.lang.String", dumped=16, value=OBJECT)
         heap.declare("Host", id=0x8000,
                      statics=[("$classOverhead", OBJECT, heap.primitives(bytes(8), id=0x8001))])
         heap.hold(heap.new("java.lang.String", 0x9000, value=heap.primitives(b"hi", id=0x9004)))
@@ -57,7 +57,7 @@ class BuiltTest(BytesCase):
         names = ["java.lang.Object", "java.lang.Class", "app.Node"]
         for number, name in enumerate(names):
             heap.declare(name, names[0] if number else None, id=0x2001 + 0x80 * number,
-                         size=[16, 128, 24][number])
+                         dumped=[16, 128, 24][number])
         for name in names:
             heap.hold(heap.new("java.lang.Class", heap.ids[name] - 1))
         heap.hold(heap.new("app.Node", 0x9000))

@@ -22,12 +22,12 @@ class Sketch(Builder):
         self.last_id += 0x40
         return self.last_id
 
-    def declare(self, name, super=BASE, /, *, statics=(), loader=0, id=None, size=0, **fields):
-        """`fields` gives each name its type. A class of the boot loader is a root."""
+    def declare(self, name, super=BASE, /, *, statics=(), loader=0, id=None, dumped=0, **fields):
+        """`fields` gives each name its type, and `dumped` is the size. A boot class is a root."""
         super = self.base if super == BASE else super
         id = self.ids[name] = id or self.fresh()
         self.fields[name] = [*fields.items(), *self.fields[super]]
-        record = self.cls(id, name, self.ids.get(super, 0), fields.items(), statics, size)
+        record = self.cls(id, name, self.ids.get(super, 0), fields.items(), statics, dumped)
         at = 5 + 2 * self.id_size
         self.classes.append(record[:at] + self.id(loader) + record[at + self.id_size:])
         if not loader:
@@ -159,8 +159,8 @@ def jvm(id_size=8):
 def android():
     heap = Sketch(4, "1.0.3", "java.lang.Object")
     heap.declare("java.lang.Class")
-    heap.declare("java.lang.String", size=16, count=INT, value=OBJECT)
-    heap.declare("android.app.Activity", size=24, mTitle=OBJECT, mDestroyed=BOOLEAN)
+    heap.declare("java.lang.String", dumped=16, count=INT, value=OBJECT)
+    heap.declare("android.app.Activity", dumped=24, mTitle=OBJECT, mDestroyed=BOOLEAN)
     for number, name in (b"Z", "zygote"), (b"A", "app"):
         heap.objects.append(b"\xfe\0\0\0" + number + heap.string(name))
         title = heap.new("java.lang.String", count=2, value=heap.primitives(b"\0h\0i", CHAR))
@@ -184,7 +184,7 @@ process\tresident=99\tlimit=100\tcommand=toy\ttracking=on""".format(",".join(["1
 def runtime(metadata=METADATA):
     """As our writer leaves one: an object with every tail."""
     heap = Sketch()
-    heap.declare("Dict", size=16, **{"<size>": LONG, "<items>": OBJECT, "<entries>": OBJECT,
+    heap.declare("Dict", dumped=16, **{"<size>": LONG, "<items>": OBJECT, "<entries>": OBJECT,
                                      "<attributes>": OBJECT, "<text>": OBJECT, "next": OBJECT})
     heap.declare("[Llibhprof/Tail;")
     for id, other in (0x2000, 0x3000), (0x3000, 0x2000):

@@ -210,7 +210,7 @@ class Waste(Case):
 
     def test_a_runtimes_objects_with_equal_text(self):
         heap = Sketch()
-        heap.declare("Str", size=16, **{"<text>": OBJECT})
+        heap.declare("Str", dumped=16, **{"<text>": OBJECT})
         for text in b"same", b"other", b"same", b"same":
             id = heap.fresh()
             heap.hold(heap.new("Str", id, **{"<text>": id + 8}))
