@@ -1,5 +1,6 @@
 """Installs from `make dist` with gcc and from a git URL with clang, and deletes the sources."""
 import os
+import re
 import shlex
 import shutil
 import unittest
@@ -83,6 +84,10 @@ class FromDist(Installed, tools.TestCase):
         run("tar", "-xf", archive, "-C", cls.scratch)
         return cls.scratch / archive.name.removesuffix(".tar.gz")
 
+    def exported(self):
+        lines = run("nm", "-D", "--defined-only", self.prefix / "lib/libhprof.so").stdout
+        return set(re.findall(r" [A-Z] (\w+)@", lines))
+
     def test_each_header_compiles_alone_as_c_and_cpp(self):
         headers, flags = files_in(self.prefix / "include"), self.pkg_config("--cflags", "libhprof")
         self.assertIn("hprof/writer/raw.h", headers)
@@ -93,6 +98,16 @@ class FromDist(Installed, tools.TestCase):
             for language, standard in ("c", "c11"), ("c++", "c++11"):
                 run(compiler, "-x", language, f"-std={standard}", "-pedantic", *STRICT, *flags,
                     "-fsyntax-only", *units)
+
+    def test_the_library_exports_what_the_headers_declare(self):
+        text = "".join(path.read_text() for path in (self.prefix / "include").rglob("*.h"))
+        self.assertEqual(self.exported(), set(re.findall(r"^HPROF_API [^(]*?(\w+)\(", text, re.M)))
+
+    def test_man_finds_every_function(self):
+        names, folder = sorted(self.exported()), self.prefix / "share/man"
+        self.assertIn("hprof_writer_open", names)
+        self.assertEqual([name for name in names if not (folder / f"man3/{name}.3").exists()], [])
+        run("man", "-M", folder, "-w", "hprof-stat", "hprof-dump", "hprof.5", *names)
 
     def test_the_manual_quotes_the_example(self):
         page = (self.prefix / "share/man/man3/hprof_writer.3").read_text()
