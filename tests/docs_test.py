@@ -107,9 +107,11 @@ class Maps(unittest.TestCase):
                 self.assertIn(f"`{path.name}", described)
 
     def test_each_page_that_is_named_exists(self):
-        pages = {page: page.read_text("utf-8").replace("\\-", "-") for page in ROOT.glob("man/*.[0-9]")}
-        known = {name for text in pages.values()
-                 for name in re.findall(r"[\w-]+", re.search(r"(?s)\.SH NAME(.*?)\s-\s", text)[1])}
+        pages = {page: page.read_text("utf-8").replace("\\-", "-")
+                 for page in ROOT.glob("man/*.[0-9]")}
+        known = {page.stem for page in pages}
+        known |= {name for text in pages.values()
+                  for name in re.findall(r"[\w-]+", re.search(r"(?s)\.SH NAME(.*?)\s-\s", text)[1])}
         for page, text in [*pages.items(), ("README.md", README)]:
             named = set(re.findall(r"\b((?:lib)?hprof[\w-]*) ?\([1-7]\)", text))
             self.assertEqual(named - known, set(), page)

@@ -48,8 +48,8 @@ def forget_index(name: str = "") -> None:
 
 
 def show(title: str, result: Result, target: float | None = None) -> None:
-    verdict = f"  target {target}: {'met' if result.ratio <= target else 'MISSED'}" if target else ""
-    print(f"  {title:22}{result}{verdict}", flush=True)
+    verdict = target and f"  target {target}: {'met' if result.ratio <= target else 'MISSED'}"
+    print(f"  {title:22}{result}{verdict or ''}", flush=True)
 
 
 def analyze(title: str, dump: Path, targets: tuple[float, ...] = (), runs: int = RUNS) -> None:
@@ -138,7 +138,8 @@ def writer() -> None:
 
 
 def python() -> None:
-    subprocess.run([sys.executable, Path(__file__).with_name("python_bench.py"), FOLDER], check=True)
+    script = Path(__file__).with_name("python_bench.py")
+    subprocess.run([sys.executable, script, FOLDER], check=True)
 
 
 def show_peer(title: str, command: Command, ours: Result) -> None:

@@ -8,8 +8,8 @@ import sys
 
 from support.tools import BUILD, FIXTURES, ROOT, run, stat
 
-QUESTIONS = ["histogram --retained", "objects", "objects --edges mat", "retained --class shop.Order",
-             "path 0x10240", "show 0x1040", "show 0x10100", "threads", "references",
+QUESTIONS = ["histogram --retained", "objects", "objects --edges mat", "path 0x10240",
+             "retained --class shop.Order", "show 0x1040", "show 0x10100", "threads", "references",
              "layout --class shop.Order", "layout --class shop.Z?hler", "native", "counters"]
 
 folder = FIXTURES / "releases" / sys.argv[1]
