@@ -64,7 +64,7 @@ static void start(struct parser *parser, const struct command *const *commands, 
 {
     *parser = (struct parser){.letters = "-:", .argc = argc, .argv = argv};
     for (size_t i = 0; i < count; i++) {
-        const struct option_spec *spec = commands[i] ? commands[i]->options : NULL;
+        const struct option_spec *spec = commands[i]->options;
         for (; spec && spec->name; spec++)
             add_option(parser, spec);
     }
@@ -166,7 +166,12 @@ static enum exit_status check_operands(const struct arguments *arguments)
         operand += *operand != NULL;
         name += length;
     }
-    return *operand ? fail_usage("unexpected argument '%s'", *operand) : EXIT_DONE;
+    if (!*operand)
+        return EXIT_DONE;
+    return fail_usage("unexpected argument '%s'%s", *operand,
+                      arguments->command->uses & USES_CLASS
+                          ? "; to name classes, use --class and quote the pattern"
+                          : "");
 }
 
 /*
@@ -193,7 +198,7 @@ static enum exit_status read_words(struct arguments *arguments, const char *name
 {
     struct parser parser;
     size_t operands = 0;
-    start(&parser, &arguments->command, 1, argc, argv);
+    start(&parser, &arguments->command, arguments->command != NULL, argc, argv);
     for (struct word word; (word = next_word(&parser)).kind != WORD_END;) {
         if (word.kind == WORD_OPERAND) {
             if (word.text != name && operands < MAX_OPERANDS)
@@ -219,7 +224,7 @@ enum exit_status arguments_parse_for(struct arguments *arguments, const struct c
 static const struct command *command_named(const struct tool *tool, const char *name)
 {
     for (size_t i = 0; name && i < tool->command_count; i++)
-        if (tool->commands[i] && strcasecmp(tool->commands[i]->name, name) == 0)
+        if (strcasecmp(tool->commands[i]->name, name) == 0)
             return tool->commands[i];
     return NULL;
 }
@@ -228,8 +233,7 @@ static enum exit_status reject_command(const struct tool *tool, const char *name
 {
     struct suggestion suggestion = {.typed = name, .length = strlen(name)};
     for (size_t i = 0; i < tool->command_count; i++)
-        if (tool->commands[i])
-            suggestion_consider(&suggestion, tool->commands[i]->name);
+        suggestion_consider(&suggestion, tool->commands[i]->name);
     if (suggestion.best)
         return fail_usage("unknown command '%s'; did you mean %s?", name, suggestion.best);
     return fail_usage("unknown command%s '%s'", tool->fallback ? " or file" : "", name);

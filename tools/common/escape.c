@@ -193,6 +193,9 @@ size_t text_break(const char *text, size_t width)
     for (size_t end = length; end > length / 3; end--)
         if (text[end] == ' ')
             return end;
+    for (size_t end = length; end > length / 2; end--)
+        if (strchr("._$/", text[end - 1]))
+            return end;
     return length ? length : first_character(text).length;
 }
 

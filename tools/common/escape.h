@@ -22,7 +22,7 @@ void escape_shell(struct buffer *out, const char *text);
 size_t text_width(const char *text);
 /* How many of its first bytes fit. */
 size_t text_fit(const char *text, size_t width);
-/* As above, but ending after a space where one is near, and never 0 for text that is left. */
+/* As above, but ending at a near space or joint of a name, and never 0 for text that is left. */
 size_t text_break(const char *text, size_t width);
 /* Adds escaped text and a newline, going on at `indent` past `width` columns. 0 is no limit. */
 void text_wrap(struct buffer *out, const char *text, size_t indent, size_t width);

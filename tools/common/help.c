@@ -101,21 +101,16 @@ static void add_command(struct buffer *out, const char *name, const struct comma
 
 void help_for_tool(struct buffer *out, const struct tool *tool)
 {
-    const struct command *first = tool->fallback;
+    const struct command *first = tool->fallback ? tool->fallback : tool->commands[0];
     buffer_printf(out, "Usage: %s %s ARGUMENT... [OPTION]...\n", tool->name,
                   tool->fallback ? "[COMMAND]" : "COMMAND");
     add_sentence(out, tool->summary);
     buffer_puts(out, "\nCommands:\n");
     if (tool->fallback)
         add_command(out, "", tool->fallback);
-    for (size_t i = 0; i < tool->command_count; i++) {
-        if (!tool->commands[i])
-            continue;
+    for (size_t i = 0; i < tool->command_count; i++)
         add_command(out, tool->commands[i]->name, tool->commands[i]);
-        first = first ? first : tool->commands[i];
-    }
-    if (first)
-        buffer_printf(out, "\nExample:\n  %s %s\n", tool->name, first->example);
+    buffer_printf(out, "\nExample:\n  %s %s\n", tool->name, first->example);
     buffer_printf(out,
                   "\n'%s COMMAND --help' lists a command's options, which may go anywhere.\n"
                   "Exit status: 0 done, 1 failed, 2 wrong usage, 3 answered from a damaged dump,\n"

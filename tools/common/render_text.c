@@ -6,15 +6,13 @@
 
 #include "common/escape.h"
 #include "common/output.h"
+#include "common/shorten.h"
 
 #define WINDOW_ROWS 4096
 #define GUTTER 2
 #define INDENT 2
-#define MAX_LEVELS                                                                               \
-    64               /* of indentation, or a long chain would print a quadratic number of spaces \
-                      */
-#define NARROWEST 10 /* a text column is never squeezed further */
-#define ELLIPSIS "..."
+#define MAX_LEVELS 64 /* of indentation, lest a chain print a quadratic number of spaces */
+#define NARROWEST 10  /* a text column is never squeezed further */
 
 #define BOLD "\033[1m"
 #define FAINT "\033[2m"
@@ -137,19 +135,6 @@ static void squeeze(const struct output *output, size_t *widths)
     }
 }
 
-/* Cuts in the middle, and keeps more of the end, where the telling part of a name is. */
-static void add_cut(struct buffer *out, const char *text, size_t full_width, size_t width)
-{
-    size_t kept = width > strlen(ELLIPSIS) ? width - strlen(ELLIPSIS) : 0;
-    size_t tail_width = kept - kept / 3;
-    const char *tail = text + text_fit(text, full_width - tail_width);
-    if (text_width(tail) > tail_width) /* a wide character lies across the cut */
-        tail += text_fit(tail, 2);
-    buffer_add(out, text, text_fit(text, kept / 3));
-    buffer_puts(out, ELLIPSIS);
-    buffer_puts(out, tail);
-}
-
 /* Puts into `piece` what of an entry goes on this line, and leaves the rest in the entry. */
 static void take_piece(struct output *output, struct entry *entry, size_t width, bool wrap,
                        struct buffer *piece)
@@ -160,7 +145,7 @@ static void take_piece(struct output *output, struct entry *entry, size_t width,
     if (wrap || entry->width <= width)
         buffer_add(piece, text, length);
     else
-        add_cut(piece, text, entry->width, width);
+        text_shorten(piece, text, width);
     entry->offset += length + strspn(text + length, " ");
     if (!output->text.strings.bytes[entry->offset])
         entry->width = 0;

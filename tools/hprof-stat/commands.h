@@ -7,23 +7,23 @@
 #define MAYBE __attribute__((weak))
 
 extern const struct command overview_command MAYBE;
-extern const struct command summary_command MAYBE;
-extern const struct command histogram_command MAYBE;
-extern const struct command objects_command MAYBE;
-extern const struct command retained_command MAYBE;
-extern const struct command tree_command MAYBE;
-extern const struct command path_command MAYBE;
-extern const struct command show_command MAYBE;
-extern const struct command leaks_command MAYBE;
-extern const struct command threads_command MAYBE;
-extern const struct command references_command MAYBE;
-extern const struct command waste_command MAYBE;
-extern const struct command layout_command MAYBE;
-extern const struct command native_command MAYBE;
-extern const struct command counters_command MAYBE;
-extern const struct command diff_command MAYBE;
-extern const struct command report_command MAYBE;
-extern const struct command verify_command MAYBE;
+extern const struct command summary_command;
+extern const struct command histogram_command;
+extern const struct command objects_command;
+extern const struct command retained_command;
+extern const struct command tree_command;
+extern const struct command path_command;
+extern const struct command show_command;
+extern const struct command leaks_command;
+extern const struct command threads_command;
+extern const struct command references_command;
+extern const struct command waste_command;
+extern const struct command layout_command;
+extern const struct command native_command;
+extern const struct command counters_command;
+extern const struct command diff_command;
+extern const struct command report_command;
+extern const struct command verify_command;
 
 /* The table of verify, which summary shows too. */
 void begin_defects(struct call *call, const char *title);

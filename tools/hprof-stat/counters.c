@@ -47,7 +47,7 @@ static enum exit_status run(struct call *call)
 const struct command counters_command = {
     .name = "counters",
     .operands = "FILE",
-    .summary = "What did the runtime count?",
+    .summary = "what the runtime counted",
     .details =
         "Lists the counters that were recorded with the dump, under the runtime's own names: "
         "for a JVM, its collections, spaces and GC CPU time from just before the pause.",

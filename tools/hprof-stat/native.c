@@ -111,7 +111,7 @@ static enum exit_status run(struct call *call)
 const struct command native_command = {
     .name = "native",
     .operands = "FILE",
-    .summary = "What is off the heap?",
+    .summary = "what is off the heap: native memory and buffers",
     .details = "Lists the JVM's native memory by category, where `hprof-dump capture` recorded it, "
                "and what of the resident size nothing accounts for. In any dump it finds the "
                "direct and mapped buffers, and their owners.",

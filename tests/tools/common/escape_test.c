@@ -1,4 +1,5 @@
 #include "common/escape.h"
+#include "common/shorten.h"
 #include "support/harness.h"
 
 #include <locale.h>
@@ -83,8 +84,34 @@ START_TEST(widths_are_in_columns)
         ck_assert_uint_eq(text_fit("a堆b", 2), 1);
         ck_assert_uint_eq(text_fit("a堆b", 3), 4);
         ck_assert_uint_eq(text_break("one two three", 9), 7);
+        ck_assert_uint_eq(text_break("java.util.HashMap", 14), 10);
         ck_assert_uint_eq(text_break("unbreakable", 4), 4);
         ck_assert_uint_eq(text_break("堆", 1), 3);
+    }
+END_TEST
+
+START_TEST(what_tells_least_is_given_up_first)
+    {
+        static const struct {
+            const char *text;
+            size_t width;
+            const char *shown;
+        } cases[] = {
+            {"java.util.concurrent.Future", 27, "java.util.concurrent.Future"},
+            {"java.util.concurrent.Future", 22, "j.u.concurrent.Future"},
+            {"java.util.concurrent.Future", 20, "j.u.c.Future"},
+            {"java.util.HashMap$TreeNode", 15, "j.u....TreeNode"},
+            {"map: java.util.HashMap size 1000", 22, "map: j.u.HashMap si..."},
+            {"shop.Order.note.text", 17, "s.Order.note.text"},
+            {"\"www.example.Org\"", 12, "\"www.exam..."},
+            {"builtins.dictionary", 12, "bui...ionary"},
+        };
+        for (size_t i = 0; i < COUNT_OF(cases); i++) {
+            struct buffer out = {0};
+            text_shorten(&out, cases[i].text, cases[i].width);
+            ck_assert_str_eq(buffer_text(&out), cases[i].shown);
+            buffer_free(&out);
+        }
     }
 END_TEST
 
@@ -96,4 +123,5 @@ void add_tests(TCase *tests)
     tcase_add_test(tests, json_is_valid_and_fits_in_a_script);
     tcase_add_test(tests, bash_reads_back_every_word);
     tcase_add_test(tests, widths_are_in_columns);
+    tcase_add_test(tests, what_tells_least_is_given_up_first);
 }

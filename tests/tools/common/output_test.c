@@ -103,7 +103,7 @@ START_TEST(a_terminal_gets_names_cut_and_paths_wrapped)
                    cell_text("App.CACHE -> entries -> table"));
         OUTPUT_ROW(&output, cell_count(2), cell_indented(cell_text("堆"), 1), cell_text("x"));
         expect(&output, "n  name              path\n"
-                        "1  com....op.Basket  App.CACHE ->\n"
+                        "1  c.e.shop.Basket   App.CACHE ->\n"
                         "                     entries -> table\n"
                         "2    堆              x\n");
     }
