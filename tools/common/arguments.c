@@ -89,11 +89,13 @@ static struct word next_word(struct parser *parser)
         int code = getopt_long(parser->argc, parser->argv, parser->letters, parser->longs, NULL);
         if (code == OPERAND)
             return (struct word){WORD_OPERAND, NULL, optarg};
-        if (code == ':' || code == '?')
-            return (struct word){code == ':' ? WORD_LACKS_VALUE : WORD_BAD, spec_of(parser, optopt),
-                                 parser->argv[optind - 1]};
+        bool refused = code == ':' || code == '?';
+        const struct option_spec *spec = spec_of(parser, refused ? optopt : code);
+        if (spec && !refused)
+            return (struct word){WORD_OPTION, spec, optarg};
         if (code != -1)
-            return (struct word){WORD_OPTION, spec_of(parser, code), optarg};
+            return (struct word){spec && code == ':' ? WORD_LACKS_VALUE : WORD_BAD, spec,
+                                 parser->argv[optind - 1]};
         parser->options_ended = true;
     }
     if (optind < parser->argc)

@@ -41,6 +41,7 @@ static enum exit_status run(struct call *call)
                                           "FILE` records those of a JVM.",
                                  .limit = call->limit,
                                  COLUMNS(columns)});
+    call_hint(call, "to see what is off the heap", "native", NULL);
     return call_result(heap, hprof_heap_counters(heap, add_row, call->output));
 }
 

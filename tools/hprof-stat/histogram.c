@@ -49,7 +49,7 @@ static enum exit_status run(struct call *call)
     begin_table(call, query.retained);
     enum hprof_status status = hprof_heap_histogram(heap, &query, add_class, &histogram);
 
-    if (histogram.first && (query.retained || query.class_glob))
+    if (histogram.first && query.class_glob)
         call_hint(call, "to see what keeps them alive", "path", "--class", histogram.first->name,
                   NULL);
     else if (histogram.first)

@@ -257,6 +257,7 @@ static enum exit_status run(struct call *call)
         return EXIT_FAILED;
     struct hprof_query query = call_query(call);
     query.limit = 0; /* the table applies it, so that the total is of all rows */
+    call_hint(call, "to see what else could be saved", "waste", NULL);
     if (change.header || change.reference || change.alignment)
         return call_result(report.heap, hprof_heap_forecast(report.heap, &change, &query,
                                                             add_forecast_row, &report));

@@ -105,6 +105,7 @@ static enum exit_status run(struct call *call)
         return EXIT_FAILED;
     add_totals_once(&listing);
     add_notes(&listing);
+    call_hint(call, "to see what the runtime counted", "counters", NULL);
     return list_owners(call, heap);
 }
 

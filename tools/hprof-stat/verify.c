@@ -43,6 +43,7 @@ static enum exit_status run(struct call *call)
     if (!hprof_heap_summary(heap)->damaged)
         output_line(call->output, "The dump is whole%s.",
                     listing.mendable ? "" : ", and nothing is known to trouble other tools");
+    call_hint(call, "to see who holds the memory", "leaks", NULL);
     return EXIT_DONE;
 }
 
