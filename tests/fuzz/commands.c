@@ -11,6 +11,7 @@
 #define MAX_WORDS 32
 
 const char *const command_lines[] = {
+    "hprof-stat FILE",
     "hprof-stat summary FILE",
     "hprof-stat histogram FILE --retained --format csv",
     "hprof-stat objects FILE --edges mat --format json",

@@ -76,6 +76,15 @@ class Planted:
         self.assertRegex(tools.stat("threads", self.before, "--limit", "1").stdout,
                          r"glutton 0x\w+ ran out of memory(?s:.*)at Planted.overreach")
 
+    def test_the_overview_is_one_screen(self):
+        self.assertRegex(tools.stat(self.before).stdout,
+                         "Out of memory +in thread glutton, at Planted.overreach")
+        text = tools.stat(self.after).stdout
+        self.assertRegex(text, r"(?s)objects.*byte\[\].*Suspects.*Next")
+        self.assertNotIn("Out of memory", text)
+        self.assertLessEqual(text.count("\n"), 26)
+        self.assertLessEqual({"summary", "histogram", "leaks"}, set(tables(self.after)))
+
     def test_references(self):
         answer = tables("references", self.after)
         soft, weak, final, _ = answer["references"]

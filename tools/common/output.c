@@ -149,6 +149,11 @@ bool output_is_text(const struct output *output)
     return output->renderer->audience == ONLY_TEXT;
 }
 
+bool output_shows_table(const struct output *output)
+{
+    return output->in_table && (output->renderer != &csv_renderer || output->tables == 1);
+}
+
 bool output_failed(const struct output *output)
 {
     return output->error;

@@ -91,6 +91,8 @@ void output_heading(struct output *output, const char *format, ...) PRINTF_LIKE(
 void output_line(struct output *output, const char *format, ...) PRINTF_LIKE(2);
 
 bool output_is_text(const struct output *output);
+/* False where this format drops the current table, whose rows are then not worth finding. */
+bool output_shows_table(const struct output *output);
 bool output_failed(const struct output *output);
 /* Whether such contents are to be left out. Columns marked `values` are blanked anyway. */
 bool output_hides_values(const struct output *output);

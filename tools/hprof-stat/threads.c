@@ -12,8 +12,7 @@ struct listing {
     uint64_t id;         /* of the one thread that is wanted, or 0 */
     const char *pattern; /* or NULL */
     hprof_thread_fn *add;
-    bool past_limit; /* whether `add` gets all threads */
-    uint64_t matched;
+    uint64_t matched, last_detailed;
     uint64_t hint_id;
     bool unmatched_stacks, unrooted_virtual;
     struct buffer text;
@@ -223,7 +222,10 @@ static bool has_name(const struct hprof_thread *thread, const char *pattern)
            (!strcmp(pattern, thread->name) || !fnmatch(pattern, thread->name, FNM_CASEFOLD));
 }
 
-/* The thread that ran out of memory is never lost to the limit, however little it holds. */
+/*
+ * The table of threads gets them all, for its total. Details are for those within the limit, and
+ * for the thread that ran out of memory however little it holds.
+ */
 static bool filter(void *context, const struct hprof_thread *thread)
 {
     struct listing *listing = context;
@@ -231,16 +233,21 @@ static bool filter(void *context, const struct hprof_thread *thread)
     if ((listing->id && id_of(thread->object) != listing->id) ||
         (listing->pattern && !has_name(thread, listing->pattern)))
         return true;
-    bool within = listing->matched++ < limit || !limit || listing->past_limit;
-    return !(within || thread->out_of_memory) || listing->add(listing, thread);
+    bool detailed = listing->matched++ < limit || !limit || thread->out_of_memory;
+    if (listing->add != add_thread)
+        return (!detailed || listing->add(listing, thread)) &&
+               listing->matched < listing->last_detailed;
+    if (detailed)
+        listing->last_detailed = listing->matched;
+    return add_thread(listing, thread);
 }
 
 static enum hprof_status each_thread(struct listing *listing, hprof_thread_fn *add)
 {
     struct hprof_query query = call_query(listing->call);
     query.limit = 0;
+    query.no_values = add == add_thread || add == add_frames;
     listing->add = add;
-    listing->past_limit = add == add_thread;
     listing->matched = 0;
     return hprof_heap_threads(listing->heap, &query, filter, listing);
 }
@@ -260,7 +267,8 @@ static enum hprof_status list_details(struct listing *listing)
     enum hprof_status status = HPROF_OK;
     for (size_t i = 0; !status && i < COUNT_OF(details); i++) {
         output_table(listing->call->output, &details[i].table);
-        status = each_thread(listing, details[i].add);
+        if (output_shows_table(listing->call->output))
+            status = each_thread(listing, details[i].add);
     }
     return status;
 }

@@ -3,13 +3,14 @@
 
 #include "heap/scan/names.h"
 
+/* Takes the roots of one frame from `*next` on. */
 static bool list_objects(struct hp_threads *threads, const struct hp_thread *thread, uint32_t frame,
-                         const struct hprof_stack_object **link)
+                         size_t *next, const struct hprof_stack_object **link)
 {
     const struct hp_stack_root *roots = threads->roots.items;
     uint64_t position = (uint64_t)thread->number << 32 | frame;
-    size_t first = hp_count_below(roots, threads->roots.count, sizeof *roots, position);
-    for (size_t i = first; i < threads->roots.count && roots[i].position == position; i++) {
+    for (size_t first = *next; *next < threads->roots.count && roots[*next].position == position;) {
+        size_t i = (*next)++;
         if (i > first && roots[i].node == roots[i - 1].node)
             continue;
         struct hprof_stack_object *held = hp_threads_take(threads, sizeof *held);
@@ -67,16 +68,18 @@ bool hp_describe_stack(struct hp_threads *threads, const struct hp_thread *threa
                        struct hprof_thread *row)
 {
     struct hprof_record record = hp_threads_record(threads, thread->trace);
+    size_t next = hp_count_below(threads->roots.items, threads->roots.count,
+                                 sizeof *threads->roots.items, (uint64_t)thread->number << 32);
     const struct hprof_stack_frame **link = &row->frames;
     for (uint32_t i = 0; i < record.as.trace.count; i++) {
         struct hprof_stack_frame *frame = hp_threads_take(threads, sizeof *frame);
         if (!frame || !hp_thread_frame(threads, thread, i, frame) ||
-            !list_objects(threads, thread, i, &frame->objects))
+            !list_objects(threads, thread, i, &next, &frame->objects))
             return false;
         *link = frame;
         link = &frame->next;
     }
     row->frame_count = thread->trace ? record.as.trace.count : HPROF_ABSENT;
     row->out_of_memory = marks_out_of_memory(row->frames);
-    return list_objects(threads, thread, UINT32_MAX, &row->objects);
+    return list_objects(threads, thread, UINT32_MAX, &next, &row->objects);
 }
