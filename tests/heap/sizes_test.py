@@ -183,9 +183,9 @@ class Producers(Case):
     def test_android_is_believed(self):
         heap = Packed(4, "1.0.3", "java.lang.Object")
         heap.classes.clear()
-        heap.declare("java.lang.Object", None, id=heap.ids["java.lang.Object"], size=8,
+        heap.declare("java.lang.Object", None, id=heap.ids["java.lang.Object"], dumped=8,
                      **{"shadow$_klass_": OBJECT, "shadow$_monitor_": INT})
-        heap.declare("View", size=13, parent=OBJECT, shown=BYTE)
+        heap.declare("View", dumped=13, parent=OBJECT, shown=BYTE)
         heap.put("View", 64, count=3)
         heap.primitives(bytes(4), id=heap.take(64))
         self.write(heap)
@@ -199,10 +199,10 @@ class Producers(Case):
     def test_graalvm_is_believed_and_its_classes_count_once(self):
         heap = Packed(base="java.lang.Object")
         address = heap.take(96)
-        heap.declare("java.lang.Class", id=address + 1, size=96)
+        heap.declare("java.lang.Class", id=address + 1, dumped=96)
         heap.new("java.lang.Class", address)
         for number in range(CROWD):
-            heap.declare(f"Kind{number}", size=40, a=OBJECT)
+            heap.declare(f"Kind{number}", dumped=40, a=OBJECT)
             heap.put(f"Kind{number}", 40)
             heap.array(*[0] * number, cls="[Ljava.lang.Object;",
                        id=heap.take(-(-(12 + 4 * number) // 8) * 8))

@@ -184,8 +184,8 @@ process\tresident=99\tlimit=100\tcommand=toy\ttracking=on""".format(",".join(["1
 def runtime(metadata=METADATA):
     """As our writer leaves one: an object with every tail."""
     heap = Sketch()
-    heap.declare("Dict", dumped=16, **{"<size>": LONG, "<items>": OBJECT, "<entries>": OBJECT,
-                                     "<attributes>": OBJECT, "<text>": OBJECT, "next": OBJECT})
+    tails = dict.fromkeys(["<items>", "<entries>", "<attributes>", "<text>"], OBJECT)
+    heap.declare("Dict", dumped=16, **{"<size>": LONG}, **tails, next=OBJECT)
     heap.declare("[Llibhprof/Tail;")
     for id, other in (0x2000, 0x3000), (0x3000, 0x2000):
         heap.new("Dict", id, **{"<size>": 96, "<items>": id + 8, "<entries>": id + 16,
