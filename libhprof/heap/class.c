@@ -30,6 +30,15 @@ int hp_compare_classes(const struct hp_class *a, const struct hp_class *b)
     return order ? order : hp_order(a->index, b->index);
 }
 
+bool hp_is_of_jdk(const char *name)
+{
+    static const char *const packages[] = {"java.", "javax.", "jdk.", "sun.", "com.sun."};
+    for (size_t i = 0; i < HP_COUNT(packages); i++)
+        if (!strncmp(name, packages[i], strlen(packages[i])))
+            return true;
+    return false;
+}
+
 void hp_class_record(const struct hprof_heap *heap, const struct hp_class *cls,
                      struct hprof_record *record)
 {

@@ -75,6 +75,9 @@ const struct hp_class *hp_class_ancestor(const struct hp_class *cls, const char 
 /* The order of the histogram: most bytes first, then by name. No two classes are equal. */
 int hp_compare_classes(const struct hp_class *a, const struct hp_class *b);
 
+/* Whether a class of this name is the JDK's. */
+bool hp_is_of_jdk(const char *name);
+
 /* Decodes the CLASS_DUMP. Where there is none, all of `record` is zero. */
 void hp_class_record(const struct hprof_heap *heap, const struct hp_class *cls,
                      struct hprof_record *record);

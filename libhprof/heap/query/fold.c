@@ -78,7 +78,7 @@ static int compare_rankings(const void *left, const void *right)
 bool hp_fold_select(struct hp_fold *fold, uint64_t limit)
 {
     struct hp_row *rows = fold->rows.items;
-    struct ranking *best = hp_malloc(fold->rows.count * sizeof *best);
+    struct ranking *best = hp_calloc(fold->rows.count, sizeof *best);
     size_t count = 0;
     if (!best)
         return hp_no_memory(fold->heap);

@@ -4,6 +4,8 @@
  */
 #include "heap/sizes/known.h"
 
+#include "heap/class.h"
+
 #include "base/bytes.h"
 
 #include <string.h>
@@ -129,11 +131,6 @@ static bool begins_with(const char *text, const char *prefix)
 
 bool hp_may_be_contended(const char *class_name)
 {
-    static const char *const platform[] = {"java.", "javax.", "jdk.", "sun.", "com.sun."};
-    if (strstr(class_name, "$$Lambda"))
-        return false;
-    for (size_t i = 0; i < HP_COUNT(platform); i++)
-        if (begins_with(class_name, platform[i]))
-            return begins_with(class_name, CONCURRENT);
-    return true;
+    return !strstr(class_name, "$$Lambda") &&
+           (!hp_is_of_jdk(class_name) || begins_with(class_name, CONCURRENT));
 }

@@ -78,6 +78,24 @@ class Shapes(tools.TestCase):
         self.assertEqual([suspect[key] for key in ("kind", "class", "count", "path")],
                          ["group", "Callback", "100", "unknown root Callback -> state"])
 
+    def test_a_group_of_threads_shows_a_typical_one(self):
+        heap = Sketch()
+        heap.thread("main", 1, heap.primitives(bytes(MIB)))
+        for serial in range(2, 60):
+            heap.thread("worker", serial, heap.array(heap.primitives(bytes(MIB // 8))))
+        [suspect] = rows("leaks", self.save(heap))
+        self.assertEqual(suspect["kind"], "group")
+        self.assertRegex(suspect["path"], '^thread "worker" -> local java.lang.Object')
+
+    def test_the_jdk_may_keep_a_cache_that_a_program_may_not(self):
+        for owner, suspects in ("sun/util/Bundles", 0), ("shop/Bundles", 1):
+            heap = Sketch()
+            for number, name in enumerate([owner, *"ABCDEFGHIJ"]):
+                buffers = heap.array(*[heap.primitives(bytes(MIB // 2))
+                                       for _ in range(3 if number else 10)])
+                heap.declare(name, statics=[("CACHE", OBJECT, buffers)])
+            self.assertEqual(len(rows("leaks", self.save(heap))), suspects)
+
     def test_a_static_is_preferred_to_a_frame_that_is_nearer(self):
         heap = Sketch()
         heap.declare("Map", table=OBJECT)

@@ -18,7 +18,7 @@
 
 struct hp_pile {
     uint32_t node; /* where the path ends */
-    bool of_roots; /* it is spread over like roots, and `node` lies under the heaviest */
+    bool of_roots; /* it is spread over like roots, and `node` lies under a typical one */
 };
 
 struct hp_suspect {

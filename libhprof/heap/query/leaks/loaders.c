@@ -57,7 +57,7 @@ bool hp_list_loaders(struct hp_leaks *leaks)
         if (!may_repeat(leaks, cls))
             continue;
         sorted[count++] = cls;
-        ok = loader_of(leaks, cls) ||
+        ok = hp_map_get(&leaks->loader_of, cls->public.loader_id) ||
              (HP_PUSH(&leaks->loaders,
                       (struct hp_loader){.node = hp_node(heap, cls->public.loader_id)}) &&
               hp_map_put(&leaks->loader_of, cls->public.loader_id, leaks->loaders.count));

@@ -6,10 +6,12 @@
 #include "heap/collection.h"
 #include "heap/query/leaks/leaks.h"
 
+#include <math.h>
+
 #define LONGEST_PERIOD 4  /* of a chain whose links are several objects each */
 #define LEAST_LINKS 3     /* that make a chain */
 #define LEAST_NESTINGS 16 /* likewise, of containers, which nest in ordinary data too */
-#define BYSTANDER 100     /* a thread so many times lighter than the heaviest is not in its band */
+#define BYSTANDER 20      /* a thread so many times lighter than a typical one is not in its band */
 
 struct branch {
     uint32_t node;
@@ -96,14 +98,19 @@ static uint32_t head_of_chain(const struct hp_leaks *leaks, uint32_t node)
     return cls && !hp_is_container(cls) && hp_is_collection(cls) ? owner : node;
 }
 
-/* Whether the node's parts are alike, and none is half of it. */
+/* Whether the node's parts are alike, and none is half of it; or it is a collection with two ends.
+ */
 static bool is_crowd(const struct hp_leaks *leaks, uint32_t node)
 {
     const struct hprof_heap *heap = leaks->heap;
+    const struct hp_class *cls = hp_class_of(heap, node);
     uint32_t top = leaks->heaviest[node];
-    return top && leaks->weight[top] <= leaks->weight[node] / 2 && !is_listed_class(leaks, top) &&
-           (hp_shape_index(heap, top) == hp_shape_index(heap, node) ||
-            holds_elements(hp_class_of(heap, node))) &&
+    if (!top || leaks->weight[top] > leaks->weight[node] - leaks->weight[node] / 10)
+        return false;
+    if (!hp_is_container(cls) && hp_is_collection(cls))
+        return true;
+    return leaks->weight[top] <= leaks->weight[node] / 2 && !is_listed_class(leaks, top) &&
+           (hp_shape_index(heap, top) == hp_shape_index(heap, node) || hp_is_container(cls)) &&
            !is_namespace(leaks, node);
 }
 
@@ -132,10 +139,16 @@ static void examine(struct descent *job, struct branch branch)
 
 /* ---- At the top ---- */
 
+struct members {
+    uint64_t weight;
+    double squares; /* of their weights */
+    uint32_t heaviest;
+};
+
 /* The roots of one class, or all threads. */
 struct band {
-    uint64_t weight, light_weight;
-    uint32_t heaviest, heaviest_light;
+    struct members all, light; /* where one root is half of all, only the light ones are a band */
+    uint32_t typical;
     uint8_t pile;
 };
 
@@ -149,17 +162,31 @@ static struct band *band_of(const struct hp_leaks *leaks, struct band *bands, ui
                                                                   : hp_shape_index(heap, node)];
 }
 
-static void enlist(const struct hp_leaks *leaks, struct band *band, uint32_t node)
+static void enlist(const struct hp_leaks *leaks, struct members *members, uint32_t node)
 {
-    const uint64_t *weight = leaks->weight;
-    band->weight += weight[node];
-    if (!band->heaviest || weight[node] > weight[band->heaviest])
-        band->heaviest = node;
-    if (weight[node] >= leaks->bar)
-        return;
-    band->light_weight += weight[node];
-    if (!band->heaviest_light || weight[node] > weight[band->heaviest_light])
-        band->heaviest_light = node;
+    uint64_t weight = leaks->weight[node];
+    members->weight += weight;
+    members->squares += (double)weight * (double)weight;
+    if (!members->heaviest || weight > leaks->weight[members->heaviest])
+        members->heaviest = node;
+}
+
+static const struct members *members_of(const struct hp_leaks *leaks, const struct band *band)
+{
+    return leaks->weight[band->all.heaviest] > band->all.weight / 2 ? &band->light : &band->all;
+}
+
+static bool is_member(const struct hp_leaks *leaks, const struct band *band, uint32_t node)
+{
+    uint32_t heaviest = band ? members_of(leaks, band)->heaviest : 0;
+    return heaviest && leaks->weight[node] <= leaks->weight[heaviest];
+}
+
+/* How far a member's weight is from that of the member in which the average byte lies. */
+static double oddity(const struct hp_leaks *leaks, const struct band *band, uint32_t node)
+{
+    const struct members *members = members_of(leaks, band);
+    return fabs((double)leaks->weight[node] - members->squares / (double)members->weight);
 }
 
 /* Where the weight of one member of a band lies. */
@@ -177,14 +204,10 @@ static uint32_t bottom_of(const struct hp_leaks *leaks, uint32_t node)
 /* A runtime roots many unrelated objects of common classes, so other bands must weigh more. */
 static void judge_band(struct hp_leaks *leaks, struct band *band, bool of_threads)
 {
-    if (band->heaviest && leaks->weight[band->heaviest] > band->weight / 2) {
-        band->weight = band->light_weight;
-        band->heaviest = band->heaviest_light;
-    }
     /* Where a container is lost, its elements are all that is left of a leak. */
     bool telling = of_threads || leaks->heap->summary.roots_inferred;
-    if (band->weight >= hp_raised_bar(leaks, telling ? 1 : 2))
-        band->pile = add_pile(leaks, bottom_of(leaks, band->heaviest), true);
+    if (members_of(leaks, band)->weight >= hp_raised_bar(leaks, telling ? 1 : 2))
+        band->pile = add_pile(leaks, bottom_of(leaks, band->typical), true);
 }
 
 static void examine_roots(struct descent *job, struct band *bands, const uint32_t *roots,
@@ -193,18 +216,25 @@ static void examine_roots(struct descent *job, struct band *bands, const uint32_
     struct hp_leaks *leaks = job->leaks;
     uint32_t threads = leaks->heap->class_count;
     struct band *band;
+    for (size_t i = 0; i < count; i++) {
+        if (!(band = band_of(leaks, bands, roots[i])))
+            continue;
+        enlist(leaks, &band->all, roots[i]);
+        if (leaks->weight[roots[i]] < leaks->bar)
+            enlist(leaks, &band->light, roots[i]);
+    }
     for (size_t i = 0; i < count; i++)
-        if ((band = band_of(leaks, bands, roots[i])))
-            enlist(leaks, band, roots[i]);
+        if (is_member(leaks, band = band_of(leaks, bands, roots[i]), roots[i]) &&
+            (!band->typical || oddity(leaks, band, roots[i]) < oddity(leaks, band, band->typical)))
+            band->typical = roots[i];
     for (uint32_t i = 0; i <= threads; i++)
         judge_band(leaks, &bands[i], i == threads);
     for (size_t i = 0; i < count; i++) {
         uint64_t weight = leaks->weight[roots[i]];
-        band = band_of(leaks, bands, roots[i]);
-        if (!band || !band->pile || weight > leaks->weight[band->heaviest]) {
+        if (!is_member(leaks, band = band_of(leaks, bands, roots[i]), roots[i]) || !band->pile) {
             if (weight >= leaks->bar)
                 push(job, roots[i], 0);
-        } else if (band != &bands[threads] || weight >= leaks->weight[band->heaviest] / BYSTANDER) {
+        } else if (band != &bands[threads] || weight >= leaks->weight[band->typical] / BYSTANDER) {
             leaks->pile_of[roots[i]] = band->pile;
         }
     }

@@ -4,7 +4,7 @@
 
 #define FURTHEST_KEEPER 8 /* steps above a pile */
 #define JAR_INDEX "java.util.zip.ZipFile$Source"
-#define LARGEST_JAR_INDEX (64 << 20)
+#define LARGEST_HOUSEKEEPING (64 << 20)
 
 /* Of one class in one pile. A *member* is an object that nothing else in the pile dominates. */
 struct share {
@@ -132,14 +132,27 @@ static void note_weakness(const struct hp_leaks *leaks, const struct tally *its,
     }
 }
 
-/* A JVM keeps the directory of each jar on its class path, which is most of a small heap. */
-static bool is_jar_index(const struct hp_leaks *leaks, const struct hp_suspect *suspect)
+/*
+ * The JDK's caches of its own data must weigh more to be suspects. Those that are soft, and its
+ * index of the jars on the class path, can be most of a small heap.
+ */
+static bool is_housekeeping(const struct hp_leaks *leaks, const struct tally *its,
+                            const struct hp_suspect *suspect)
 {
+    const struct hprof_heap *heap = leaks->heap;
     uint32_t root = suspect->pile;
     while (leaks->owner[root])
         root = leaks->owner[root];
-    const struct hp_class *cls = hp_as_class(leaks->heap, root);
-    return cls && !strcmp(cls->public.name, JAR_INDEX) && suspect->retained < LARGEST_JAR_INDEX;
+    const struct hp_class *cls = hp_as_class(heap, root);
+    if (!cls || suspect->retained >= LARGEST_HOUSEKEEPING || !hp_is_of_jdk(cls->public.name))
+        return false;
+    for (uint32_t i = 0; i < heap->class_count; i++)
+        if (its->portions[i].count && !hp_is_of_jdk(heap->classes[i].public.name) &&
+            !heap->classes[i].public.element_type)
+            return false;
+    return suspect->retained < hp_raised_bar(leaks, 3) || !strcmp(cls->public.name, JAR_INDEX) ||
+           (suspect->weak_bytes > suspect->retained / 2 &&
+            strcmp(hp_weakness(suspect->reference), "final") != 0);
 }
 
 static bool add_suspect(struct hp_leaks *leaks, const struct hp_pile *pile, struct tally *its)
@@ -156,9 +169,9 @@ static bool add_suspect(struct hp_leaks *leaks, const struct hp_pile *pile, stru
                (members->retained < leaks->bar && its->bytes < hp_raised_bar(leaks, 3))) {
         return true; /* a mixture that is shared with others merely has its nearest owner here */
     }
-    if (suspect.retained < leaks->bar || is_jar_index(leaks, &suspect))
-        return true;
     note_weakness(leaks, its, &suspect);
+    if (suspect.retained < leaks->bar || is_housekeeping(leaks, its, &suspect))
+        return true;
     hp_take_contents(leaks->heap, its->portions, &suspect);
     return HP_PUSH(&leaks->suspects, suspect) || hp_no_memory(leaks->heap);
 }

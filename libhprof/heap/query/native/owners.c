@@ -16,11 +16,7 @@ static const struct hp_class *known_as(const struct hprof_heap *heap, uint32_t n
 
 static bool is_of_the_program(const struct hp_class *cls)
 {
-    static const char *const platform[] = {"java.", "javax.", "jdk.", "sun.", "com.sun."};
-    for (size_t i = 0; i < HP_COUNT(platform); i++)
-        if (!strncmp(cls->public.name, platform[i], strlen(platform[i])))
-            return false;
-    return !cls->public.element_type;
+    return !hp_is_of_jdk(cls->public.name) && !cls->public.element_type;
 }
 
 /* `owners` remembers the answer for each place passed, so that a long list is climbed only once. */
