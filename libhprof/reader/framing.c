@@ -340,8 +340,8 @@ static bool report_ending(struct hp_walk *walk, struct hp_frame *frame)
     walk->ended = true;
     if (!walk->dumps)
         report(walk, frame, frame->offset, HPROF_SEVERITY_DAMAGE,
-               "the file ends before any heap data; if files named FILE.p0, FILE.p1, ... lie "
-               "beside it, join them with cat FILE FILE.p* > whole.hprof");
+               "the file ends before any heap data; copy or take the dump again, or if FILE.p0, "
+               "FILE.p1, ... lie beside it, join them with cat FILE FILE.p* > whole.hprof");
     else if (walk->in_segments && !walk->cut)
         report(walk, frame, frame->offset, HPROF_SEVERITY_DAMAGE,
                "the dump is unfinished or truncated: HEAP_DUMP_END is missing, so objects and "

@@ -66,6 +66,10 @@ static bool add_record(struct hprof_heap *heap, const struct hp_frame *frame)
 static bool check_choice(struct hprof_heap *heap, const struct hp_walk *walk)
 {
     unsigned long long length = heap->reader->source.length;
+    const struct hprof_defect *gzip = &heap->reader->gzip_damage;
+    if (!walk->dumps && gzip->message)
+        return hp_fail_at(&heap->error, HPROF_ERROR_CORRUPT, gzip->offset, "at offset %llu, %s; %s",
+                          (unsigned long long)gzip->offset, gzip->message, walk->message);
     if (!walk->dumps)
         return hp_fail_at(&heap->error, HPROF_ERROR_CORRUPT, length, "at offset %llu, %s", length,
                           walk->message);
