@@ -37,7 +37,8 @@ static void add_field(void *context, const struct hp_placed_field *field)
 static bool place_as_recorded(struct cutter *cutter)
 {
     cutter->source = HPROF_OFFSET_RECORDED;
-    for (const struct hp_shape *shape = hp_shape_of(cutter->sizes, cutter->cls); shape; shape = shape->next_placing) {
+    for (const struct hp_shape *shape = hp_shape_of(cutter->sizes, cutter->cls); shape;
+         shape = shape->next_placing) {
         const struct hp_class *cls = shape->cls;
         const char *offsets = hp_note_text(cls->note, "offsets");
         cutter->declared_by = cls;

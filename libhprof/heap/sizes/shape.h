@@ -50,7 +50,7 @@ struct hp_shape {
     struct hp_recipe recipe;
     struct hp_layout_state state;
     const struct hp_shape *next_placing; /* the nearest ancestor that has fields or an excess */
-    bool guessed; /* it or an ancestor has a guess or an excess */
+    bool guessed;                        /* it or an ancestor has a guess or an excess */
 
     bool vouched;  /* a subclass, too, exceeds the model by whole runs of padding */
     bool unpadded; /* a descendant lies too close to its neighbour for hidden padding */
