@@ -30,7 +30,7 @@ static void open_sample(uint64_t seed, enum hprof_edges rules)
     const char *path = scratch_path("random.hprof");
     struct hprof_heap_options options = {sizeof options, .edges = rules, .threads = 1};
     struct hprof_error error = {0};
-    sample.model = model_make(seed * 11, 8 + seed % (MOST - 8), seed % MODEL_ID_KINDS);
+    sample.model = model_make(seed * 11, (int)(8 + seed % (MOST - 8)), seed % MODEL_ID_KINDS);
     model_write(&sample.model, path, 4096);
     naive_make(&sample.graph, &sample.model, rules);
     sample.heap = hprof_heap_open(path, &options, &error);

@@ -120,9 +120,10 @@ class Shapes(tools.TestCase):
         big.declare("jdk/internal/misc/UnsafeConstants", statics=[("BIG_ENDIAN", BOOLEAN, 1)])
         big.declare("java/lang/String", value=OBJECT, coder=BYTE)
         wide = "żółw".encode("utf-16-be")
+        shared = old.primitives(wide, CHAR)
         for heap, name, text, values in [
-            (old, "java/lang/String", "ół", dict(value=old.primitives(wide, CHAR), offset=1, count=2)),
-            (old, "java/lang/String", "", dict(value=old.primitives(wide, CHAR), offset=9, count=9)),
+            (old, "java/lang/String", "ół", dict(value=shared, offset=1, count=2)),
+            (old, "java/lang/String", "", dict(value=shared, offset=9, count=9)),
             (art, "java.lang.String", "żółw", dict(value=art.primitives(wide, CHAR), count=9)),
             (art, "java.lang.String", "ascii", dict(value=art.primitives(b"ascii"), count=10)),
             (big, "java/lang/String", "żółw", dict(value=big.primitives(wide), coder=1)),

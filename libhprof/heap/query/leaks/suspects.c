@@ -197,19 +197,21 @@ static bool judge_piles(struct hp_leaks *leaks, struct tally *tallies)
 bool hp_suspect_piles(struct hp_leaks *leaks)
 {
     struct hprof_heap *heap = leaks->heap;
-    struct tally tallies[HP_MAX_PILES] = {0};
-    struct hp_array portions = {0}, shares = {0};
+    struct hp_array all = {0}, portions = {0}, shares = {0};
     uint64_t classes = heap->class_count;
     if (!leaks->pile_count)
         return true;
     bool ok = hp_work_phase(&heap->work, "weighing suspects", 1) &&
+              hp_make(heap, &all, leaks->pile_count, sizeof(struct tally)) &&
               hp_make(heap, &portions, leaks->pile_count * classes, sizeof(struct hprof_portion)) &&
               hp_make(heap, &shares, leaks->pile_count * classes, sizeof(struct share));
+    struct tally *tallies = all.data;
     for (unsigned i = 0; ok && i < leaks->pile_count; i++) {
         tallies[i].portions = (struct hprof_portion *)portions.data + i * classes;
         tallies[i].shares = (struct share *)shares.data + i * classes;
     }
     ok = ok && judge_piles(leaks, tallies);
+    hp_array_free(&heap->store, &all);
     hp_array_free(&heap->store, &portions);
     hp_array_free(&heap->store, &shares);
     return ok;

@@ -1,10 +1,12 @@
 /* The paths to all objects of some classes, as one tree. */
+#include "base/system.h"
 #include "heap/query/fold.h"
 #include "heap/query/paths/steps.h"
 
 #include <stdio.h>
 
 #define BATCH 64
+#define SEARCHED_HEAPS 4
 #define KIND_BITS 4 /* of a variant, for enum hprof_via_kind */
 
 struct pending {
@@ -19,7 +21,8 @@ struct merging {
     struct hp_fold fold;
     struct hp_array waiting, inner; /* sets: on a path but in no row yet; with a child on a path */
     struct hp_array stack;          /* of struct pending */
-    uint64_t height;
+    uint64_t height, searched;
+    bool *plain;           /* by a shape's index */
     struct hp_map numbers; /* id of a name or of a named root -> a small number */
     struct pending at;     /* whose children are being put into rows */
 };
@@ -97,19 +100,36 @@ static bool add_by_root(struct merging *job, uint32_t node)
     return add_child(job, node, HPROF_VIA_ROOT, which, false);
 }
 
-/* The edges of an array need no names, and only roots add to those of other objects. */
+/* Whether all references from an instance go by one name, so that its record need not be read. */
+static bool is_plain(const struct hp_class *cls)
+{
+    unsigned references = 0;
+    for (const struct hp_class *part = cls; part && references < 2; part = part->super)
+        for (uint32_t i = 0; i < part->field_count; i++)
+            references += part->fields[i].type == HPROF_TYPE_OBJECT;
+    return cls->public.element_type || (references < 2 && !cls->extras);
+}
+
+static bool reads_record(const struct merging *job, uint32_t node)
+{
+    return node && !job->plain[hp_shape_index(job->heap, node)];
+}
+
 static bool add_children(struct merging *job, const struct hp_graph *graph)
 {
     uint32_t node = job->at.node;
-    bool is_array = node && hp_class_of(job->heap, node)->public.element_type;
+    bool holds_roots = !node || hp_map_get(&job->steps.threads.by_node, node);
+    bool by_record = reads_record(job, node) || (node && holds_roots);
     struct hp_object object;
-    if (!is_array && hp_object_of(job->heap, node, &object) &&
+    if (by_record && hp_object_of(job->heap, node, &object) &&
         !hp_each_via(job->heap, &object, add_by_via, job))
         return false;
+    if (by_record && !holds_roots)
+        return true;
     for (const uint32_t *target = hp_graph_targets(graph, node); *target; target++)
         if (is_waiting_child(job, *target) &&
-            !(is_array ? add_child(job, *target, HPROF_VIA_ELEMENT, 0, false)
-                       : add_by_root(job, *target)))
+            !(holds_roots ? add_by_root(job, *target)
+                          : add_child(job, *target, HPROF_VIA_ELEMENT, 0, false)))
             return false;
     return true;
 }
@@ -122,10 +142,10 @@ static bool add_batch(struct merging *job, const struct hp_graph *graph)
     size_t count = hp_min(job->height, BATCH);
     job->height -= count;
     memcpy(batch, (struct pending *)job->stack.data + job->height, count * sizeof *batch);
-    for (size_t i = 0; i < count; i++) {
-        __builtin_prefetch(job->heap->bytes + offsets[batch[i].node]);
-        __builtin_prefetch(hp_graph_targets(graph, batch[i].node));
-    }
+    for (size_t i = 0; i < count; i++)
+        __builtin_prefetch(reads_record(job, batch[i].node)
+                               ? (const void *)(job->heap->bytes + offsets[batch[i].node])
+                               : hp_graph_targets(graph, batch[i].node));
     for (size_t i = 0; i < count; i++) {
         job->at = batch[i];
         if (!add_children(job, graph))
@@ -142,6 +162,10 @@ static bool merge(struct merging *job)
         !hp_make(heap, &job->inner, hp_bits_bytes(heap->nodes), 1) ||
         !hp_make(heap, &job->stack, heap->nodes, sizeof(struct pending)))
         return false;
+    if (!(job->plain = hp_calloc(heap->class_count + 1ull, sizeof *job->plain)))
+        return hp_no_memory(heap);
+    for (uint32_t i = 0; i < heap->class_count; i++)
+        job->plain[i] = heap->classes[i].objects && is_plain(&heap->classes[i]);
     mark_paths(job);
     for (job->height = 1; job->height;)
         if (!add_batch(job, &graph))
@@ -160,6 +184,19 @@ static void generalize(struct hp_step *step)
         step->public.via = "[*]";
 }
 
+/* Many rows may lie below one long array, so the search for their indexes has a budget. */
+static bool name_reference(struct merging *job, struct hp_step *step)
+{
+    uint32_t from = hp_parent(job->heap, step->node);
+    struct hp_object array;
+    if (hp_object_of(job->heap, from, &array) && array.cls->public.element_type &&
+        array.cls->public.id != step->object.id &&
+        (job->searched += array.length) > SEARCHED_HEAPS * job->heap->outline.heap_bytes)
+        return hp_step_by_via(&job->steps, &array, &(struct hp_via){.kind = HPROF_VIA_ELEMENT},
+                              true, step);
+    return hp_step_from(&job->steps, from, step);
+}
+
 static void visit_rows(struct merging *job, hprof_step_fn *visit, void *context)
 {
     for (uint32_t index = 0; (index = hp_fold_next(&job->fold, index));) {
@@ -168,7 +205,7 @@ static void visit_rows(struct merging *job, hprof_step_fn *visit, void *context)
         if (!row->total) /* a link of a chain, whose objects count in the row above */
             continue;
         hp_step_begin(&job->steps, row->sample, &step);
-        if (!hp_step_from(&job->steps, hp_parent(job->heap, row->sample), &step))
+        if (!name_reference(job, &step))
             return;
         if (row->count > 1)
             generalize(&step);
@@ -191,6 +228,7 @@ enum hprof_status hprof_heap_merged_paths(struct hprof_heap *heap, const struct 
     hp_array_free(&heap->store, &job.waiting);
     hp_array_free(&heap->store, &job.inner);
     hp_array_free(&heap->store, &job.stack);
+    free(job.plain);
     hp_map_free(&job.numbers);
     hp_fold_end(&job.fold);
     hp_steps_close(&job.steps);
