@@ -11,8 +11,8 @@
 
 struct hp_row {
     uint32_t parent, depth, kind;
-    uint32_t sample; /* the caller's, as are `count` and `weight` */
-    uint64_t count, weight;
+    uint32_t sample; /* the caller's, as are the next three */
+    uint64_t sample_weight, count, weight;
     uint64_t total,
         omitted; /* with all rows below; and of those directly below that are left out */
     uint32_t first_child, next_sibling;

@@ -83,36 +83,52 @@ static void name_group(const struct folding *job, const struct hp_class *cls,
 
 /* ---- Folding ---- */
 
-static void add_to_row(const struct folding *job, uint32_t index, uint32_t place, uint64_t shallow)
+HP_INLINE void add_to_row(struct hp_row *row, uint32_t place, uint64_t shallow, uint64_t retained)
 {
-    struct hp_row *row = &job->fold.rows.items[index];
     row->weight += shallow;
-    if (!row->count++ || job->tree.retained[place] > job->tree.retained[row->sample])
+    if (HP_UNLIKELY(!row->count++ || retained > row->sample_weight)) {
         row->sample = place;
+        row->sample_weight = retained;
+    }
 }
 
-/* `row_of` is by place. */
-static bool fold_subtree(struct folding *job, uint32_t top, uint32_t *row_of)
+/* 0 on failure. */
+HP_INLINE uint32_t row_below(struct folding *job, uint32_t above, uint32_t node)
+{
+    const struct hprof_heap *heap = job->heap;
+    const struct hp_class *cls = hp_class_of(heap, node);
+    uint32_t kind = hp_fold_kind(heap, node);
+    if (!job->group)
+        return hp_fold_child(&job->fold, above, kind, 0, !hp_is_container(cls));
+    /* An array of primitives has no package or loader of its own. */
+    if (above && cls->public.element_type > HPROF_TYPE_OBJECT)
+        return above;
+    return hp_fold_child(&job->fold, above, job->group[kind % heap->class_count], 0, true);
+}
+
+/* A dominator of the current object. */
+struct ancestor {
+    uint32_t end, row;
+};
+
+static bool fold_subtree(struct folding *job, uint32_t top, struct ancestor *stack)
 {
     const struct hprof_heap *heap = job->heap;
     const struct hp_tree tree = job->tree;
-    add_to_row(job, 0, top, top ? hp_shallow(heap, tree.node[top]) : 0);
+    const uint32_t *shapes = HP_COLUMN(heap, HP_SHAPES, uint32_t);
+    add_to_row(job->fold.rows.items, top, top ? hp_shallow(heap, tree.node[top]) : 0, 0);
+    *stack = (struct ancestor){tree.end[top], 0};
     for (uint32_t at = tree.begin[top] + 1; at < tree.end[top]; at++) {
-        uint32_t place = tree.order[at], node = tree.node[place], kind = hp_fold_kind(heap, node);
-        __builtin_prefetch(&HP_COLUMN(heap, HP_SHAPES,
-                                      uint32_t)[tree.node[hp_min(place + AHEAD, tree.places - 1)]]);
-        uint32_t above = row_of[tree.dominator[place]];
-        const struct hp_class *cls = hp_class_of(heap, node);
-        if (!job->group)
-            row_of[place] = hp_fold_child(&job->fold, above, kind, 0, !hp_is_container(cls));
-        else if (above && cls->public.element_type > HPROF_TYPE_OBJECT)
-            row_of[place] = above; /* an array of primitives has no package or loader of its own */
-        else
-            row_of[place] =
-                hp_fold_child(&job->fold, above, job->group[kind % heap->class_count], 0, true);
-        if (!row_of[place])
+        uint32_t place = tree.order[at], node = tree.node[place];
+        __builtin_prefetch(&shapes[tree.node[tree.order[hp_min(at + AHEAD, tree.places - 1)]]]);
+        while (stack->end <= at)
+            stack--;
+        uint32_t row = row_below(job, stack->row, node);
+        if (!row)
             return false;
-        add_to_row(job, row_of[place], place, hp_shallow(heap, node));
+        add_to_row(&job->fold.rows.items[row], place, hp_shallow(heap, node), tree.retained[place]);
+        stack[1] = (struct ancestor){tree.end[place], row};
+        stack += tree.end[place] > at + 1;
     }
     return true;
 }
@@ -157,13 +173,13 @@ static void visit_tree(struct folding *job, uint32_t top, hprof_branch_fn *visit
 {
     struct hprof_heap *heap = job->heap;
     const struct hprof_tree_query *query = &job->query;
-    struct hp_array row_of = {0};
+    struct hp_array stack = {0};
     bool go_on = (!query->grouping || group_classes(job)) &&
                  hp_fold_begin(heap, query->depth ? query->depth : UINT64_MAX, &job->fold) &&
-                 hp_make(heap, &row_of, job->tree.places, sizeof(uint32_t)) &&
-                 fold_subtree(job, top, row_of.data) &&
+                 hp_make(heap, &stack, job->tree.places, sizeof(struct ancestor)) &&
+                 fold_subtree(job, top, stack.data) &&
                  hp_fold_select(&job->fold, query->limit ? query->limit : UINT64_MAX);
-    hp_array_free(&heap->store, &row_of);
+    hp_array_free(&heap->store, &stack);
     for (uint32_t row = 0; go_on;)
         go_on = visit_row(job, row, visit, context) && (row = hp_fold_next(&job->fold, row));
 }
