@@ -13,6 +13,7 @@ from support import jvm, tools
 RECORD = Path(__file__).with_name("promises.txt")
 # Each shape of answer, on a dump that gives its tables rows. ID is the largest object of SHOP.
 RUNS = """
+    hprof-stat SHOP
     hprof-stat summary DEMO
     hprof-stat summary CUT
     hprof-stat histogram SHOP

@@ -4,9 +4,7 @@
 
 #include "common/command.h"
 
-#define MAYBE __attribute__((weak))
-
-extern const struct command overview_command MAYBE;
+extern const struct command overview_command;
 extern const struct command summary_command;
 extern const struct command histogram_command;
 extern const struct command objects_command;
