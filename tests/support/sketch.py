@@ -205,7 +205,7 @@ def samples():
     small, old = tiny(8), tiny()
     old.version = "1.0.1"
     return {
-        "tiny": tiny().whole(),
+        "tiny": small.whole(),
         "segments": small.file(*map(small.segment, small.all()[:-1]), small.heap(small.all()[-1])),
         "two-dumps": old.file(*2 * [old.record(HEAP_DUMP, *old.all())]),
         "jvm": jvm().whole(),

@@ -44,7 +44,7 @@ class SweepTest(BytesCase):
                 self.assertIn(f'"{name} {command} ', swept)
 
     def test_a_cut_at_any_byte_gives_a_message_and_never_status_0(self):
-        more = [packed(SAMPLES["tiny"]), SAMPLES["segments"], SAMPLES["jvm32"]]
+        more = [packed(SAMPLES["tiny"]), SAMPLES["segments"], SAMPLES["jvm"]]
         for data in SAMPLES["tiny"], *(more if THOROUGH else []):
             self.sweep("cuts", data, QUICK)
 

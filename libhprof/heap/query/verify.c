@@ -162,7 +162,7 @@ static void check_classes(struct audit *audit)
     for (const struct hp_class *cls = heap->classes; cls < heap->classes + heap->class_count; cls++)
         if (cls->record)
             check_class(audit, cls);
-        else if (cls->objects && cls->public.element_type)
+        else if (cls->objects && cls->public.element_type && !is_dumped(cls))
             warn(audit, NO_ARRAY_CLASS, HPROF_ABSENT,
                  "%.200s has arrays but no CLASS_DUMP, which VisualVM needs" REWRITE,
                  cls->public.name);
