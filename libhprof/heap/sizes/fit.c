@@ -1,7 +1,7 @@
 /* Holds a candidate layout against the distances between objects. */
 #include "heap/sizes/shape.h"
 
-#define MOST_WIDTHS 8 /* that are tried */
+#define MOST_WIDTHS 24 /* that are tried */
 #define WIDEST_PADDING 8192
 
 bool hp_arrays_fit(const struct hprof_vm_layout *vm, const struct hp_class *cls)
@@ -91,8 +91,10 @@ void hp_fit_padding(struct hp_sizes *sizes)
     for (unsigned i = 0; i < 2 * widths.count; i++) {
         uint32_t width = widths.items[i / 2], archived = i % 2 ? HP_USUAL_PADDING : width;
         uint64_t exact = try_width(sizes, width, archived);
-        /* One hole can look like wider padding, but none like narrower. */
-        if (exact > most && (width < HP_USUAL_PADDING || exact > usual + 1)) {
+        /* One hole can look like wider padding, though seldom of a round width; none like narrower.
+         */
+        bool round = !confirmed && !(width & (width - 1));
+        if (exact > most && (width < HP_USUAL_PADDING || round || exact > usual + 1)) {
             most = exact;
             best = width;
             best_archived = archived;
