@@ -8,6 +8,14 @@ struct link {
     uint32_t ancestor, least;
 };
 
+/* The places whose semidominator is not their parent, descending, as long as they are few. */
+struct climbers {
+    struct climber {
+        uint32_t place, parent;
+    } * items;
+    uint64_t count, room;
+};
+
 struct sorted_edges {
     uint32_t *sources; /* by target, with AHEAD entries to spare before them */
     uint64_t *end;     /* for each target of the bucket */
@@ -77,7 +85,7 @@ static uint32_t evaluate_hub(const struct hp_dominators *job, uint32_t target, u
 }
 
 static void solve_bucket(const struct hp_dominators *job, uint32_t base, uint32_t targets,
-                         struct sorted_edges edges)
+                         struct sorted_edges edges, struct climbers *climbers)
 {
     uint32_t *above = job->above.data, hub = next_hub(job, base + (uint64_t)targets);
     struct link *links = job->spare.data;
@@ -96,6 +104,8 @@ static void solve_bucket(const struct hp_dominators *job, uint32_t base, uint32_
             hub = next_hub(job, hub);
         }
         links[target] = (struct link){above[target], semi};
+        if (semi != above[target] && climbers->count++ < climbers->room)
+            climbers->items[climbers->count - 1] = (struct climber){target, above[target]};
         above[target] = semi;
     }
 }
@@ -111,7 +121,7 @@ static void flatten_bucket(struct link *links, uint32_t base, uint32_t targets)
     }
 }
 
-static bool find_semidominators(struct hp_dominators *job)
+static bool find_semidominators(struct hp_dominators *job, struct climbers *climbers)
 {
     const struct hp_bucket *buckets = job->buckets.data;
     uint32_t count = ((job->reached - 1) >> HP_BUCKET_BITS) + 1;
@@ -131,7 +141,7 @@ static bool find_semidominators(struct hp_dominators *job)
         uint32_t base = count << HP_BUCKET_BITS;
         uint32_t targets = (uint32_t)hp_min(BUCKET_SIZE, job->reached - base);
         sort_bucket(&buckets[count], targets, edges);
-        solve_bucket(job, base, targets, edges);
+        solve_bucket(job, base, targets, edges, climbers);
         flatten_bucket(job->spare.data, base, targets);
         ok = hp_work_advance(job->work, targets, error);
     }
@@ -140,6 +150,26 @@ static bool find_semidominators(struct hp_dominators *job)
     hp_array_free(job->store, &job->blocks);
     hp_array_free(job->store, &job->hub_sources);
     return ok;
+}
+
+/*
+ * The textbook's last step: a dominator is the first above the parent that does not pass the
+ * semidominator. In most heaps few places need it, but it is quadratic on a queue whose items a
+ * list holds too, so it gives up after linear work. What it has settled by then stays valid.
+ */
+static bool climb_to_dominators(const struct hp_dominators *job, const struct climbers *climbers)
+{
+    uint32_t *above = job->above.data, steps = job->reached;
+    if (climbers->count > climbers->room)
+        return false;
+    for (uint64_t i = climbers->count; i--;) {
+        uint32_t place = climbers->items[i].place, at = climbers->items[i].parent;
+        for (; at > above[place]; at = above[at])
+            if (!steps--)
+                return false;
+        above[place] = at;
+    }
+    return true;
 }
 
 /* The last of an ascending chain that is at most `place`. The answer is mostly near the end. */
@@ -165,11 +195,11 @@ struct undo {
 };
 
 /*
- * Replays the walk with the dominators of the current place in `chain`. A place's dominator is the
- * last of its parent's chain that does not pass its semidominator. Climbing to it, as the textbook
- * does, is quadratic on a queue whose items a list holds too.
+ * The same for any graph: replays the walk with the dominators of the current place in `chain`,
+ * where a search takes the place of the climb.
  */
-static void find_dominators(const struct hp_dominators *job, uint32_t *chain, struct undo *undo)
+static void search_for_dominators(const struct hp_dominators *job, uint32_t *chain,
+                                  struct undo *undo)
 {
     const uint64_t *steps = job->steps.data;
     uint32_t *above = job->above.data, last = 0;
@@ -190,15 +220,21 @@ static void find_dominators(const struct hp_dominators *job, uint32_t *chain, st
 
 bool hp_dominators_solve(struct hp_dominators *job, uint32_t *places)
 {
-    struct hp_array chain;
-    if (!hp_work_phase(job->work, "finding dominators", job->reached) ||
-        !find_semidominators(job) ||
-        !hp_array_make(job->store, &chain, (job->reached + 1ull) * sizeof(uint32_t),
-                       job->work->error))
-        return false;
-    find_dominators(job, chain.data, job->spare.data);
+    struct hprof_error *error = job->work->error;
+    struct hp_array list = {0}, chain = {0};
+    uint64_t room = job->reached / 8;
+    bool ok = hp_work_phase(job->work, "finding dominators", job->reached) &&
+              hp_array_make(job->store, &list, room * sizeof(struct climber), error);
+    struct climbers climbers = {list.data, .room = room};
+    ok = ok && find_semidominators(job, &climbers);
+    if (ok && !climb_to_dominators(job, &climbers)) {
+        ok = hp_array_make(job->store, &chain, (job->reached + 1ull) * sizeof(uint32_t), error);
+        if (ok)
+            search_for_dominators(job, chain.data, job->spare.data);
+    }
+    hp_array_free(job->store, &list);
     hp_array_free(job->store, &chain);
-    return hp_fringe_solve(job, places);
+    return ok && hp_fringe_solve(job, places);
 }
 
 void hp_dominators_free(struct hp_dominators *job)

@@ -155,6 +155,24 @@ START_TEST(a_queue_whose_items_another_chain_holds_is_neither_deep_nor_slow)
     }
 END_TEST
 
+/* Few places climb here, but far, so the climb gives up halfway and the search takes over. */
+START_TEST(a_climb_that_is_given_up_does_no_harm)
+    {
+        uint32_t links = 2000, items = 60, nodes = links + 2 * items + 1;
+        edge_list *lists = calloc(nodes + 1, sizeof *lists);
+        for (uint32_t node = 0; node < links + items; node++)
+            lists[node + 1][0] = node + 1;
+        for (uint32_t i = 1; i <= items; i++)
+            lists[links + i + 1][i < items] = lists[i + 1][1] = links + items + i;
+        uint32_t *expected = naive_dominators(lists, nodes);
+        struct hp_graph graph = graph_of(lists, nodes);
+        solve(&graph);
+        ck_assert_mem_eq(graph.first + 1, expected + 1, (nodes - 1) * 4ull);
+        free(expected);
+        free_graph(&graph);
+    }
+END_TEST
+
 START_TEST(positions_fit_32_bits_up_to_the_limits)
     {
         static const uint64_t lists[] = {1, 1ull << 31, (1ull << 31) + 1, HP_MAX_NODES};
@@ -197,6 +215,7 @@ void add_tests(TCase *tests)
 {
     tcase_add_loop_test(tests, dominators_equal_the_naive_ones, 0, FAMILIES);
     tcase_add_test(tests, a_queue_whose_items_another_chain_holds_is_neither_deep_nor_slow);
+    tcase_add_test(tests, a_climb_that_is_given_up_does_no_harm);
     tcase_add_test(tests, positions_fit_32_bits_up_to_the_limits);
     tcase_add_test(tests, lists_past_2_to_the_32_words_are_found);
 }
