@@ -1,5 +1,5 @@
 # Goals: all demo python check lint bench fuzz coverage install uninstall dist clean, and deps before any.
-# `make format` rewrites the C sources as `make lint` wants them.
+# `make format` rewrites the C sources as `make lint` wants them. V=1 shows whole commands.
 
 VERSION := $(shell sed -n 's/^.define HPROF_VERSION "\(.*\)"/\1/p' libhprof/include/hprof/base.h)
 SONAME := libhprof.so.0
@@ -13,6 +13,8 @@ DIALECT := -std=c11 -D_GNU_SOURCE -D_FILE_OFFSET_BITS=64 -Ilibhprof/include
 # VARIANT_FLAGS is how the sanitized builds of tests/tests.mk differ from this one.
 COMPILE = $(CC) $(DIALECT) $(WARNINGS) $(CPPFLAGS) $(CFLAGS) $(VARIANT_FLAGS) -MMD -MP
 LINK = $(CC) $(CFLAGS) $(VARIANT_FLAGS) $(LDFLAGS)
+SILENT := $(findstring s,$(firstword -$(MAKEFLAGS)))
+BRIEFLY = $(if $(V),,@$(if $(SILENT),,echo '  $@';))
 LIBS := -lz -lxxhash -pthread
 
 sources = $(sort $(shell find $(wildcard $(1)) /dev/null -name '*.c'))
@@ -38,25 +40,25 @@ $(BUILD)/obj/tools/%.o: INCLUDES = -Itools -I$(BUILD)/generated
 $(BUILD)/obj/tests/%.o: INCLUDES = -Ilibhprof -Itools -Itests -Wno-conversion
 $(BUILD)/obj/%.o: %.c | $(filter deps,$(MAKECMDGOALS))
 	@mkdir -p $(@D)
-	$(COMPILE) $(INCLUDES) -c $< -o $@
+	$(BRIEFLY) $(COMPILE) $(INCLUDES) -c $< -o $@
 
 $(BUILD)/libhprof.a: $(call objects,$(LIB_SOURCES))
 $(BUILD)/libhprof-writer.a: $(call objects,$(WRITER_SOURCES))
 $(BUILD)/tools.a: $(call objects,$(call sources,tools/common))
 $(BUILD)/%.a:
 	@mkdir -p $(@D)
-	rm -f $@
-	$(AR) rcs $@ $^
+	@rm -f $@
+	$(BRIEFLY) $(AR) rcs $@ $^
 
 $(BUILD)/libhprof.so.$(VERSION): $(call objects,$(LIB_SOURCES)) libhprof/libhprof.map
-	$(LINK) -shared -Wl,-soname,$(SONAME),--version-script,libhprof/libhprof.map \
+	$(BRIEFLY) $(LINK) -shared -Wl,-soname,$(SONAME),--version-script,libhprof/libhprof.map \
 		$(filter %.o,$^) $(LIBS) -o $@
-	ln -sf $(@F) $(BUILD)/$(SONAME)
-	ln -sf $(SONAME) $(BUILD)/libhprof.so
+	@ln -sf $(@F) $(BUILD)/$(SONAME)
+	@ln -sf $(SONAME) $(BUILD)/libhprof.so
 
 # The tools link statically, so that one copied file works in a bare container.
 $(TOOLS): $(BUILD)/%: $$(call objects,$$(call sources,tools/$$*)) $(BUILD)/tools.a $(BUILD)/libhprof.a
-	$(LINK) $^ $(LIBS) -o $@
+	$(BRIEFLY) $(LINK) $^ $(LIBS) -o $@
 
 clean:
 	rm -rf $(BUILD)

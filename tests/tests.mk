@@ -9,7 +9,7 @@ CHECK_NEEDS += all
 $(BUILD)/tests/support.a: $(call objects,$(call sources,tests/support))
 $(BUILD)/tests/%_test: $(BUILD)/obj/tests/%_test.o $(BUILD)/tests/support.a $(BUILD)/tools.a $(BUILD)/libhprof.a
 	@mkdir -p $(@D)
-	$(LINK) $^ $$(pkg-config --libs check) $(LIBS) -o $@
+	$(BRIEFLY) $(LINK) $^ $$(pkg-config --libs check) $(LIBS) -o $@
 
 .PHONY: check test-programs asan tsan jdks
 test-programs: $(TEST_PROGRAMS) $(TOOLS)

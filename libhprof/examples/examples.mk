@@ -1,7 +1,7 @@
 # The example runtimes link libhprof-writer.a alone, as any runtime would.
 
 $(BUILD)/demo: $(call objects,$(call sources,libhprof/examples/demo)) $(BUILD)/libhprof-writer.a
-	$(LINK) $^ -pthread $(LDLIBS) -o $@
+	$(BRIEFLY) $(LINK) $^ -pthread $(LDLIBS) -o $@
 
 CHECK_NEEDS += $(BUILD)/demo
 
@@ -21,6 +21,6 @@ CHECK_NEEDS += python
 python: $(call sources,libhprof/examples/python) $(BUILD)/libhprof-writer.a
 	@mkdir -p $(BUILD)/python
 	include=$(call python_says,get_path("include")) && \
-	$(LINK) $(DIALECT) $(WARNINGS) $(CPPFLAGS) -isystem "$$include" -shared -fPIC \
+	$(BRIEFLY) $(LINK) $(DIALECT) $(WARNINGS) $(CPPFLAGS) -isystem "$$include" -shared -fPIC \
 		-fvisibility=hidden -Wl,--exclude-libs,ALL $^ \
 		-o $(BUILD)/python/hprofdump$(call python_says,get_config_var("EXT_SUFFIX"))

@@ -5,7 +5,7 @@ BENCH_DIR ?= $(BUILD)/bench
 export PEER
 
 $(BUILD)/phases: $(BUILD)/obj/tests/bench/phases.o $(BUILD)/libhprof.a
-	$(LINK) $^ $(LIBS) -o $@
+	$(BRIEFLY) $(LINK) $^ $(LIBS) -o $@
 
 .PHONY: bench
 bench: all python $(BUILD)/phases $(BUILD)/writer_bench

@@ -1,2 +1,2 @@
 $(BUILD)/writer_bench: $(BUILD)/obj/tests/bench/writer_bench.o $(BUILD)/libhprof-writer.a
-	$(LINK) $^ -o $@
+	$(BRIEFLY) $(LINK) $^ -o $@

@@ -1,5 +1,5 @@
 $(BUILD)/demo_sizes: $(BUILD)/obj/tests/examples/demo_sizes.o
-	$(LINK) $^ -o $@
+	$(BRIEFLY) $(LINK) $^ -o $@
 
 # The demo for a 32-bit big-endian machine, which qemu-user runs.
 .PHONY: powerpc

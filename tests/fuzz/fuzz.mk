@@ -13,11 +13,11 @@ FUZZ_BUILD := $(BUILD)/fuzz
 COMMAND_OBJECTS = $(call objects,tests/fuzz/commands.c \
 	$(filter-out %/main.c,$(call sources,tools/hprof-*))) $(TOOLS:=.main.o)
 $(BUILD)/hprof-%.main.o: tools/hprof-%/main.c | $(BUILD)/obj/tools/hprof-%/main.o
-	$(COMPILE) -Itools -Itests -include fuzz/commands.h -Dmain=hprof_$*_main -c $< -o $@
+	$(BRIEFLY) $(COMPILE) -Itools -Itests -include fuzz/commands.h -Dmain=hprof_$*_main -c $< -o $@
 -include $(TOOLS:=.main.d)
 
 $(BUILD)/%_fuzz: $(BUILD)/obj/tests/fuzz/%_fuzz.o $$(COMMAND_OBJECTS) $(BUILD)/tools.a $(BUILD)/libhprof.a
-	$(LINK) -fsanitize=fuzzer $^ $(LIBS) -o $@
+	$(BRIEFLY) $(LINK) -fsanitize=fuzzer $^ $(LIBS) -o $@
 
 .PHONY: fuzz fuzzers $(FUZZERS:%=fuzz-%)
 fuzzers: | $(filter deps,$(MAKECMDGOALS))

@@ -1,4 +1,4 @@
-"""Records a release for promises_test.py. One that is recorded is never changed.
+"""Records a release for recorded_test.py. One that is recorded is never changed.
 
 usage: record.py VERSION
 """

@@ -2,7 +2,7 @@
 # fixtures/releases/. From then on the tests hold every build to them.
 
 $(BUILD)/sample: $(BUILD)/obj/tests/release/sample.o $(BUILD)/libhprof-writer.a
-	$(LINK) $^ -o $@
+	$(BRIEFLY) $(LINK) $^ -o $@
 
 .PHONY: record-release
 record-release: all $(BUILD)/sample

@@ -1,4 +1,4 @@
 test-programs: $(BUILD)/tests/sweep/sweep
 $(BUILD)/tests/sweep/sweep: $(BUILD)/obj/tests/sweep/sweep.o $$(COMMAND_OBJECTS) $(BUILD)/tools.a $(BUILD)/libhprof.a
 	@mkdir -p $(@D)
-	$(LINK) $^ $(LIBS) -o $@
+	$(BRIEFLY) $(LINK) $^ $(LIBS) -o $@
