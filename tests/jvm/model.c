@@ -34,8 +34,8 @@ int main(int argc, char **argv)
 {
     if (argc != 6)
         return EXIT_FAILURE;
-    struct hprof_vm_layout vm = {sizeof vm,     atoi(argv[1]), atoi(argv[2]), atoi(argv[3]),
-                                 atoi(argv[4]), atoi(argv[5]), {0}};
+    struct hprof_vm_layout vm = {
+        sizeof vm, atoi(argv[1]), atoi(argv[2]), atoi(argv[3]), atoi(argv[4]), atoi(argv[5]), {0}};
     hp_layout_begin(&vm, &states[0]);
     unsigned super, contended, count;
     for (unsigned line = 1; scanf("%u %u %u", &super, &contended, &count) == 3; line++) {
