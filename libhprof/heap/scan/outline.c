@@ -27,12 +27,13 @@ static bool add_segment(struct hprof_heap *heap, const struct hp_frame *frame)
     }
     uint64_t body = frame->offset + HP_RECORD_HEADER;
     outline->heap_bytes += frame->end - frame->offset;
-    struct hp_span *last = outline->spans.items;
-    last = last && outline->spans.count ? last + outline->spans.count - 1 : NULL;
-    if (last && last->end == frame->offset && !frame->defect.message &&
-        frame->end - last->begin <= hp_span_bytes(heap->reader->source.length)) {
-        last->end = frame->end;
-        return true;
+    if (outline->spans.count && !frame->defect.message) {
+        struct hp_span *last = &outline->spans.items[outline->spans.count - 1];
+        if (last->end == frame->offset &&
+            frame->end - last->begin <= hp_span_bytes(heap->reader->source.length)) {
+            last->end = frame->end;
+            return true;
+        }
     }
     return HP_PUSH(&outline->spans, (struct hp_span){body, frame->end, frame->end}) ||
            hp_no_memory(heap);
