@@ -21,6 +21,6 @@ CHECK_NEEDS += python
 python: $(call sources,libhprof/examples/python) $(BUILD)/libhprof-writer.a
 	@mkdir -p $(BUILD)/python
 	include=$(call python_says,get_path("include")) && \
-	$(BRIEFLY) $(LINK) $(DIALECT) $(WARNINGS) $(CPPFLAGS) -isystem "$$include" -shared -fPIC \
+	$(LINK) $(DIALECT) $(WARNINGS) $(CPPFLAGS) -isystem "$$include" -shared -fPIC \
 		-fvisibility=hidden -Wl,--exclude-libs,ALL $^ \
 		-o $(BUILD)/python/hprofdump$(call python_says,get_config_var("EXT_SUFFIX"))

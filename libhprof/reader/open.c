@@ -128,7 +128,7 @@ static bool read_header(struct hprof_reader *reader, struct hprof_error *error)
                                            "JAVA PROFILE 1.0.2", "JAVA PROFILE 1.0.3"};
     const uint8_t *bytes = reader->source.bytes;
     uint64_t length = reader->info.bytes = reader->source.length;
-    if (!hp_check_magic(bytes, length, error))
+    if (!hp_check_magic(bytes, bytes ? length : 0, error) || !bytes)
         return false;
     size_t text = strnlen((const char *)bytes, hp_min(length, 32));
     reader->first_record = text + 13;

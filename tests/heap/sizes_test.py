@@ -131,6 +131,21 @@ class Addresses(Case):
             self.write(heap)
             self.assertEqual(self.size("Lambda"), expected)
 
+    def test_the_unused_word_at_the_end_of_a_region_is_no_part_of_a_class_object(self):
+        def bytes_of_classes(next_id, distance):
+            heap = Packed()
+            heap.declare("java/lang/Class")
+            heap.declare("Last", id=next_id - distance)
+            heap.top = next_id
+            heap.crowd(24)
+            self.write(heap)
+            row, = tools.rows("histogram", self.dump, "--class", "java.lang.Class")
+            return int(row["shallow"]), int(row["count"])
+
+        modelled, count = bytes_of_classes(0x7000_0000, 4096)
+        self.assertEqual(bytes_of_classes(0x7000_0000, modelled // count + 8)[0], modelled)
+        self.assertEqual(bytes_of_classes(0x7000_1000, modelled // count + 8)[0], modelled + 8)
+
     def test_a_stack_chunk_has_its_frames_and_their_bitmap(self):
         heap, name = Packed(), "jdk/internal/vm/StackChunk"
         heap.ids[name], heap.fields[name] = 0x100, [("size", INT)]

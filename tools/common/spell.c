@@ -42,8 +42,8 @@ static char *put_size(char *out, uint64_t bytes)
         return stpcpy(put_decimal(out, bytes), " B");
     const char *unit = "KMGTPE";
     double amount = (double)bytes / 1024;
-    for (; amount >= 1023.95; amount /= 1024)
-        unit++;
+    for (; unit[1] && amount >= 1023.95; unit++)
+        amount /= 1024;
     return out + sprintf(out, "%.1f %ciB", amount, *unit);
 }
 

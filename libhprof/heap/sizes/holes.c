@@ -5,7 +5,6 @@
 #include "base/system.h"
 #include "heap/sizes/shape.h"
 
-#define REGION_BITS 18        /* no collector has smaller regions */
 #define SPACE_ALIGNMENT 65536 /* of the start of any region or generation */
 #define NARROW_PADDING 32     /* the width may yet turn out to be this */
 #define BUCKET_BITS 13
@@ -22,13 +21,7 @@ struct hp_holes {
 
 static size_t bucket_of(uint64_t address)
 {
-    return (size_t)((address >> REGION_BITS) * 0x9e3779b97f4a7c15 >> (64 - BUCKET_BITS));
-}
-
-/* The last object of a region may be followed by any amount of unused room. */
-static bool ends_region(const struct hp_sample *sample)
-{
-    return (sample->id + sample->distance) % SPACE_ALIGNMENT == 0;
+    return (size_t)((address >> HP_REGION_BITS) * 0x9e3779b97f4a7c15 >> (64 - BUCKET_BITS));
 }
 
 /* The size that its samples are held against: the bound, where padding might account for that. */
@@ -43,7 +36,7 @@ static uint64_t surveyed_size(const struct hp_sizes *sizes, const struct hp_shap
 
 static void count_sample(struct hp_holes *holes, const struct hp_sample *sample, uint64_t size)
 {
-    if (sample->distance < size || ends_region(sample))
+    if (sample->distance < size || hp_ends_region(sample->id, sample->distance))
         return;
     struct tally *region = &holes->regions[bucket_of(sample->id)];
     region->objects++;
@@ -89,7 +82,7 @@ double hp_holes_chance(const struct hp_holes *holes, const struct hp_shape *shap
     unsigned witnesses = 0;
     for (uint32_t i = 0; i < shape->cls->sample_count; i++) {
         const struct hp_sample *sample = &shape->cls->samples[i];
-        if (sample->distance != shape->bound || ends_region(sample))
+        if (sample->distance != shape->bound || hp_ends_region(sample->id, sample->distance))
             continue;
         const struct tally *region = &holes->regions[bucket_of(sample->id)];
         double here = (region->holes + HEAP_WEIGHT * overall) / (region->objects + HEAP_WEIGHT);

@@ -158,6 +158,14 @@ static inline uint64_t hp_shape_size(const struct hp_sizes *sizes, const struct 
 
 /* holes.c: how often the collector left room behind an object, in each part of the heap. */
 
+#define HP_REGION_BITS 18 /* no collector has smaller regions */
+
+/* The last object of a region may be followed by any amount of unused room, however small. */
+static inline bool hp_ends_region(uint64_t id, uint64_t distance)
+{
+    return (id + distance) % (1 << HP_REGION_BITS) == 0;
+}
+
 struct hp_holes;
 struct hp_holes *hp_holes_survey(const struct hp_sizes *sizes);
 bool hp_holes_none(const struct hp_holes *holes);

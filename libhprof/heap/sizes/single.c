@@ -48,7 +48,8 @@ static uint64_t corrected(const struct hp_sizes *sizes, uint64_t id, uint64_t si
                           bool *measured)
 {
     uint64_t distance = sizes->addresses ? hp_ids_distance(&sizes->heap->ids, id) : 0;
-    bool close = distance >= least && distance < size + hp_least_object(&sizes->vm);
+    bool close = distance >= least && distance < size + hp_least_object(&sizes->vm) &&
+                 !(distance > size && hp_ends_region(id, distance));
     *measured &= close;
     return close && distance ? distance : size;
 }

@@ -13,7 +13,8 @@ static char folder[PATH_MAX - 8], path[PATH_MAX];
 
 static void make_folder(void)
 {
-    ck_assert(mkdtemp(strcpy(folder, scratch_path("XXXXXX"))));
+    snprintf(folder, sizeof folder, "%s", scratch_path("XXXXXX"));
+    ck_assert(mkdtemp(folder));
     snprintf(path, sizeof path, "%s/out", folder);
 }
 

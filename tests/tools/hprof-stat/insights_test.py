@@ -45,12 +45,12 @@ class References(Case):
             size = self.sizes(path)
 
             def reached(kinds):
-                seen, todo = set(), list(roots)
-                while todo:
-                    if (id := todo.pop()) and id not in seen:
+                seen, left = set(), list(roots)
+                while left:
+                    if (id := left.pop()) and id not in seen:
                         seen.add(id)
                         kind, referent, next = graph[id]
-                        todo += [next, referent if kind in kinds + [None] else 0]
+                        left += [next, referent if kind in kinds + [None] else 0]
                 return seen
 
             for rank, row in enumerate(tables("references", path)["references"]):
