@@ -202,7 +202,8 @@ static void search_for_dominators(const struct hp_dominators *job, uint32_t *cha
                                   struct undo *undo)
 {
     const uint64_t *steps = job->steps.data;
-    uint32_t *above = job->above.data, last = 0;
+    uint32_t *above = job->above.data, last = 0, at;
+    uint32_t far = 0; /* the result of the last search, which the next one often repeats */
     uint64_t step = 0;
     for (uint32_t place = 1; place < job->reached; place++) {
         while (!hp_bit(steps, step++)) {
@@ -210,7 +211,12 @@ static void search_for_dominators(const struct hp_dominators *job, uint32_t *cha
             chain[last] = undo->overwritten;
             last = undo->last;
         }
-        uint32_t at = last_at_most(chain, last, above[place]);
+        if (chain[last] <= above[place])
+            at = last;
+        else if (far >= last || chain[far] > above[place] || chain[far + 1] <= above[place])
+            at = far = last_at_most(chain, last, above[place]);
+        else
+            at = far;
         above[place] = chain[at];
         *undo++ = (struct undo){last, chain[at + 1]};
         last = at + 1;

@@ -93,7 +93,8 @@ struct hp_class_load {
 
 /* What the top-level records hold. */
 struct hp_outline {
-    struct hp_map strings; /* id -> offset of the record */
+    struct hp_map strings;                       /* id -> offset of the record */
+    HP_LIST(struct hp_map_entry) listed_strings; /* the same, until the walk is over */
     HP_LIST(struct hp_class_load) loads;
     struct hp_map load_of;         /* class id -> 1 + index in `loads` */
     HP_LIST(uint64_t) stacks;      /* offsets of FRAME, TRACE and START_THREAD records */

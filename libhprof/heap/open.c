@@ -93,8 +93,13 @@ void hprof_heap_close(struct hprof_heap *heap)
                              &heap->texts,       &heap->class_names,        &heap->threads,
                              &heap->class_by_id, &heap->class_of_instances, &heap->class_of_arrays,
                              &heap->single_sizes};
-    void *blocks[] = {outline->loads.items, outline->stacks.items, outline->notes.items,
-                      outline->spans.items, heap->defects.items,   heap->ids.window};
+    void *blocks[] = {outline->listed_strings.items,
+                      outline->loads.items,
+                      outline->stacks.items,
+                      outline->notes.items,
+                      outline->spans.items,
+                      heap->defects.items,
+                      heap->ids.window};
     for (size_t i = 0; i < HP_COUNT(maps); i++)
         hp_map_free(maps[i]);
     for (size_t i = 0; i < HP_COUNT(blocks); i++)

@@ -5,6 +5,7 @@
 #include <time.h>
 
 #define FIRST_BITS 6
+#define AHEAD 16
 /* Tables that fit a cache stay nearly empty, so that a lookup seldom mispredicts a branch. */
 #define SPARSE_BELOW 4096
 
@@ -15,7 +16,7 @@ uint64_t hp_random_multiplier(void)
     return hp_scatter((uint64_t)now.tv_nsec ^ (uintptr_t)&now, 0x9e3779b97f4a7c15) | 1;
 }
 
-bool hp_map_reserve(struct hp_map *map, size_t count)
+static bool reserve(struct hp_map *map, size_t count)
 {
     size_t entries = count * (count < SPARSE_BELOW ? 8 : 2);
     if (map->entries && entries <= map->mask)
@@ -40,11 +41,28 @@ bool hp_map_reserve(struct hp_map *map, size_t count)
 
 bool hp_map_put(struct hp_map *map, uint64_t key, uint64_t value)
 {
-    if (!hp_map_reserve(map, map->count))
+    if (!reserve(map, map->count))
         return false;
     struct hp_map_entry *entry = hp_map_entry(map, key);
     map->count += !entry->value;
     *entry = (struct hp_map_entry){key, value};
+    return true;
+}
+
+bool hp_map_put_all(struct hp_map *map, const struct hp_map_entry *entries, size_t count)
+{
+    bool is_new = !map->entries;
+    if (!reserve(map, map->count + count))
+        return false;
+    /* A fresh page that is read before it is written faults twice, and cannot be prefetched. */
+    if (is_new)
+        explicit_bzero(map->entries, (map->mask + 1) * sizeof *map->entries);
+    for (size_t i = 0; i < count; i++) {
+        __builtin_prefetch(
+            &map->entries[hp_map_home(map, entries[hp_min(i + AHEAD, count - 1)].key)]);
+        if (!hp_map_put(map, entries[i].key, entries[i].value))
+            return false;
+    }
     return true;
 }
 

@@ -29,9 +29,14 @@ HP_INLINE uint64_t hp_scatter(uint64_t key, uint64_t multiplier)
     return (key ^ key >> 32) * multiplier;
 }
 
+HP_INLINE size_t hp_map_home(const struct hp_map *map, uint64_t key)
+{
+    return hp_scatter(key, map->multiplier) >> map->shift;
+}
+
 HP_INLINE struct hp_map_entry *hp_map_entry(const struct hp_map *map, uint64_t key)
 {
-    size_t at = hp_scatter(key, map->multiplier) >> map->shift;
+    size_t at = hp_map_home(map, key);
     while (HP_UNLIKELY(map->entries[at].key != key) && map->entries[at].value)
         at = (at + 1) & map->mask;
     return &map->entries[at];
@@ -51,8 +56,8 @@ HP_INLINE void *hp_map_pointer(const struct hp_map *map, uint64_t key)
 
 /* Adds or replaces. Returns false when out of memory. */
 bool hp_map_put(struct hp_map *map, uint64_t key, uint64_t value);
-/* Spares the growing on the way to so many entries. */
-bool hp_map_reserve(struct hp_map *map, size_t count);
+/* As above for each entry in turn, but several times as fast. */
+bool hp_map_put_all(struct hp_map *map, const struct hp_map_entry *entries, size_t count);
 void hp_map_free(struct hp_map *map);
 
 #endif

@@ -5,6 +5,8 @@
 #include "heap/scan/names.h"
 #include "heap/scan/notes.h"
 
+#define ORDINARY_BYTES 1024
+
 bool hp_check_class_limits(uint64_t classes, uint64_t array_classes, struct hprof_error *error)
 {
     return (classes <= HP_MAX_CLASSES && array_classes <= HP_MAX_ARRAY_CLASSES) ||
@@ -12,6 +14,22 @@ bool hp_check_class_limits(uint64_t classes, uint64_t array_classes, struct hpro
                    "the dump names more than the limit of %u classes, or of %u array classes; it "
                    "is likely corrupt, so copy or take it again",
                    HP_MAX_CLASSES, HP_MAX_ARRAY_CLASSES);
+}
+
+HP_INLINE struct hp_counter **shortcut(struct hp_teller *teller, uint8_t tag, uint64_t class_id)
+{
+    return &teller->shortcuts[tag == HP_SUB_INSTANCE]
+                             [hp_sample_hash(class_id) >> (64 - HP_SHORTCUT_BITS)];
+}
+
+/* For instances or object arrays. Null where there is none yet. */
+HP_INLINE struct hp_counter *known_counter(struct hp_teller *teller, uint8_t tag, uint64_t class_id)
+{
+    struct hp_counter *counter = *shortcut(teller, tag, class_id);
+    return HP_LIKELY(counter && counter->tally.key == class_id)
+               ? counter
+               : hp_map_pointer(tag == HP_SUB_INSTANCE ? &teller->instances : &teller->arrays,
+                                class_id);
 }
 
 static struct hp_counter *add_counter(struct hp_teller *teller, uint8_t tag, uint64_t key)
@@ -67,7 +85,8 @@ static uint64_t look_closer(struct hp_teller *teller, struct hp_counter *counter
     struct hp_tally *tally = &counter->tally;
     tally->shortest = (uint32_t)hp_min(tally->shortest, packed);
     tally->longest = (uint32_t)hp_max(tally->longest, packed);
-    if (!counter->extras && !counter->is_chunk)
+    if (!counter->extras && !counter->is_chunk &&
+        packed <= ORDINARY_BYTES - HP_INSTANCE_DATA(id_size))
         counter->usual = HP_INSTANCE_DATA(id_size) + (uint64_t)packed;
     if (counter->is_chunk && !note_record(teller, HP_CHUNK_RECORDS, at))
         return 0;
@@ -105,8 +124,9 @@ static struct hp_counter *counter_for(struct hp_teller *teller, const uint8_t *a
         return teller->primitives[*key] ? teller->primitives[*key]
                                         : add_counter(teller, HP_SUB_PRIMITIVE_ARRAY, *key);
     uint64_t id = hp_load_id(key, id_size);
-    struct hp_counter *counter =
-        hp_map_pointer(*at == HP_SUB_INSTANCE ? &teller->instances : &teller->arrays, id);
+    struct hp_counter *counter = known_counter(teller, *at, id), **way = shortcut(teller, *at, id);
+    if (counter && (!*way || (*way)->tally.count < counter->tally.count))
+        *way = counter;
     return counter ? counter : add_counter(teller, *at, id);
 }
 
@@ -147,26 +167,31 @@ HP_INLINE const uint8_t *count_ordinary(struct hp_teller *teller, const uint8_t 
                                         const uint8_t *stop, const uint8_t *end, unsigned id_size)
 {
     struct hp_id_word gathered = teller->gathered;
+    /* An ordinary instance is short, so it needs no check of its own against the end. */
+    if (end - stop < ORDINARY_BYTES)
+        stop = end - at > ORDINARY_BYTES ? end - ORDINARY_BYTES : at;
     for (uint64_t length; at < stop; at += length) {
         HP_PREFETCH_SCAN(at);
-        uint64_t room = (uint64_t)(end - at);
-        if (HP_UNLIKELY((length = hp_subrecord_length(at, room, id_size)) > room))
-            break;
         struct hp_counter *counter;
         uint64_t id = hp_load_id(at + 1, id_size);
         if (HP_LIKELY(*at == HP_SUB_INSTANCE)) {
-            counter = hp_map_pointer(&teller->instances,
-                                     hp_load_id(at + HP_INSTANCE_CLASS(id_size), id_size));
+            uint64_t key = hp_load_id(at + HP_INSTANCE_CLASS(id_size), id_size);
+            length = hp_subrecord_length(at, ORDINARY_BYTES, id_size);
+            counter = known_counter(teller, HP_SUB_INSTANCE, key);
             if (HP_UNLIKELY(!counter || length != counter->usual ||
                             hp_sample_hash(id) <= counter->threshold))
                 break;
         } else {
             const uint8_t *key = at + HP_ARRAY_CLASS(id_size);
-            counter = *at == HP_SUB_PRIMITIVE_ARRAY ? teller->primitives[*key]
-                      : *at == HP_SUB_OBJECT_ARRAY
-                          ? hp_map_pointer(&teller->arrays, hp_load_id(key, id_size))
-                          : NULL;
-            if (HP_UNLIKELY(!counter || hp_sample_hash(id) <= counter->threshold))
+            if (*at == HP_SUB_PRIMITIVE_ARRAY && *key < HPROF_TYPE_LIMIT)
+                counter = teller->primitives[*key];
+            else if (*at == HP_SUB_OBJECT_ARRAY)
+                counter = known_counter(teller, HP_SUB_OBJECT_ARRAY, hp_load_id(key, id_size));
+            else
+                break;
+            length = hp_subrecord_length(at, ORDINARY_BYTES, id_size);
+            if (HP_UNLIKELY(!counter || length > (uint64_t)(end - at) ||
+                            hp_sample_hash(id) <= counter->threshold))
                 break;
             count_array(counter, hp_load32(at + HP_ARRAY_LENGTH(id_size)));
         }
@@ -295,8 +320,10 @@ bool hp_take_census(struct hprof_heap *heap)
     struct hp_teller *tellers = hp_calloc(threads, sizeof *tellers);
     if (!tellers)
         return hp_no_memory(heap);
-    for (unsigned i = 0; i < threads; i++)
-        tellers[i] = (struct hp_teller){.heap = heap, .adder.builder = &builder};
+    for (unsigned i = 0; i < threads; i++) {
+        tellers[i].heap = heap;
+        tellers[i].adder.builder = &builder;
+    }
     bool ok = hp_id_builder_begin(&builder, heap->outline.heap_bytes, &heap->store, &heap->work) &&
               hp_work_phase(&heap->work, "counting objects", heap->outline.heap_bytes) &&
               hp_work_run(&heap->work, heap->outline.spans.count, count_span, tellers) &&

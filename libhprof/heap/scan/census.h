@@ -54,12 +54,15 @@ struct hp_offsets {
     size_t count, capacity;
 };
 
+#define HP_SHORTCUT_BITS 10
+
 struct hp_teller {
     struct hprof_heap *heap;
     struct hprof_error *error;
     struct hp_id_adder adder;
     struct hp_id_word gathered;
-    struct hp_map instances, arrays; /* class id -> struct hp_counter * */
+    struct hp_map instances, arrays;                        /* class id -> struct hp_counter * */
+    struct hp_counter *shortcuts[2][1 << HP_SHORTCUT_BITS]; /* to the commonest of both */
     struct hp_counter *primitives[HPROF_TYPE_LIMIT];
     HP_LIST(struct hp_counter *) counters;
     struct hp_arena arena;

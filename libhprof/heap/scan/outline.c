@@ -2,8 +2,6 @@
 #include "heap/scan/notes.h"
 #include "reader/framing.h"
 
-#define USUAL_STRINGS 60000 /* a JVM that has just started has nearly so many */
-
 static bool add_load(struct hprof_heap *heap, const struct hprof_record *record, bool is_late)
 {
     struct hp_outline *outline = &heap->outline;
@@ -45,12 +43,15 @@ static bool add_record(struct hprof_heap *heap, const struct hp_frame *frame)
     unsigned chosen = heap->options.dump;
     struct hprof_record record = {.offset = frame->offset};
     outline->tags |= frame->tag < 64 ? 1ull << frame->tag : 0;
+    if (frame->tag == HP_TAG_UTF8)
+        HP_PREFETCH_SCAN(heap->bytes + frame->offset);
     if (frame->dump)
         return (chosen && frame->dump != chosen) || add_segment(heap, frame);
     hp_frame_decode(heap->bytes + frame->offset, heap->id_size, &record);
     switch (frame->tag) {
     case HP_TAG_UTF8:
-        return (hp_map_put(&outline->strings, record.as.utf8.id, frame->offset) ||
+        return (HP_PUSH(&outline->listed_strings,
+                        (struct hp_map_entry){record.as.utf8.id, frame->offset}) ||
                 hp_no_memory(heap)) &&
                hp_take_note(heap, &record);
     case HP_TAG_LOAD_CLASS:
@@ -62,6 +63,16 @@ static bool add_record(struct hprof_heap *heap, const struct hp_frame *frame)
     default:
         return true;
     }
+}
+
+static bool map_strings(struct hprof_heap *heap)
+{
+    struct hp_outline *outline = &heap->outline;
+    bool ok = hp_map_put_all(&outline->strings, outline->listed_strings.items,
+                             outline->listed_strings.count);
+    free(outline->listed_strings.items);
+    outline->listed_strings.items = NULL;
+    return ok || hp_no_memory(heap);
 }
 
 static bool check_choice(struct hprof_heap *heap, const struct hp_walk *walk)
@@ -88,9 +99,6 @@ bool hp_read_outline(struct hprof_heap *heap)
 {
     struct hp_walk walk;
     struct hp_frame frame;
-    if (!hp_map_reserve(&heap->outline.strings,
-                        hp_min(heap->reader->source.length / 64, USUAL_STRINGS)))
-        return hp_no_memory(heap);
     for (hp_walk_begin(&walk, heap->reader); hp_walk_next(&walk, &frame);) {
         bool is_beyond = heap->options.dump && walk.dumps > heap->options.dump;
         if (frame.is_record && !add_record(heap, &frame))
@@ -101,5 +109,5 @@ bool hp_read_outline(struct hprof_heap *heap)
             return false;
     }
     heap->reader->info.dumps = walk.dumps;
-    return check_choice(heap, &walk);
+    return map_strings(heap) && check_choice(heap, &walk);
 }
