@@ -113,7 +113,7 @@ def commands() -> None:
                  "path --class": stat("path", dump, "--class", "java.lang.Long"),
                  "retained": stat("retained", dump, "--class", "java.util.*List"),
                  "histogram --retained": stat("histogram", dump, "--retained"),
-                 "report": stat("report", dump, "--force", "-o", INDEX / "report.html")}
+                 "report": stat("report", dump, "--force", "-o", FOLDER / "report.html")}
         for command in "summary leaks tree threads references waste layout native verify".split():
             lines[command] = stat(command, dump)
         pairs = {when + title: line for title, line in lines.items() for when in ("", "later ")}
