@@ -127,3 +127,13 @@ class Leaks17(Leaks8):
         plugins = {row["class"] for row in found
                    if "PluginLoader" in row["class"] and int(row["retained"]) > 300000}
         self.assertEqual(len(plugins), 20)
+
+
+class SourceLauncher(tools.TestCase):
+    def test_the_path_starts_at_the_static_and_not_at_the_launchers_loader(self):
+        for version in 17, 25:
+            folder = self.scratch / str(version)
+            folder.mkdir()
+            run(jvm.jdk(version) / "bin/java", "-XX:TieredStopAtLevel=1",
+                tools.FIXTURES / "Leaks.java", folder, "map")
+            self.assertRegex(rows("leaks", folder / "map.hprof")[0]["path"], f"^{CLASSIC['map']}$")

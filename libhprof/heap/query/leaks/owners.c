@@ -19,9 +19,12 @@ struct claiming {
 
 static bool is_built_in(const struct hp_class *cls)
 {
-    static const char *const names[] = {
-        "jdk.internal.loader.BuiltinClassLoader", "sun.misc.Launcher$AppClassLoader",
-        "sun.misc.Launcher$ExtClassLoader", "dalvik.system.PathClassLoader"};
+    static const char *const names[] = {"com.sun.tools.javac.launcher.Main$MemoryClassLoader",
+                                        "com.sun.tools.javac.launcher.MemoryClassLoader",
+                                        "jdk.internal.loader.BuiltinClassLoader",
+                                        "sun.misc.Launcher$AppClassLoader",
+                                        "sun.misc.Launcher$ExtClassLoader",
+                                        "dalvik.system.PathClassLoader"};
     for (size_t i = 0; i < HP_COUNT(names); i++)
         if (hp_class_ancestor(cls, names[i]))
             return true;
