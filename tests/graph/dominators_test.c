@@ -115,9 +115,9 @@ static void free_graph(struct hp_graph *graph)
     free((void *)graph->weak);
 }
 
-static void check(uint32_t nodes, enum family family, uint64_t seed)
+/* Frees `lists`. */
+static void check(edge_list *lists, uint32_t nodes)
 {
-    edge_list *lists = make_graph(nodes, family, seed);
     uint32_t *expected = naive_dominators(lists, nodes);
     struct hp_graph graph = graph_of(lists, nodes);
     solve(&graph);
@@ -129,8 +129,8 @@ static void check(uint32_t nodes, enum family family, uint64_t seed)
 START_TEST(dominators_equal_the_naive_ones)
     {
         for (uint64_t seed = 1; seed < 300; seed++)
-            check(seed, _i, seed);
-        check(140000, _i, 0);
+            check(make_graph(seed, _i, seed), seed);
+        check(make_graph(140000, _i, 0), 140000);
     }
 END_TEST
 
@@ -164,12 +164,7 @@ START_TEST(a_climb_that_is_given_up_does_no_harm)
             lists[node + 1][0] = node + 1;
         for (uint32_t i = 1; i <= items; i++)
             lists[links + i + 1][i < items] = lists[i + 1][1] = links + items + i;
-        uint32_t *expected = naive_dominators(lists, nodes);
-        struct hp_graph graph = graph_of(lists, nodes);
-        solve(&graph);
-        ck_assert_mem_eq(graph.first + 1, expected + 1, (nodes - 1) * 4ull);
-        free(expected);
-        free_graph(&graph);
+        check(lists, nodes);
     }
 END_TEST
 
