@@ -20,7 +20,7 @@ void hp_error_set(struct hprof_error *error, enum hprof_status status, uint64_t 
 /* Appends the text of errno. */
 #define hp_fail_system(error, ...) hp_fail(error, HPROF_ERROR_SYSTEM, __VA_ARGS__)
 #define hp_fail_memory(error) \
-    hp_fail(error, HPROF_ERROR_MEMORY, "out of memory; a lower --memory moves more into files")
+    hp_fail(error, HPROF_ERROR_MEMORY, "out of memory; a lower memory budget moves more into files")
 
 static inline bool hp_false(void)
 {

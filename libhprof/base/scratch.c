@@ -44,8 +44,7 @@ int hp_scratch_open(const char *dir, struct hprof_error *error)
     if (fd < 0 && errno == EOPNOTSUPP)
         fd = open_and_unlink(dir);
     if (fd < 0)
-        (void)hp_fail_system(error, "cannot create a file in %s (--index-dir names another folder)",
-                             dir);
+        (void)hp_fail_system(error, "cannot create a file in %s", dir);
     return fd;
 }
 

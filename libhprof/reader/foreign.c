@@ -23,8 +23,7 @@ static const struct {
     {0, MAGIC("BZh"), "compressed with bzip2; run bunzip2 on it first"},
     {0, MAGIC("\x04\x22\x4d\x18"), "compressed with lz4; run unlz4 on it first"},
     {0, MAGIC("7z\xbc\xaf"), "a 7z archive; unpack it and name the dump inside"},
-    {0, MAGIC("FLR\0"),
-     "a JFR recording; read it with jfr print, or take a dump with hprof-dump capture"},
+    {0, MAGIC("FLR\0"), "a JFR recording; read it with jfr print, or take a heap dump"},
     {2, MAGIC("portable heap dump"),
      "an OpenJ9 portable heap dump (PHD); open it in Eclipse MAT with the DTFJ plug-in"},
     {0,
@@ -76,8 +75,7 @@ bool hp_check_magic(const uint8_t *bytes, uint64_t length, struct hprof_error *e
                           "banner; tail -c +%td FILE > clean.hprof drops that",
                           late - bytes, late - bytes + 1);
     return begins_right || hp_fail_at(error, HPROF_ERROR_UNSUPPORTED, 0,
-                                      "not an HPROF dump: offset 0 does not hold \"JAVA PROFILE\"; "
-                                      "hprof-dump capture takes one from a JVM");
+                                      "not an HPROF dump: offset 0 does not hold \"JAVA PROFILE\"");
 }
 
 /* What a text-mode transfer did to these bytes, or NULL. Binary data has all values in plenty. */

@@ -139,8 +139,7 @@ static bool write_block(const struct inflation *job, const struct member *member
         (!member->block[0] && !memcmp(member->block, member->block + 1, member->filled - 1)))
         return true;
     return hp_write_at(job->out, member->block, member->filled, member->destination) ||
-           hp_fail_system(error,
-                          "cannot write the inflated copy (--index-dir names another folder)");
+           hp_fail_system(error, "cannot write the inflated copy to the scratch folder");
 }
 
 /* In this member's turn: keeps or drops it. What stays in its block is still to be written. */
@@ -221,5 +220,5 @@ bool hp_inflate(const struct hp_source *source, int out, struct hp_work *work,
     if (!only_padding_follows(&job))
         note_damage(&job, source->length - job.expected < 3);
     return !ftruncate(out, (off_t)job.written) ||
-           hp_fail_system(work->error, "cannot write the inflated copy");
+           hp_fail_system(work->error, "cannot write the inflated copy to the scratch folder");
 }

@@ -70,8 +70,7 @@ static bool spool(int in, int out, struct hp_work *work)
         ok = read_block(in, block, &length, error) && hp_work_advance(work, 0, error) &&
              (offset || hp_check_magic(block, length, error)) &&
              (hp_write_at(out, block, length, offset) ||
-              hp_fail_system(error,
-                             "cannot keep a copy of the input (--index-dir names another folder)"));
+              hp_fail_system(error, "cannot keep a copy of the input in the scratch folder"));
     free(block);
     return ok;
 }

@@ -44,10 +44,8 @@ static bool make_in_file(struct hp_store *store, struct hp_array *array, uint64_
         errno ? MAP_FAILED
               : hp_mmap(NULL, mapped_bytes(bytes), PROT_READ | PROT_WRITE, MAP_SHARED, fd, 0);
     if (data == MAP_FAILED)
-        (void)hp_fail_system(
-            error,
-            "cannot keep %llu bytes in a file in %s (raise --memory, or name another --index-dir)",
-            (unsigned long long)bytes, hp_scratch_dir(store->dir));
+        (void)hp_fail_system(error, "cannot keep %llu bytes over the memory budget in a file in %s",
+                             (unsigned long long)bytes, hp_scratch_dir(store->dir));
     else
         *array = (struct hp_array){data, bytes, HP_ARRAY_FILE};
     close(fd);

@@ -90,7 +90,7 @@ static bool pass_block(void *context, uint64_t block, unsigned worker, struct hp
     if (pass->out < 0)
         return true;
     return (hp_write_at(pass->out, pass->data + at, bytes, pass->out_offset + at) ||
-            hp_fail_system(error, "cannot write the index (--index-dir names another folder)")) &&
+            hp_fail_system(error, "cannot write the index")) &&
            hp_work_advance(pass->work, bytes, error);
 }
 
@@ -143,9 +143,8 @@ static bool write_sections(int fd, struct header *header, const struct hp_index 
     bool too_large = !getrlimit(RLIMIT_FSIZE, &limit) && header->length > limit.rlim_cur;
     errno = too_large ? EFBIG : hp_reserve(fd, (off_t)header->length);
     if (errno)
-        return hp_fail_system(
-            work->error, "cannot write an index of %llu bytes (--index-dir names another folder)",
-            (unsigned long long)header->length);
+        return hp_fail_system(work->error, "cannot write an index of %llu bytes",
+                              (unsigned long long)header->length);
     if (!hp_work_phase(work, "saving the index", header->length))
         return false;
     for (unsigned i = 0; i < count; i++) {

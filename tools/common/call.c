@@ -1,6 +1,7 @@
 /* What a command can ask for while it runs: its arguments, its dumps and other commands. */
 #include <assert.h>
 
+#include "common/advice.h"
 #include "common/escape.h"
 #include "common/parse.h"
 #include "common/session.h"
@@ -40,12 +41,14 @@ static struct open_dump *dump_of(struct call *call, unsigned operand)
     return dump;
 }
 
-static void report_unopened(struct call *call, const char *path, const struct hprof_error *error)
+static void report_unopened(struct call *call, enum activity activity, const char *path,
+                            const struct hprof_error *error)
 {
+    const char *advice = advice_for_error(error, activity, path);
     if (strstr(error->message, path))
-        fail("%s", error->message);
+        fail("%s%s", error->message, advice);
     else
-        fail("%s: %s", path, error->message);
+        fail("%s: %s%s", path, error->message, advice);
     call->session->bad_options = error->status == HPROF_ERROR_MISUSE;
 }
 
@@ -56,7 +59,7 @@ struct hprof_heap *call_heap(struct call *call, unsigned operand)
     if (!dump->heap)
         dump->heap = hprof_heap_open(dump->path, &call->session->options, &error);
     if (!dump->heap)
-        report_unopened(call, dump->path, &error);
+        report_unopened(call, OPENING_HEAP, dump->path, &error);
     return dump->heap;
 }
 
@@ -75,7 +78,7 @@ const struct hprof_reader *call_reader(struct call *call, unsigned operand)
     if (!dump->reader)
         dump->reader = hprof_reader_open(dump->path, &options, &error);
     if (!dump->reader)
-        report_unopened(call, dump->path, &error);
+        report_unopened(call, OPENING_READER, dump->path, &error);
     return dump->reader;
 }
 
@@ -95,7 +98,10 @@ struct hprof_query call_query(const struct call *call)
 
 enum exit_status call_result(const struct hprof_heap *heap, enum hprof_status status)
 {
-    return status ? fail("%s", hprof_heap_error(heap)->message) : EXIT_DONE;
+    if (status == HPROF_OK)
+        return EXIT_DONE;
+    const struct hprof_error *error = hprof_heap_error(heap);
+    return fail("%s%s", error->message, advice_for_error(error, QUERYING_HEAP, NULL));
 }
 
 static void add_word(struct buffer *line, const char *word)

@@ -3,6 +3,8 @@
 #include <inttypes.h>
 #include <stdio.h>
 
+#include "common/advice.h"
+
 #define MAX_WARNINGS 3 /* of each severity, for each dump */
 
 enum exit_status session_run(struct session *session, const struct arguments *arguments,
@@ -84,12 +86,26 @@ bool session_warnings(const struct session *session, void (*visit)(void *, const
     return damaged;
 }
 
+void session_advise(const struct session *session)
+{
+    for (size_t i = 0; i < MAX_DUMPS; i++) {
+        const struct open_dump *dump = &session->dumps[i];
+        const char *advice =
+            dump->heap ? advice_for_other_dumps(dump->heap, &session->options) : NULL;
+        if (advice)
+            inform("%s: %s", dump->path, advice);
+    }
+}
+
 void session_save_indexes(struct session *session)
 {
     for (size_t i = 0; i < MAX_DUMPS; i++) {
         struct hprof_heap *heap = session->dumps[i].heap;
-        if (heap && hprof_heap_save_index(heap))
-            warning("no index was saved: %s", hprof_heap_error(heap)->message);
+        if (!heap || hprof_heap_save_index(heap) == HPROF_OK)
+            continue;
+        const struct hprof_error *error = hprof_heap_error(heap);
+        warning("no index was saved: %s%s", error->message,
+                advice_for_error(error, SAVING_INDEX, NULL));
     }
 }
 

@@ -29,6 +29,8 @@ enum exit_status session_run(struct session *session, const struct arguments *ar
 /* Hands each warning about the open dumps to `visit`. Returns whether one is damaged. */
 bool session_warnings(const struct session *session, void (*visit)(void *, const char *),
                       void *context);
+/* Prints the options that answer those warnings to standard error. */
+void session_advise(const struct session *session);
 void session_save_indexes(struct session *session);
 void session_close(struct session *session);
 

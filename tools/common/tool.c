@@ -78,6 +78,7 @@ static enum exit_status answer(const struct tool *tool, const struct arguments *
     if (answered || output.wrote)
         output_finish(&output);
     session_warnings(&session, warn_on_stderr, NULL);
+    session_advise(&session);
     if (answered)
         session_save_indexes(&session);
     session_close(&session);

@@ -4,6 +4,7 @@
 #include <string.h>
 #include <unistd.h>
 
+#include "common/advice.h"
 #include "common/parse.h"
 #include "hprof-dump/capture/census.h"
 #include "hprof-dump/capture/figures.h"
@@ -124,7 +125,8 @@ static struct hprof_heap *open_raw(struct capture *capture)
     close(fd);
     capture->raw_is_whole = true;
     if (!heap)
-        fail("cannot read the JVM's dump: %s", error.message);
+        fail("cannot read the JVM's dump: %s%s", error.message,
+             advice_for_error(&error, QUERYING_HEAP, NULL));
     return heap;
 }
 

@@ -1,4 +1,5 @@
 /* hprof-stat verify: what is wrong with a dump, and what other tools would stumble over. */
+#include "common/advice.h"
 #include "hprof-stat/commands.h"
 
 struct listing {
@@ -43,6 +44,8 @@ static enum exit_status run(struct call *call)
     if (!hprof_heap_summary(heap)->damaged)
         output_line(call->output, "The dump is whole%s.",
                     listing.mendable ? "" : ", and nothing is known to trouble other tools");
+    if (listing.mendable)
+        output_line(call->output, "%s", advice_for_defects());
     call_hint(call, "to see who holds the memory", "leaks", NULL);
     return EXIT_DONE;
 }

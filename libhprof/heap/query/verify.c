@@ -7,7 +7,7 @@
 #include "reader/framing.h"
 
 #define MOST_OF_A_KIND 10
-#define REWRITE "; hprof-dump rewrite mends that"
+#define REWRITE "; rewriting the dump repairs this"
 
 enum kind {
     FRAMING,
@@ -122,8 +122,8 @@ static void check_framing(struct audit *audit)
     }
     if (broken != HPROF_ABSENT)
         warn(audit, FRAMING, broken,
-             "the records are broken here, so MAT and VisualVM may refuse the file; hprof-dump "
-             "rewrite makes a sound one of what is left");
+             "the records are broken here, so MAT and VisualVM may refuse the file; rewriting the "
+             "dump makes a valid file of what is left");
     if (walk.in_segments)
         warn(audit, FRAMING, heap->reader->source.length,
              "VisualVM needs the HEAP_DUMP_END that is missing" REWRITE);

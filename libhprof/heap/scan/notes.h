@@ -12,7 +12,7 @@ const struct hp_note *hp_next_note(const struct hprof_heap *heap, const struct h
                                    const char *kind);
 const struct hp_note *hp_class_note(const struct hprof_heap *heap, uint64_t class_id);
 
-/* Whether `hprof-dump rewrite --redact` has blanked the dump's primitive values. */
+/* Whether redaction has blanked the dump's primitive values. */
 static inline bool hp_is_redacted(const struct hprof_heap *heap)
 {
     return hp_next_note(heap, NULL, "redacted");

@@ -91,8 +91,7 @@ static bool check_choice(struct hprof_heap *heap, const struct hp_walk *walk)
     return walk->dumps == 1 || heap->options.dump ||
            hp_add_defect(heap, heap->outline.spans.items[0].begin - HP_RECORD_HEADER,
                          HPROF_SEVERITY_WARNING,
-                         "the file holds %u heap dumps, and this is the last; --dump picks another",
-                         walk->dumps);
+                         "the file holds %u heap dumps, and this is the last", walk->dumps);
 }
 
 bool hp_read_outline(struct hprof_heap *heap)

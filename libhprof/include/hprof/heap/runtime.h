@@ -12,7 +12,7 @@ HPROF_BEGIN_DECLS
 /* The process as its dump's writer recorded it. Any figure may be HPROF_ABSENT. */
 struct hprof_process_summary {
     bool untracked;           /* the runtime could have tracked native memory, but that was off */
-    bool redacted;            /* `hprof-dump rewrite --redact` has blanked all primitive values */
+    bool redacted;            /* redaction has blanked all primitive values */
     const char *command;      /* or NULL */
     uint64_t resident, limit; /* bytes; the limit is its cgroup's */
     uint64_t reserved, committed; /* the sums over all categories */
