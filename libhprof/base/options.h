@@ -1,4 +1,14 @@
-/* Takes in the option structs of programs built against older or newer headers. */
+/*
+ * Accepts the option structs of programs that were built against older or newer headers.
+ *
+ * An option struct begins with its size, and a caller may leave garbage in its padding. Two rules
+ * make it safe to extend, and tests/release/structs_test.py checks both on 32-bit and 64-bit ABIs:
+ *
+ * 1. A new member starts at or after the size that the struct had in the last release, which
+ *    HPROF_END_OF_RELEASE arranges. A newer library then never reads an older caller's padding.
+ * 2. New members leave no padding between or after them; fill any hole with a named member. An older
+ *    library can then take each nonzero byte past its own size as an option that it does not know.
+ */
 #ifndef HP_BASE_OPTIONS_H
 #define HP_BASE_OPTIONS_H
 
@@ -7,8 +17,8 @@
 #include <string.h>
 
 /*
- * Copies `given`, which may be null and begins with its size, into `ours`; what it lacks is zero.
- * Returns false where its size was not set, or it sets an option that this version does not know.
+ * Copies `given`, which may be null, into `ours`, and zeroes the members that the caller lacks.
+ * Returns false if its size is not set, or if it sets an option that this version does not know.
  */
 static inline bool hp_options_copy(void *ours, size_t our_size, const void *given)
 {

@@ -1,13 +1,12 @@
-"""Holds this build to each release in fixtures/releases/: its interface and its sample dump."""
+"""Compares this build with the interface and the sample dump of each recorded release."""
 import csv
 import gzip
 import platform
 import shutil
 from pathlib import Path
 
-from support.tools import BUILD, FIXTURES, ROOT, TestCase, rows, run
-
-RELEASES = sorted((FIXTURES / "releases").iterdir())
+from release.releases import HEADERS, RELEASES
+from support.tools import BUILD, TestCase, rows, run
 
 
 class Promises(TestCase):
@@ -32,7 +31,7 @@ class Promises(TestCase):
         old = self.scratch / "old.abi"
         old.write_text(edit(gzip.decompress(recorded.read_bytes()).decode()))
         return run("abidiff", "--no-added-syms", "--exported-interfaces-only",
-                   "--drop-private-types", "--headers-dir2", ROOT / "libhprof/include",
+                   "--drop-private-types", "--headers-dir2", HEADERS,
                    "--suppressions", Path(__file__).with_name("growth.abignore"),
                    old, BUILD / "libhprof.so", status=None)
 

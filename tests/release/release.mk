@@ -1,5 +1,5 @@
-# `make record-release` keeps this version's interface, a dump that it wrote and its answers in
-# fixtures/releases/. From then on the tests hold every build to them.
+# `make record-release` stores this version's headers, symbols and interface, a dump that it wrote
+# and its answers in fixtures/releases/. From then on the tests compare every build with them.
 
 $(BUILD)/sample: $(BUILD)/obj/tests/release/sample.o $(BUILD)/libhprof-writer.a
 	$(BRIEFLY) $(LINK) $^ -o $@

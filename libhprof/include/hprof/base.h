@@ -24,8 +24,17 @@
 #endif
 
 #define HPROF_API __attribute__((visibility("default")))
-#define HPROF_VERSION "0.1.0"
+#define HPROF_VERSION "0.2.0"
 #define HPROF_ABSENT UINT64_MAX
+
+/*
+ * Follows the last member that a release gave an option struct. `type` is the most strictly aligned
+ * type in the struct. A member added below it starts after the old tail padding, where programs
+ * built against that release leave garbage. It is not a member, so it takes no initializer.
+ */
+/* clang-format off */
+#define HPROF_END_OF_RELEASE(type) type : 0
+/* clang-format on */
 
 HPROF_BEGIN_DECLS
 
@@ -104,6 +113,7 @@ struct hprof_vm_layout {
     uint32_t contended_padding;
     enum hprof_field_rules field_rules;
     uint32_t array_base[HPROF_TYPE_LIMIT]; /* offset of element 0, by element type */
+    HPROF_END_OF_RELEASE(size_t);
 };
 
 /*

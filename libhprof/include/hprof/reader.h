@@ -20,6 +20,7 @@ struct hprof_reader_options {
     unsigned threads;        /* default: one for each usable core */
     hprof_progress_fn *progress;
     void *progress_context;
+    HPROF_END_OF_RELEASE(size_t);
 };
 
 struct hprof_file_info {

@@ -55,6 +55,7 @@ struct hprof_writer_options {
     bool android;             /* version 1.0.3, which allows Android's sub-records */
     const char *origin;       /* the producer of the dump that this one is rewritten from */
     uint64_t first_string_id; /* the writer numbers its own strings from here; default: 1 */
+    HPROF_END_OF_RELEASE(uint64_t);
 };
 
 /*
@@ -137,6 +138,7 @@ struct hprof_class_spec {
     bool unrooted;   /* a class without a loader is a root, unless this is set */
     uint64_t loader_id, signers_id, domain_id;
     uint64_t mirror_size; /* the bytes of the class object itself */
+    HPROF_END_OF_RELEASE(uint64_t);
 };
 
 /*
@@ -222,6 +224,7 @@ struct hprof_object_spec {
     uint64_t entries;    /* pairs of references: key, value */
     uint64_t attributes; /* pairs: an object whose text is the name (it is not held), the value */
     uint64_t text;       /* bytes of UTF-8: the object's value as people read it */
+    HPROF_END_OF_RELEASE(uint64_t);
 };
 
 HPROF_API void hprof_write_object(struct hprof_writer *writer, const struct hprof_writer_class *cls,

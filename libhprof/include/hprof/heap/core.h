@@ -25,6 +25,7 @@ struct hprof_heap_options {
     const struct hprof_vm_layout *layout; /* each nonzero member overrides what the dump shows */
     hprof_progress_fn *progress;
     void *progress_context;
+    HPROF_END_OF_RELEASE(uint64_t);
 };
 
 struct hprof_class {
@@ -82,6 +83,7 @@ struct hprof_query {
     uint64_t limit; /* rows at most; default: all */
     bool retained;  /* also work out retained sizes, where a query leaves them out by default */
     bool no_values; /* leave out labels and keys, which quote strings and may be secrets */
+    HPROF_END_OF_RELEASE(uint64_t);
 };
 
 typedef bool hprof_class_fn(void *context, const struct hprof_class *cls);

@@ -19,6 +19,7 @@ struct hprof_tree_query {
     uint64_t depth; /* levels below the top; default: all */
     enum hprof_grouping grouping;
     bool no_values; /* as in struct hprof_query */
+    HPROF_END_OF_RELEASE(uint64_t);
 };
 
 /* Objects of one class, package or loader whose dominators are all in the branch above. */

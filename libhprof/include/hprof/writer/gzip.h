@@ -18,6 +18,7 @@ struct hprof_gzip_options {
     size_t size;
     int level;        /* 1 to 9; default: 1 */
     unsigned threads; /* default: 1, the caller's own; HPROF_ALL_CORES; the bytes are the same */
+    HPROF_END_OF_RELEASE(size_t);
 };
 #define HPROF_ALL_CORES (~0u)
 

@@ -42,6 +42,7 @@ struct hprof_class_note {
     size_t offset_count;
     bool helper;   /* the array class of tails */
     bool stand_in; /* the source lacked it: its CLASS_DUMP is for other tools, and no object */
+    HPROF_END_OF_RELEASE(uint64_t);
 };
 
 HPROF_API void hprof_raw_class_note(struct hprof_writer *writer,
@@ -66,6 +67,7 @@ struct hprof_raw_class {
     uint32_t instance_size; /* written as it is: with classic_sizes, give HotSpot's number */
     const struct hprof_raw_member *constants, *statics, *fields;
     size_t constant_count, static_count, field_count;
+    HPROF_END_OF_RELEASE(uint64_t);
 };
 
 HPROF_API void hprof_raw_class_dump(struct hprof_writer *writer, const struct hprof_raw_class *cls);
