@@ -1,5 +1,6 @@
 """Sizes in heaps whose every address is chosen here, and in the dumps of other producers."""
 import os
+import random
 import unittest
 from pathlib import Path
 
@@ -7,7 +8,9 @@ from jvm import sizes
 from support import sketch, tools
 from support.records import BYTE, INT, LONG, OBJECT
 
-CROWD = 24  # classes, so that the layout is not in doubt
+PLAIN_CLASSES = 24  # So many classes leave no doubt about the layout.
+CELLS = ["java/util/concurrent/atomic/Striped64$Cell",
+         "java/util/concurrent/ConcurrentHashMap$CounterCell"]
 
 
 class Packed(sketch.Sketch):
@@ -25,15 +28,37 @@ class Packed(sketch.Sketch):
         for _ in range(count):
             self.new(cls, self.take(size + hole), **values)
 
-    def crowd(self, size, hole=0):
+    def put_plain(self, size, hole=0):
         """Instances of two references and an int, with a hole behind every other one."""
-        for number in range(CROWD):
-            name = f"Crowd{number}"
+        for number in range(PLAIN_CLASSES):
+            name = f"Plain{number}"
             if name not in self.ids:
                 self.declare(name, a=OBJECT, b=OBJECT, c=INT)
             for _ in range(10):
                 self.put(name, size, hole=hole)
                 self.put(name, size)
+
+
+class Contended(Packed):
+    """The padded classes of JDK 17 and three of a program's, with their true sizes in `sizes`."""
+
+    PROGRAM = ["app/Counter", "app/Queue", "app/Slot"]
+
+    def __init__(self, width=128):
+        super().__init__()
+        self.declare("java/lang/Class", classData=OBJECT)
+        self.declare("java/lang/Thread", name=OBJECT, threadLocalRandomSeed=LONG,
+                     threadLocalRandomProbe=INT, threadLocalRandomSecondarySeed=INT)
+        loader = self.new(sketch.BASE, self.take(16))
+        self.declare("app/Worker", "java/lang/Thread", loader=loader, extra=BYTE)
+        for name in CELLS + self.PROGRAM:
+            self.declare(name, loader=0 if name in CELLS else loader, value=LONG)
+        # Thread comes from the class-data archive, so it keeps the default width.
+        self.sizes = {"java/lang/Thread": 288, "app/Worker": 168 + width,
+                      **dict.fromkeys(CELLS + self.PROGRAM, 24 + 2 * width)}
+
+    def put_padded(self, name, count=1, hole=0):
+        self.put(name, self.sizes[name], count, hole)
 
 
 class Case(tools.TestCase):
@@ -58,9 +83,9 @@ class Addresses(Case):
     def lone(self, distance, hole=0):
         heap = Packed()
         heap.declare("Lone", value=LONG)
-        heap.crowd(24, hole)
+        heap.put_plain(24, hole)
         heap.put("Lone", distance)
-        heap.crowd(24, hole)
+        heap.put_plain(24, hole)
         self.write(heap)
         return self.size("Lone")
 
@@ -88,7 +113,7 @@ class Addresses(Case):
             heap = Packed()
             heap.declare("Base", kind=BYTE)
             heap.declare("Looped", "Base", value=OBJECT)
-            heap.crowd(24, hole=16)
+            heap.put_plain(24, hole=16)
             heap.put("Looped", 24, count=100, hole=hole)
             self.write(heap)
             self.assertEqual(self.size("Looped"), (24, "modelled"))
@@ -100,14 +125,14 @@ class Addresses(Case):
             heap.declare(name, "Base", more=INT)
         heap.put("First", 288, count=3)
         heap.put("Second", 288, count=3)
-        heap.crowd(24)
+        heap.put_plain(24)
         self.write(heap)
         self.assertEqual(sum(size for _, size, _ in self.parts("Unused")), 288)
 
     def test_the_layout_is_found_without_unsafe(self):
         for size, header, reference in (24, 12, 4), (40, 16, 8), (32, 12, 8):
             heap = Packed()
-            heap.crowd(size)
+            heap.put_plain(size)
             for length in range(30):
                 base = 24 if header == 16 else 16
                 heap.primitives(bytes(length), id=heap.take(base + -(-length // 8) * 8))
@@ -117,9 +142,9 @@ class Addresses(Case):
 
     def test_ids_that_are_no_addresses_leave_the_model(self):
         heap = Packed()
-        heap.crowd(1)
+        heap.put_plain(1)
         self.write(heap)
-        self.assertEqual(self.size("Crowd3"), (24, "modelled"))
+        self.assertEqual(self.size("Plain3"), (24, "modelled"))
 
     def test_a_class_that_is_not_dumped_has_its_records_to_go_by(self):
         for distance, expected in (24, (24, "measured")), (400, (24, "modelled")):
@@ -127,7 +152,7 @@ class Addresses(Case):
             heap.declare("Lambda", a=OBJECT, b=OBJECT)
             heap.classes.pop()
             heap.put("Lambda", distance, count=2)
-            heap.crowd(24)
+            heap.put_plain(24)
             self.write(heap)
             self.assertEqual(self.size("Lambda"), expected)
 
@@ -137,7 +162,7 @@ class Addresses(Case):
             heap.declare("java/lang/Class")
             heap.declare("Last", id=next_id - distance)
             heap.top = next_id
-            heap.crowd(24)
+            heap.put_plain(24)
             self.write(heap)
             row, = tools.rows("histogram", self.dump, "--class", "java.lang.Class")
             return int(row["shallow"]), int(row["count"])
@@ -152,10 +177,91 @@ class Addresses(Case):
         heap.classes.append(heap.cls(0x100, name, heap.ids[sketch.BASE], heap.fields[name]))
         heap.hold(heap.new(name, heap.take(16 + 800 + 32 + 64), size=100))
         heap.hold(heap.new(name, heap.take(16 + 80 + 8), size=10))
-        heap.crowd(24)
+        heap.put_plain(24)
         self.write(heap)
         rows = tools.rows("objects", self.dump, "--class", "StackChunk")
         self.assertEqual([row["retained"] for row in rows], ["848", "104"])
+
+
+class PaddingWidth(Case):
+    def assert_sizes(self, heap, width, names):
+        self.write(heap)
+        self.assertEqual(int(self.facts()["padding"]), width)
+        found = sizes.ours(self.dump)
+        for name in names:
+            count, size = found[name.replace("/", ".")]
+            self.assertEqual(size, count * heap.sizes[name], name)
+
+    def check_holes(self, holes, plain_hole):
+        """`holes` gives some classes a number of instances and the hole behind each of them."""
+        heap = Contended()
+        heap.put_padded("java/lang/Thread", 9)
+        for name, (count, hole) in holes.items():
+            heap.put_padded(name, count, hole)
+        for name in heap.PROGRAM:
+            heap.put_padded(name, 100)
+        heap.put_plain(24, plain_hole)
+        self.assert_sizes(heap, 128, [*heap.PROGRAM, *holes])
+
+    def test_a_hole_behind_one_padded_object_does_not_set_the_width(self):
+        for hole in 16, 112, 256, 768:
+            for plain_hole in 0, 48:
+                with self.subTest(hole=hole, plain_hole=plain_hole):
+                    self.check_holes({CELLS[0]: (1, hole)}, plain_hole)
+
+    def test_equal_holes_behind_two_padded_objects_do_not_set_the_width(self):
+        for hole in 80, 256:
+            with self.subTest(hole):
+                self.check_holes(dict.fromkeys(CELLS, (1, hole)), 48)
+
+    def test_holes_from_a_loop_that_agree_with_another_hole_do_not_set_the_width(self):
+        """Shenandoah leaves these holes in Zoo.java, and both would fit a width of 184."""
+        self.check_holes({"app/Worker": (100, 56), CELLS[1]: (1, 112)}, 48)
+
+    def test_holes_behind_two_plain_objects_do_not_set_the_width(self):
+        heap = Contended()
+        for name in heap.PROGRAM:
+            heap.put_padded(name, 100)
+        heap.put_plain(24, hole=48)
+        heap.top += 1 << 20  # The next region is packed, except for the holes below.
+        for name in "First", "Second":
+            heap.declare(name, value=LONG)
+            heap.put(name, 24, count=3, hole=320)
+        for _ in range(3):
+            heap.put_plain(24)
+        self.assert_sizes(heap, 128, heap.PROGRAM)
+
+    def test_one_padded_object_sets_the_width_if_nothing_contradicts_it(self):
+        for width in 24, 64, 256:
+            with self.subTest(width):
+                heap = Contended(width)
+                heap.put_padded(CELLS[0])
+                heap.put_plain(24)
+                self.assert_sizes(heap, width, CELLS[:1])
+
+    def test_random_holes_change_neither_the_width_nor_a_class_with_many_instances(self):
+        for seed in range(int(os.environ.get("HPROF_HOLE_SEEDS", 60))):
+            choose = random.Random(seed)
+            width = choose.choice([128, 128, 128, 64, 184, 256])
+            heap = Contended(width)
+
+            def hole(probability):
+                size = choose.choice([56, 112, 128, 256, 8 * choose.randrange(2, 64)])
+                return size if choose.random() < probability else 0
+
+            # Only a class of the JDK can propose another width, so one of them needs no hole.
+            objects = [(CELLS[0], hole(0.8 * (width == 128))), (CELLS[1], hole(0.8))]
+            objects += [("app/Worker", hole(0.5))] * 50
+            objects += [(name, hole(0.2))
+                        for name in ["java/lang/Thread", *heap.PROGRAM] for _ in range(50)]
+            choose.shuffle(objects)
+            for name, size in objects:
+                heap.put_padded(name, hole=size)
+            heap.put_plain(24)
+            for number in range(10 * PLAIN_CLASSES):
+                heap.put(f"Plain{number % PLAIN_CLASSES}", 24, hole=hole(0.3))
+            with self.subTest(seed=seed, width=width):
+                self.assert_sizes(heap, width, ["java/lang/Thread", *heap.PROGRAM])
 
 
 class Overrides(Case):
@@ -163,14 +269,14 @@ class Overrides(Case):
         heap = Packed()
         heap.declare("Padded", value=LONG)
         heap.put("Padded", 280, count=10)
-        heap.crowd(24)
+        heap.put_plain(24)
         heap.primitives(bytes(5), id=heap.take(24))
         self.write(heap)
 
     def test_each_holds_against_the_addresses(self):
-        for name, size, *options in [("Crowd1", 32, "--header-size", 16),
-                                     ("Crowd1", 32, "--reference-size", 8),
-                                     ("Crowd1", 64, "--alignment", 64),
+        for name, size, *options in [("Plain1", 32, "--header-size", 16),
+                                     ("Plain1", 32, "--reference-size", 8),
+                                     ("Plain1", 64, "--alignment", 64),
                                      ("Padded", 320, "--alignment", 64),
                                      ("byte[]", 40, "--array-base", 32)]:
             self.assertEqual(self.size(name, *options), (size, "modelled"), options)
@@ -216,7 +322,7 @@ class Producers(Case):
         address = heap.take(96)
         heap.declare("java.lang.Class", id=address + 1, dumped=96)
         heap.new("java.lang.Class", address)
-        for number in range(CROWD):
+        for number in range(PLAIN_CLASSES):
             heap.declare(f"Kind{number}", dumped=40, a=OBJECT)
             heap.put(f"Kind{number}", 40)
             heap.array(*[0] * number, cls="[Ljava.lang.Object;",

@@ -230,7 +230,7 @@ static bool ids_are_addresses(struct hp_sizes *sizes)
     return 2 * fit.exact > fit.compared && 4 * fit.too_large < fit.compared;
 }
 
-static void find_hotspot_layout(struct hp_sizes *sizes)
+static bool find_hotspot_layout(struct hp_sizes *sizes)
 {
     const struct hprof_heap *heap = sizes->heap;
     const struct hp_class *unsafe = hp_class_named(heap, "jdk.internal.misc.Unsafe");
@@ -252,20 +252,19 @@ static void find_hotspot_layout(struct hp_sizes *sizes)
     sizes->archive = sizes->vm;
     sizes->addresses = sizes->addresses && ids_are_addresses(sizes);
     find_rules(sizes);
-    if (sizes->addresses)
-        hp_fit_padding(sizes);
+    return !sizes->addresses || hp_fit_padding(sizes);
 }
 
-void hp_find_layout(struct hp_sizes *sizes)
+bool hp_find_layout(struct hp_sizes *sizes)
 {
     const struct hprof_heap *heap = sizes->heap;
     for (enum hp_fact fact = 0; fact < HP_FACT_COUNT; fact++)
         sizes->evidence[fact] = ASSUMED;
     sizes->vm = (struct hprof_vm_layout){.size = sizeof sizes->vm};
     hp_layout_complete(&sizes->vm);
-    if (sizes->hotspot) {
-        find_hotspot_layout(sizes);
-    } else if (heap->dialect == HP_DIALECT_ANDROID) {
+    if (sizes->hotspot)
+        return find_hotspot_layout(sizes);
+    if (heap->dialect == HP_DIALECT_ANDROID) {
         /* ART declares the header as fields of Object; Dalvik begins all arrays on 8 bytes. */
         bool is_art = has_field(hp_class_named(heap, "java.lang.Object"), "shadow$_klass_");
         sizes->vm.field_rules = HPROF_FIELD_RULES_JDK25;
@@ -274,6 +273,7 @@ void hp_find_layout(struct hp_sizes *sizes)
     } else {
         search_formats(sizes, (struct format){8, heap->id_size, 16});
     }
+    return true;
 }
 
 void hp_find_archive(struct hp_sizes *sizes)

@@ -109,7 +109,7 @@ static void read_evidence(struct hp_sizes *sizes)
     }
 }
 
-static void find_layout(struct hp_sizes *sizes)
+static bool find_layout(struct hp_sizes *sizes)
 {
     struct hprof_vm_layout recorded;
     set_bounds(sizes);
@@ -119,10 +119,11 @@ static void find_layout(struct hp_sizes *sizes)
         sizes->word = sizes->heap->id_size == 4 && recorded.header <= 8 ? 4 : 8;
         read_evidence(sizes);
         hp_find_archive(sizes);
-    } else {
-        hp_find_layout(sizes);
+    } else if (!hp_find_layout(sizes)) {
+        return hp_no_memory(sizes->heap);
     }
     set_bounds(sizes);
+    return true;
 }
 
 /* `vm` is sizes->vm with the overrides. */
@@ -229,7 +230,8 @@ bool hp_find_sizes(struct hprof_heap *heap)
     if (!add_shapes(sizes))
         return false;
     hp_recognize_jdk(sizes);
-    find_layout(sizes);
+    if (!find_layout(sizes))
+        return false;
     if (!settle_with_overrides(sizes))
         return false;
     heap->vm = sizes->vm;

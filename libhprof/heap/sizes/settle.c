@@ -77,6 +77,10 @@ static bool is_padding(struct settler *settler, const struct hp_shape *shape, ui
     uint64_t runs = hp_runs_of_padding(settler->sizes, excess);
     if (!runs || !shape->may_be_contended)
         return false;
+    /* The annotations of the JDK's padded classes are all known. */
+    const struct hp_known *known = shape->recipe.known;
+    if (known && (known->contended || known->group) && !shape->recorded)
+        return false;
     if (runs == 1)
         return shape->guessed && chance <= ODDS_INHERITED;
     double odds = odds_of_padding(settler, shape, runs);
@@ -213,12 +217,24 @@ static void settle_all(struct settler *settler)
         settle(settler, &settler->sizes->shapes[i]);
 }
 
+/* Counts the sampled instances whose distance is explained exactly by contended padding. */
+static uint64_t count_padded_samples(const struct hp_sizes *sizes)
+{
+    uint64_t samples = 0;
+    for (const struct hp_shape *shape = sizes->shapes; shape < sizes->shapes + sizes->count;
+         shape++)
+        if (shape->state.padding && shape->bound == hp_shape_size(sizes, shape))
+            samples += shape->witnesses;
+    return samples;
+}
+
 /* Where no class of the JDK tells the width of padding, the user's classes may:
- * two or more, nearly all of which it explains. */
+ * two or more, nearly all of which it explains, and more instances than the usual width does. */
 static void try_other_padding(struct settler *settler)
 {
     struct hp_sizes *sizes = settler->sizes;
     uint64_t unknown = settler->unknown, fewest = UINT64_MAX;
+    uint64_t padded_samples = count_padded_samples(sizes);
     uint32_t best = sizes->vm.contended_padding;
     /* The least excess is likely two runs, give or take a word. */
     uint32_t half = (uint32_t)(settler->least_unknown / 16 * 8);
@@ -229,7 +245,8 @@ static void try_other_padding(struct settler *settler)
         uint64_t misses = settler->unknown;
         for (size_t j = 0; j < sizes->count; j++)
             misses += !!sizes->shapes[j].recipe.excess;
-        if (4 * settler->unknown < unknown && misses < fewest) {
+        if (4 * settler->unknown < unknown && misses < fewest &&
+            count_padded_samples(sizes) > padded_samples) {
             fewest = misses;
             best = widths[i];
             sizes->evidence[HP_FACT_PADDING] = "distances behind the program's padded classes";

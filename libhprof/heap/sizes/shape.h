@@ -100,7 +100,7 @@ static inline uint64_t hp_least_object(const struct hprof_vm_layout *vm)
 /* Tells the release and the order of fields from the JDK's own classes. */
 void hp_recognize_jdk(struct hp_sizes *sizes);
 /* Sets the layout, its evidence and `addresses` for a dump that records no layout. */
-void hp_find_layout(struct hp_sizes *sizes);
+bool hp_find_layout(struct hp_sizes *sizes);
 /* The same for the class-data archive alone, where the running VM's layout is recorded. */
 void hp_find_archive(struct hp_sizes *sizes);
 
@@ -114,8 +114,9 @@ struct hp_fit {
 struct hp_fit hp_fit_layout(struct hp_sizes *sizes);
 /* Whether one of the sampled arrays ends just where the next object begins. */
 bool hp_arrays_fit(const struct hprof_vm_layout *vm, const struct hp_class *cls);
-/* Sets the width of contended padding from the JDK's padded classes, where they tell it. */
-void hp_fit_padding(struct hp_sizes *sizes);
+
+/* padding.c: sets the width of contended padding. Returns false when out of memory. */
+bool hp_fit_padding(struct hp_sizes *sizes);
 
 /* model.c */
 
