@@ -264,6 +264,32 @@ class PaddingWidth(Case):
                 self.assert_sizes(heap, width, ["java/lang/Thread", *heap.PROGRAM])
 
 
+class Comparison(Case):
+    """The comparison with a JVM's histogram must not pass by leaving classes out."""
+
+    def check(self, dumped_names, listed_names, size=24):
+        heap = Packed()
+        for name in dumped_names:
+            heap.declare(name, value=LONG)
+            heap.put(name, 24)
+        self.write(heap)
+        sizes.assert_exact(self.dump, "".join(f"1: 1 {size} {name}\n" for name in listed_names))
+
+    def test_lambdas_and_hidden_classes_are_matched_by_name(self):
+        dumped = ["A$$Lambda$1", "A$$Lambda$2", "A$$Lambda$3+0x0800c0", "A$$Lambda+0x0800d0"]
+        listed = ["A$$Lambda$1/8063", "A$$Lambda$2/0x7fae", "A$$Lambda$3/0x0800c0",
+                  "A$$Lambda/0x0800d0"]
+        self.check(dumped, listed)
+        with self.assertRaisesRegex(AssertionError, "4 of 4 classes differ"):
+            self.check(dumped, listed, size=32)
+
+    def test_classes_that_either_side_lacks_fail_it(self):
+        names = [f"Kind{number}" for number in range(100)]
+        for dumped, listed in (names, names[3:]), (names[3:], names):
+            with self.assertRaisesRegex(AssertionError, "3 of 100 classes could not be compared"):
+                self.check(dumped, listed)
+
+
 class Overrides(Case):
     def setUp(self):
         heap = Packed()

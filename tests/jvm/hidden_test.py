@@ -8,10 +8,7 @@ class Menagerie(tools.TestCase):
         dump = self.scratch / f"{version}.hprof"
         flags = ["-Xmx256m", "-Xshare:off", "-XX:+UseG1GC", *flags]
         histogram = jvm.snap(version, "Menagerie.java", dump, flags)
-        # The histogram of JDK 11 gives a lambda's class a suffix that its dump does not.
-        wrong = [line for line in sizes.compare(dump, histogram)[1]
-                 if version != 11 or "$$Lambda" not in line]
-        self.assertEqual(wrong, [])
+        sizes.assert_exact(dump, histogram)
         # With no archive, the JVM dumps every class object that it counts.
         ours, theirs = sizes.ours(dump), sizes.theirs(histogram)
         self.assertEqual(ours["java.lang.Class"], theirs["java.lang.Class"])

@@ -1,4 +1,4 @@
-"""Holds a histogram of ours against the JVM's own.
+"""Compares our histogram with the JVM's own.
 
 The JVM runs on between the dump and its histogram, so counts may drift a little: then a class is
 compared by its bytes per instance, and an array class not at all. java.lang.Class is left out,
@@ -11,12 +11,17 @@ from support import tools
 
 LETTERS = dict(zip("ZCFDBSIJ", "boolean char float double byte short int long".split()))
 DRIFT = 8
+LEAST_PERCENT_COMPARED = 98
 # Serial leaves garbage in place as fillers, which the next collection may remove.
 SERIAL = ["-XX:+UseSerialGC", "-XX:MarkSweepAlwaysCompactCount=1"]
 
 
 def plain(name):
+    """Returns one spelling for the names that a dump and a histogram give to a class."""
+    # A hidden class ends in "+0x..." in a dump and in "/0x..." in a histogram.
     name = re.sub(r"[/+](0x[0-9a-f]+|\d+)", r"/\1", name)
+    # Dumps of JDK 8 and 11 omit a lambda's suffix. Its number identifies it without that.
+    name = re.sub(r"(\$\$Lambda\$\d+)/\w+", r"\1", name)
     depth = len(name) - len(name.lstrip("["))
     if depth:
         name = LETTERS.get(name[depth:]) or name[depth + 1:-1]
@@ -42,24 +47,34 @@ def ours(dump, *options):
                   for row in tools.rows("histogram", dump, *options))
 
 
-def compare(dump, histogram):
-    """Returns how many classes were compared, and a line for each that differs."""
-    found, compared, wrong = ours(dump), 0, []
-    for name, (count, size) in theirs(histogram).items():
-        our_count, our_size = found[name]
+def match(dump, histogram):
+    """Returns the classes that were compared, those that could not be, and the differences."""
+    our_rows, their_rows = ours(dump), theirs(histogram)
+    compared, skipped, wrong = [], [], []
+    for name in sorted({*our_rows, *their_rows} - {"java.lang.Class"}):
+        (our_count, our_size), (count, size) = our_rows[name], their_rows[name]
         drifted = 0 < abs(our_count - count) <= DRIFT
-        if name == "java.lang.Class" or drifted and (name.endswith("[]") or not our_count):
+        if drifted and (name.endswith("[]") or not our_count or not count):
+            skipped.append(name)
             continue
-        compared += 1
+        compared.append(name)
         if our_size * count != size * our_count or our_count != count and not drifted:
             wrong.append(f"{name}: {our_count} objects, {our_size} bytes; "
                          f"the JVM says {count}, {size}")
-    return compared, wrong
+    return compared, skipped, wrong
+
+
+def compare(dump, histogram):
+    """Returns how many classes were compared, which must be nearly all, and the differences."""
+    compared, skipped, wrong = match(dump, histogram)
+    total = len(compared) + len(skipped)
+    assert compared and len(compared) * 100 >= LEAST_PERCENT_COMPARED * total, \
+        f"{len(skipped)} of {total} classes could not be compared: {skipped}"
+    return len(compared), wrong
 
 
 def assert_exact(dump, histogram, least_percent=100):
     compared, wrong = compare(dump, histogram)
-    assert compared > len(theirs(histogram)) / 2, f"only {compared} classes could be compared"
     assert (compared - len(wrong)) * 100 >= least_percent * compared, \
         "\n".join([f"{len(wrong)} of {compared} classes differ:", *wrong])
 
