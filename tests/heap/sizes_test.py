@@ -231,6 +231,16 @@ class PaddingWidth(Case):
             heap.put_plain(24)
         self.assert_sizes(heap, 128, heap.PROGRAM)
 
+    def test_the_programs_classes_set_a_wide_width_if_holes_follow_the_jdks(self):
+        heap = Contended(256)
+        heap.put_padded("java/lang/Thread", 9)
+        heap.put_padded("app/Worker", 100, hole=64)
+        heap.put_padded(CELLS[0], hole=284552)
+        for name in heap.PROGRAM:
+            heap.put_padded(name, 100)
+        heap.put_plain(24, hole=48)
+        self.assert_sizes(heap, 256, ["app/Worker", *heap.PROGRAM])
+
     def test_one_padded_object_sets_the_width_if_nothing_contradicts_it(self):
         for width in 24, 64, 256:
             with self.subTest(width):
@@ -249,8 +259,8 @@ class PaddingWidth(Case):
                 size = choose.choice([56, 112, 128, 256, 8 * choose.randrange(2, 64)])
                 return size if choose.random() < probability else 0
 
-            # Only a class of the JDK can propose another width, so one of them needs no hole.
-            objects = [(CELLS[0], hole(0.8 * (width == 128))), (CELLS[1], hole(0.8))]
+            # Only a class of the JDK can propose a narrow or odd width, so one gets no hole then.
+            objects = [(CELLS[0], hole(0.8 if width in (128, 256) else 0)), (CELLS[1], hole(0.8))]
             objects += [("app/Worker", hole(0.5))] * 50
             objects += [(name, hole(0.2))
                         for name in ["java/lang/Thread", *heap.PROGRAM] for _ in range(50)]

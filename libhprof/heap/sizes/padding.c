@@ -26,8 +26,9 @@
 #define COST_ANNOTATION 8
 #define COST_EXTRA_BLOCK 2
 #define SIMPLEST_ANNOTATION_BLOCKS 2
-#define SEARCH_BUDGET (1 << 15) /* The fields that one candidate may lay out to find annotations. \
-                                 */
+#define SEARCH_BUDGET                                                           \
+    (1 << 15) /* The fields that one candidate may lay out to find annotations. \
+               */
 
 struct candidates {
     uint32_t widths[MAX_CANDIDATES];
@@ -45,14 +46,8 @@ static void set_widths(struct hp_sizes *sizes, uint32_t width, uint32_t archive_
     }
 }
 
-/* Adds the width at which `padding` bytes of the default width would grow by `difference`. */
-static void propose(struct candidates *candidates, int64_t difference, uint64_t padding)
+static void add_candidate(struct candidates *candidates, int64_t width)
 {
-    int64_t blocks = (int64_t)(padding / HP_USUAL_PADDING);
-    if (!blocks)
-        return;
-    int64_t width =
-        (HP_USUAL_PADDING + difference / blocks + WIDTH_STEP / 2) / WIDTH_STEP * WIDTH_STEP;
     if (width < 0 || width > MAX_WIDTH || width == HP_USUAL_PADDING)
         return;
     for (unsigned i = 0; i < candidates->count; i++)
@@ -60,6 +55,34 @@ static void propose(struct candidates *candidates, int64_t difference, uint64_t 
             return;
     if (candidates->count < MAX_CANDIDATES)
         candidates->widths[candidates->count++] = (uint32_t)width;
+}
+
+/* Adds the width at which `padding` bytes of the default width would grow by `difference`. */
+static void propose(struct candidates *candidates, int64_t difference, uint64_t padding)
+{
+    int64_t blocks = (int64_t)(padding / HP_USUAL_PADDING);
+    if (!blocks)
+        return;
+    int64_t width = HP_USUAL_PADDING + difference / blocks;
+    add_candidate(candidates, (width + WIDTH_STEP / 2) / WIDTH_STEP * WIDTH_STEP);
+}
+
+/*
+ * If a hole follows every padded object of the JDK, only the program's classes show the width.
+ * They may propose only wide powers of two, because loops often leave equal holes of other sizes.
+ */
+static void propose_from_program(const struct hp_sizes *sizes, struct candidates *candidates)
+{
+    for (struct hp_shape *shape = sizes->shapes; shape < sizes->shapes + sizes->count; shape++) {
+        if (shape->witnesses < 2 || !shape->may_be_contended || shape->state.padding)
+            continue;
+        uint64_t size = hp_shape_size(sizes, shape);
+        for (uint64_t width = 2 * (uint64_t)HP_USUAL_PADDING; width <= MAX_WIDTH; width *= 2) {
+            uint64_t padded = size + SIMPLEST_ANNOTATION_BLOCKS * width;
+            if (shape->bound >= padded && shape->bound <= padded + sizes->vm.alignment)
+                add_candidate(candidates, (int64_t)width);
+        }
+    }
 }
 
 /* Returns whether a class that cannot come from the class-data archive has the default width. */
@@ -129,8 +152,6 @@ static uint64_t cost_of_widths(struct hp_sizes *sizes, const struct hp_holes *ho
  */
 static bool choose_width(struct hp_sizes *sizes, const struct candidates *candidates)
 {
-    for (size_t i = 0; i < sizes->count; i++)
-        hp_shape_predict(sizes, &sizes->shapes[i]);
     struct hp_holes *holes = hp_holes_survey(sizes);
     if (!holes)
         return false;
@@ -156,8 +177,11 @@ static bool choose_width(struct hp_sizes *sizes, const struct candidates *candid
 bool hp_fit_padding(struct hp_sizes *sizes)
 {
     struct candidates candidates = {0};
-    hp_fit_layout(sizes);
+    for (size_t i = 0; i < sizes->count; i++)
+        hp_shape_predict(sizes, &sizes->shapes[i]);
     bool confirmed = propose_widths(sizes, &candidates);
+    if (!confirmed)
+        propose_from_program(sizes, &candidates);
     if (candidates.count && !choose_width(sizes, &candidates))
         return false;
     sizes->padding_assumed = !confirmed && sizes->vm.contended_padding == HP_USUAL_PADDING;
