@@ -1,6 +1,7 @@
 /*
- * Fills a struct hprof_error unless it holds one already. Each function returns false, so that a
- * caller can `return hp_fail(...)`. They format text, so the writer does not use them.
+ * Reports errors. The first error is kept, so these do nothing to a struct hprof_error that already
+ * holds one. Each macro yields false, so that a caller can `return hp_fail(...)`. They format text,
+ * which is not safe in a signal handler, so the writer does not use them.
  */
 #ifndef HP_BASE_ERROR_H
 #define HP_BASE_ERROR_H
@@ -13,7 +14,7 @@ HP_PRINTF(4, 5)
 void hp_error_set(struct hprof_error *error, enum hprof_status status, uint64_t offset,
                   const char *format, ...);
 
-/* Macros, so that the compiler and the analyzer see the `false`. */
+/* These are macros so that the compiler and the static analyzer can see the `false`. */
 #define hp_fail_at(error, status, offset, ...) \
     (hp_error_set(error, status, offset, __VA_ARGS__), hp_false())
 #define hp_fail(error, status, ...) hp_fail_at(error, status, HPROF_ABSENT, __VA_ARGS__)

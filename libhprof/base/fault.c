@@ -1,4 +1,4 @@
-/* The fault injector. It is the library's only global state, and absent without HPROF_FAULTS. */
+/* The fault injector is the library's only global state, and exists only with HPROF_FAULTS. */
 #include "base/system.h"
 
 #ifdef HPROF_FAULTS
@@ -20,7 +20,7 @@ __attribute__((constructor)) static void arm_from_environment(void)
     hp_fault_arm(nth ? strtoul(nth, NULL, 10) : 0, getenv("HPROF_FAULT_SHORT_WRITES"));
 }
 
-/* Tells a sweep over a whole program when N has passed its last call. */
+/* A test that fails each call in turn reads this count to learn when it has tried them all. */
 __attribute__((destructor)) static void report_calls(void)
 {
     if (getenv("HPROF_FAULT_AT"))

@@ -7,7 +7,7 @@ const char *const hp_extra_names[HP_EXTRA_COUNT] = {"<size>", "<items>", "<entri
 
 static const struct {
     const char *name;
-    uint8_t ids, words;
+    uint8_t ids, words; /* how many ids the body has, and how many 32-bit numbers follow them */
 } roots[HPROF_ROOT_INFERRED + 1] = {
     [HPROF_ROOT_JNI_GLOBAL] = {"jni-global", 2, 0},
     [HPROF_ROOT_JNI_LOCAL] = {"jni-local", 1, 2},

@@ -6,8 +6,9 @@
  *
  * 1. A new member starts at or after the size that the struct had in the last release, which
  *    HPROF_END_OF_RELEASE arranges. A newer library then never reads an older caller's padding.
- * 2. New members leave no padding between or after them; fill any hole with a named member. An older
- *    library can then take each nonzero byte past its own size as an option that it does not know.
+ * 2. New members leave no padding between or after them; fill any hole with a named member. An
+ * older library can then take each nonzero byte past its own size as an option that it does not
+ * know.
  */
 #ifndef HP_BASE_OPTIONS_H
 #define HP_BASE_OPTIONS_H

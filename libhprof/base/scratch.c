@@ -13,7 +13,7 @@ const char *hp_scratch_dir(const char *dir)
     return dir && *dir ? dir : "/var/tmp";
 }
 
-/* Opening a file in the folder reports any failure here. */
+/* Failures are ignored here, because opening a file in the folder will report them. */
 static void make_folders(const char *dir)
 {
     char path[PATH_MAX];
@@ -24,7 +24,7 @@ static void make_folders(const char *dir)
     }
 }
 
-/* For file systems without O_TMPFILE, such as NFS. */
+/* This is the fallback for file systems without O_TMPFILE, such as NFS. */
 static int open_and_unlink(const char *dir)
 {
     char path[PATH_MAX];

@@ -1,12 +1,12 @@
-/* Files with no name, which vanish however the process ends. */
+/* Temporary files. They have no name, so they disappear however the process ends. */
 #ifndef HP_BASE_SCRATCH_H
 #define HP_BASE_SCRATCH_H
 
 #include "base/error.h"
 
-/* `dir`, or else $TMPDIR, or else /var/tmp: /tmp is often memory. */
+/* Returns `dir`, or else $TMPDIR, or else /var/tmp. It avoids /tmp, which is often in memory. */
 const char *hp_scratch_dir(const char *dir);
-/* A file in hp_scratch_dir(dir), which is made if need be. Returns -1 on failure. */
+/* Opens a file in hp_scratch_dir(dir), creating the folder if needed. Returns -1 on failure. */
 int hp_scratch_open(const char *dir, struct hprof_error *error);
 /* Writes all of `data`. On failure errno has the cause. */
 bool hp_write_at(int fd, const void *data, uint64_t length, uint64_t offset);

@@ -1,6 +1,6 @@
 /*
- * The calls that can fail for want of a resource. The library makes them only through here, so
- * that a build with HPROF_FAULTS can fail any one of them. Otherwise each is the bare call.
+ * The calls that can fail when a resource runs out. The library makes them only through these
+ * macros, so that a build with HPROF_FAULTS can fail any one of them. Other builds call directly.
  */
 #ifndef HP_BASE_SYSTEM_H
 #define HP_BASE_SYSTEM_H
@@ -14,13 +14,13 @@
 #include <unistd.h>
 
 #ifdef HPROF_FAULTS
-/* Counts a call. Returns true, with errno set to `cause`, where it is the one to fail. */
+/* Counts a call. Returns true, with errno set to `cause`, if this call is to fail. */
 bool hp_fault(int cause);
-/* How many of `length` bytes a write may take. */
+/* Returns how many of `length` bytes a write may take. */
 size_t hp_fault_write_length(size_t length);
 /*
- * Fails the `nth` call from now, or none for 0, and returns how many calls there were since the
- * last arming. A program starts armed with $HPROF_FAULT_AT and $HPROF_FAULT_SHORT_WRITES.
+ * Makes the `nth` call from now fail, or none if `nth` is 0. Returns the number of calls since it
+ * was last armed. At startup it is armed from $HPROF_FAULT_AT and $HPROF_FAULT_SHORT_WRITES.
  */
 unsigned long hp_fault_arm(unsigned long nth, bool short_writes);
 #else

@@ -5,10 +5,10 @@
 
 #include <sched.h>
 
-/* Stacks count against a limit on data, and no task recurses. */
-#define WORKER_STACK (256 << 10)
+/* Stacks are small because they count against RLIMIT_DATA, and no task recurses. */
+#define WORKER_STACK_BYTES (256 << 10)
 
-struct crew {
+struct task_queue {
     struct hp_work *work;
     hp_task_fn *task;
     void *context;
@@ -46,39 +46,41 @@ bool hp_work_advance(struct hp_work *work, uint64_t amount, struct hprof_error *
         return true;
     pthread_mutex_lock(&work->lock);
     work->done = hp_min(work->done + amount, work->total);
-    bool go_on = work->progress(work->progress_context, work->phase, work->done, work->total);
+    bool keep_going = work->progress(work->progress_context, work->phase, work->done, work->total);
     pthread_mutex_unlock(&work->lock);
-    return go_on || hp_fail(error, HPROF_ERROR_CANCELLED, "cancelled");
+    if (!keep_going)
+        return hp_fail(error, HPROF_ERROR_CANCELLED, "cancelled");
+    return true;
 }
 
-static void *take_tasks(void *argument)
+static void *run_tasks(void *argument)
 {
-    struct crew *crew = argument;
-    unsigned worker = crew->next_worker++;
+    struct task_queue *queue = argument;
+    unsigned worker = queue->next_worker++;
     struct hprof_error error = {0};
-    for (uint64_t task; !crew->failed && (task = crew->next_task++) < crew->count;) {
-        if (crew->task(crew->context, task, worker, &error))
+    for (uint64_t task; !queue->failed && (task = queue->next_task++) < queue->count;) {
+        if (queue->task(queue->context, task, worker, &error))
             continue;
-        if (!atomic_exchange(&crew->failed, true) && crew->work->error->status == HPROF_OK)
-            *crew->work->error = error;
+        if (!atomic_exchange(&queue->failed, true) && queue->work->error->status == HPROF_OK)
+            *queue->work->error = error;
     }
     return NULL;
 }
 
 bool hp_work_run(struct hp_work *work, uint64_t count, hp_task_fn *task, void *context)
 {
-    struct crew crew = {.work = work, .task = task, .context = context, .count = count};
+    struct task_queue queue = {.work = work, .task = task, .context = context, .count = count};
     pthread_t threads[HP_MAX_THREADS];
     pthread_attr_t attributes;
     pthread_attr_init(&attributes);
-    pthread_attr_setstacksize(&attributes, WORKER_STACK);
+    pthread_attr_setstacksize(&attributes, WORKER_STACK_BYTES);
     unsigned started = 0;
     while (started + 1 < hp_min(work->threads, count) &&
-           hp_thread_create(&threads[started], &attributes, take_tasks, &crew) == 0)
+           hp_thread_create(&threads[started], &attributes, run_tasks, &queue) == 0)
         started++;
     pthread_attr_destroy(&attributes);
-    take_tasks(&crew);
+    run_tasks(&queue);
     while (started)
         pthread_join(threads[--started], NULL);
-    return !crew.failed;
+    return !queue.failed;
 }

@@ -1,16 +1,24 @@
 /*
- * The placement rules, as tests/jvm/offsets_test.py holds them against real JVMs.
+ * The placement rules, which tests/jvm/offsets_test.py compares with real JVMs.
  *
  * All rules put larger primitives before smaller ones, in declaration order within a size, and
  * contended fields last. They differ in which gaps they fill and in what a subclass inherits.
  */
 #include "layout/layout.h"
 
-#define REFERENCES 0 /* in place of a primitive's width */
-#define WIDEST 8
-#define MOST_BYTES 65536 /* of any figure in a sane layout */
+#define REFERENCES 0 /* stands for references where a primitive's width is expected */
+#define MAX_FIELD_WIDTH 8
+#define MAX_LAYOUT_BYTES 65536 /* the limit on the header, the alignment and the padding */
+#define ARRAY_LENGTH_BYTES 4
+#define COMPACT_HEADER_BYTES 8
 
-/* One class on its way to a layout. */
+/* The defaults of a 64-bit HotSpot with compressed references. */
+#define DEFAULT_HEADER 12
+#define DEFAULT_REFERENCE 4
+#define DEFAULT_ALIGNMENT 8
+#define DEFAULT_CONTENDED_PADDING 128
+
+/* The state of laying out one class. */
 struct placer {
     const struct hprof_vm_layout *vm;
     const struct hp_layout_class *cls;
@@ -30,7 +38,10 @@ static void open_gap(struct hp_layout_state *state, uint64_t from, uint64_t to)
             (struct hp_layout_gap){(uint32_t)from, (uint32_t)(to - from)};
 }
 
-/* Takes `width` bytes from the smallest gap that has them, the later of equals. 0 if none has. */
+/*
+ * Takes `width` bytes from the smallest gap that can hold them, preferring the later of two equal
+ * gaps. Returns their offset, or 0 if no gap is large enough.
+ */
 static uint64_t take_gap(struct hp_layout_state *state, unsigned width)
 {
     struct hp_layout_gap *best = NULL;
@@ -87,20 +98,20 @@ static void place_all(struct placer *placer, uint16_t group, unsigned width)
 
 static void place_group(struct placer *placer, uint16_t group, bool references_first)
 {
-    unsigned widths = 0; /* a bit for each that occurs: most classes have one or two */
+    unsigned widths = 0; /* a bit for each width that occurs; most classes have one or two */
     for (uint32_t i = 0; i < placer->cls->field_count; i++)
         widths |= 1u << hp_type_width(field_at(placer, i).type, REFERENCES);
     bool has_references = widths >> REFERENCES & 1;
     if (has_references && references_first)
         place_all(placer, group, REFERENCES);
-    for (unsigned width = WIDEST; width; width /= 2)
+    for (unsigned width = MAX_FIELD_WIDTH; width; width /= 2)
         if (widths >> width & 1)
             place_all(placer, group, width);
     if (has_references && !references_first)
         place_all(placer, group, REFERENCES);
 }
 
-static bool opens_numbered_group(const struct placer *placer, uint32_t index)
+static bool is_first_of_named_group(const struct placer *placer, uint32_t index)
 {
     uint16_t group = field_at(placer, index).group;
     if (!group || group == HP_GROUP_ALONE)
@@ -111,7 +122,7 @@ static bool opens_numbered_group(const struct placer *placer, uint32_t index)
     return true;
 }
 
-/* Since JDK 15 a subclass starts from its ancestors' fields alone, and pads behind them anew. */
+/* Since JDK 15 a subclass inherits only its ancestors' fields, and adds the padding after them. */
 static void inherit_fields(struct placer *placer)
 {
     struct hp_layout_state *state = placer->state;
@@ -145,7 +156,7 @@ static void extend_since_15(struct placer *placer)
         if (field.group == HP_GROUP_ALONE) {
             pad(placer);
             place(placer, i, field.type);
-        } else if (opens_numbered_group(placer, i)) {
+        } else if (is_first_of_named_group(placer, i)) {
             pad(placer);
             place_group(placer, field.group, false);
         }
@@ -155,7 +166,7 @@ static void extend_since_15(struct placer *placer)
         pad(placer);
 }
 
-/* Before JDK 15 contended fields keep their order, and those without a group come first. */
+/* Before JDK 15, contended fields keep their order, and those without a named group come first. */
 static void place_contended_before_15(struct placer *placer)
 {
     uint32_t count = placer->cls->field_count, first = 0;
@@ -170,7 +181,7 @@ static void place_contended_before_15(struct placer *placer)
         }
     }
     for (uint32_t i = first; i < count; i++) {
-        if (!opens_numbered_group(placer, i))
+        if (!is_first_of_named_group(placer, i))
             continue;
         for (uint32_t member = i; member < count; member++)
             if (field_at(placer, member).group == field_at(placer, i).group)
@@ -179,7 +190,7 @@ static void place_contended_before_15(struct placer *placer)
     }
 }
 
-/* The one gap that is ever filled is that before the class's own first long or double. */
+/* Before JDK 15, only the gap before the class's own first long or double is ever filled. */
 static void extend_before_15(struct placer *placer)
 {
     struct hp_layout_state *state = placer->state;
@@ -216,28 +227,40 @@ uint64_t hp_layout_instance_size(const struct hprof_vm_layout *vm,
     return hp_align(state->end, vm->alignment);
 }
 
-/* The length follows the header. Until JDK 23 all elements began on a word of the machine. */
+/* An array's length follows its header. Before JDK 23, the elements began on a machine word. */
 static uint32_t default_array_base(const struct hprof_vm_layout *vm, enum hprof_type type)
 {
-    bool packed = vm->field_rules == HPROF_FIELD_RULES_JDK25 || vm->header <= 8;
-    return (uint32_t)hp_align(vm->header + 4, packed ? hp_type_width(type, vm->reference) : WIDEST);
+    bool packed = vm->field_rules == HPROF_FIELD_RULES_JDK25 || vm->header <= COMPACT_HEADER_BYTES;
+    unsigned alignment = packed ? hp_type_width(type, vm->reference) : MAX_FIELD_WIDTH;
+    return (uint32_t)hp_align(vm->header + ARRAY_LENGTH_BYTES, alignment);
+}
+
+static bool is_valid(const struct hprof_vm_layout *vm)
+{
+    if (vm->header > MAX_LAYOUT_BYTES || vm->contended_padding > MAX_LAYOUT_BYTES)
+        return false;
+    if (vm->reference != 4 && vm->reference != 8)
+        return false;
+    bool is_power_of_two = !(vm->alignment & (vm->alignment - 1));
+    if (!is_power_of_two || vm->alignment > MAX_LAYOUT_BYTES)
+        return false;
+    return hprof_field_rules_name(vm->field_rules);
 }
 
 bool hp_layout_complete(struct hprof_vm_layout *vm)
 {
-    vm->header = vm->header ? vm->header : 12;
-    vm->reference = vm->reference ? vm->reference : 4;
-    vm->alignment = vm->alignment ? vm->alignment : 8;
-    vm->contended_padding = vm->contended_padding ? vm->contended_padding : 128;
+    vm->header = vm->header ? vm->header : DEFAULT_HEADER;
+    vm->reference = vm->reference ? vm->reference : DEFAULT_REFERENCE;
+    vm->alignment = vm->alignment ? vm->alignment : DEFAULT_ALIGNMENT;
+    vm->contended_padding =
+        vm->contended_padding ? vm->contended_padding : DEFAULT_CONTENDED_PADDING;
     vm->field_rules = vm->field_rules ? vm->field_rules : HPROF_FIELD_RULES_JDK15;
-    if (vm->header > MOST_BYTES || (vm->reference != 4 && vm->reference != 8) ||
-        vm->alignment > MOST_BYTES || (vm->alignment & (vm->alignment - 1)) ||
-        vm->contended_padding > MOST_BYTES || !hprof_field_rules_name(vm->field_rules))
+    if (!is_valid(vm))
         return false;
     for (enum hprof_type type = 0; type < HPROF_TYPE_LIMIT; type++) {
         if (!vm->array_base[type] && hp_type_width(type, vm->reference))
             vm->array_base[type] = default_array_base(vm, type);
-        if (vm->array_base[type] > 2 * MOST_BYTES)
+        if (vm->array_base[type] > 2 * MAX_LAYOUT_BYTES)
             return false;
     }
     return true;

@@ -3,13 +3,12 @@
 #include "reader/framing.h"
 #include "reader/subrecord.h"
 
-#define RELEASE_STEP (16 << 20)
 #define PREFETCH_DISTANCE 2048
 
 struct hprof_cursor {
     struct hp_walk walk;
-    struct hp_frame frame; /* its defect is still to be handed out */
-    uint64_t at, end;      /* what is left of the current segment */
+    struct hp_frame frame; /* if it has a defect, that has not been returned yet */
+    uint64_t at, end;      /* the unread part of the current segment */
     uint64_t released;
     struct hprof_record record;
     char message[HP_MESSAGE_SIZE];
@@ -74,10 +73,7 @@ static const struct hprof_record *next_subrecord(struct hprof_cursor *cursor)
         return yield_defect(cursor,
                             (struct hprof_defect){offset, HPROF_SEVERITY_DAMAGE, cursor->message});
     }
-    if (offset - cursor->released > RELEASE_STEP) {
-        hp_source_release(&reader->source, cursor->released, offset);
-        cursor->released = offset;
-    }
+    hp_source_release_passed(&reader->source, &cursor->released, offset);
     cursor->at += length;
     cursor->record.offset = offset;
     cursor->record.length = length;

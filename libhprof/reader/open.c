@@ -1,56 +1,27 @@
-/* Turns a path, a pipe or memory, gzipped or not, into one range of bytes with a sound header. */
+/* Turns a path, a pipe or memory, gzipped or not, into one range of bytes with a valid header. */
 #include "base/bytes.h"
 #include "base/options.h"
 #include "base/scratch.h"
 #include "base/system.h"
 #include "reader/framing.h"
+#include "reader/gzip.h"
+#include "reader/magic.h"
+#include "reader/mangling.h"
 
 #define MAX_GZIP_LAYERS 2
-#define HUGE_PAGE (2ull << 20)
-#define SPOOL_BLOCK (1 << 20)
+#define SPOOL_BLOCK_BYTES (1 << 20)
 
-static void close_source(struct hp_source *source)
-{
-    if (source->fd < 0)
-        return;
-    if (source->bytes)
-        munmap((void *)source->bytes, source->length);
-    close(source->fd);
-}
-
-/* Takes over `fd` in place of the previous source, even on failure. */
-static bool map_source(struct hp_source *source, int fd, struct hprof_error *error)
-{
-    close_source(source);
-    *source = (struct hp_source){.fd = fd};
-    struct stat status;
-    if (fstat(fd, &status))
-        return hp_fail_system(error, "cannot read the file");
-    if ((uint64_t)status.st_size > hp_min(HP_MAX_DUMP_BYTES, SIZE_MAX))
-        return hp_fail(error, HPROF_ERROR_LIMIT, "the file is larger than the limit of 4 TiB");
-    if (!status.st_size)
-        return true;
-    void *bytes = hp_mmap(NULL, (size_t)status.st_size, PROT_READ, MAP_SHARED, fd, 0);
-    if (bytes == MAP_FAILED)
-        return hp_fail_system(error, "cannot map the file");
-    *source = (struct hp_source){bytes, (uint64_t)status.st_size, fd};
-    return true;
-}
-
-void hp_source_release(const struct hp_source *source, uint64_t from, uint64_t to)
-{
-    /* A fault maps up to a huge page around itself, which may be part of an earlier release. */
-    from &= ~(HUGE_PAGE - 1);
-    to = hp_min(hp_align(to, HUGE_PAGE), source->length);
-    if (source->fd >= 0 && from < to)
-        madvise((void *)(source->bytes + from), to - from, MADV_DONTNEED);
-}
+/* The file begins with its version string. These offsets are counted from that string's NUL. */
+#define MAX_VERSION_LENGTH 32
+#define ID_SIZE_OFFSET 1
+#define TIME_OFFSET 5
+#define FIRST_RECORD_OFFSET 13
 
 /* Reads until the block is full or the input ends. */
 static bool read_block(int fd, uint8_t *block, size_t *length, struct hprof_error *error)
 {
-    for (*length = 0; *length < SPOOL_BLOCK;) {
-        ssize_t got = read(fd, block + *length, SPOOL_BLOCK - *length);
+    for (*length = 0; *length < SPOOL_BLOCK_BYTES;) {
+        ssize_t got = read(fd, block + *length, SPOOL_BLOCK_BYTES - *length);
         if (got == 0)
             break;
         if (got < 0 && errno != EINTR)
@@ -60,17 +31,32 @@ static bool read_block(int fd, uint8_t *block, size_t *length, struct hprof_erro
     return true;
 }
 
-static bool spool(int in, int out, struct hp_work *work)
+static bool copy_blocks(int in, int out, uint8_t *block, struct hp_work *work)
 {
     struct hprof_error *error = work->error;
-    uint8_t *block = hp_malloc(SPOOL_BLOCK);
-    bool ok = (block || hp_fail_memory(error)) && hp_work_phase(work, "reading the input", 0);
-    size_t length = SPOOL_BLOCK;
-    for (uint64_t offset = 0; ok && length == SPOOL_BLOCK; offset += length)
-        ok = read_block(in, block, &length, error) && hp_work_advance(work, 0, error) &&
-             (offset || hp_check_magic(block, length, error)) &&
-             (hp_write_at(out, block, length, offset) ||
-              hp_fail_system(error, "cannot keep a copy of the input in the scratch folder"));
+    if (!hp_work_phase(work, "reading the input", 0))
+        return false;
+    size_t length = SPOOL_BLOCK_BYTES;
+    for (uint64_t offset = 0; length == SPOOL_BLOCK_BYTES; offset += length) {
+        if (!read_block(in, block, &length, error))
+            return false;
+        if (!hp_work_advance(work, 0, error))
+            return false;
+        if (offset == 0 && !hp_check_magic(block, length, error))
+            return false;
+        if (!hp_write_at(out, block, length, offset))
+            return hp_fail_system(error, "cannot keep a copy of the input in the scratch folder");
+    }
+    return true;
+}
+
+/* Copies input that cannot be mapped, such as a pipe, to a file that can. */
+static bool spool(int in, int out, struct hp_work *work)
+{
+    uint8_t *block = hp_malloc(SPOOL_BLOCK_BYTES);
+    if (!block)
+        return hp_fail_memory(work->error);
+    bool ok = copy_blocks(in, out, block, work);
     free(block);
     return ok;
 }
@@ -88,7 +74,7 @@ static bool open_source(struct hprof_reader *reader, const char *path, const cha
     if (!fstat(fd, &status) && S_ISREG(status.st_mode) && status.st_size) {
         if (!is_stdin)
             reader->file = status;
-        return map_source(&reader->source, fd, error);
+        return hp_source_map(&reader->source, fd, error);
     }
     reader->source.fd = fd;
     if (S_ISDIR(status.st_mode))
@@ -97,7 +83,7 @@ static bool open_source(struct hprof_reader *reader, const char *path, const cha
     if (copy < 0)
         return false;
     bool ok = spool(fd, copy, work);
-    return map_source(&reader->source, copy, error) && ok;
+    return hp_source_map(&reader->source, copy, error) && ok;
 }
 
 static bool unwrap_gzip(struct hprof_reader *reader, const char *scratch_dir, struct hp_work *work)
@@ -111,7 +97,7 @@ static bool unwrap_gzip(struct hprof_reader *reader, const char *scratch_dir, st
         if (copy < 0)
             return false;
         bool ok = hp_inflate(source, copy, work, &reader->gzip_damage);
-        if (!map_source(source, copy, work->error) || !ok)
+        if (!hp_source_map(source, copy, work->error) || !ok)
             return false;
         if (!source->length && reader->gzip_damage.message)
             return hp_fail_at(work->error, HPROF_ERROR_CORRUPT, 0,
@@ -129,29 +115,43 @@ static bool read_header(struct hprof_reader *reader, struct hprof_error *error)
     uint64_t length = reader->info.bytes = reader->source.length;
     if (!hp_check_magic(bytes, bytes ? length : 0, error) || !bytes)
         return false;
-    size_t text = strnlen((const char *)bytes, hp_min(length, 32));
-    reader->first_record = text + 13;
+    size_t version_length = strnlen((const char *)bytes, hp_min(length, MAX_VERSION_LENGTH));
+    reader->first_record = version_length + FIRST_RECORD_OFFSET;
     if (length < reader->first_record)
         return hp_fail_at(
             error, HPROF_ERROR_CORRUPT, length,
             "the file ends at offset %llu, inside its header; copy or take the dump again",
             (unsigned long long)length);
     for (size_t i = 0; i < HP_COUNT(versions); i++)
-        if (text == strlen(versions[i]) && !memcmp(bytes, versions[i], text))
+        if (version_length == strlen(versions[i]) && !memcmp(bytes, versions[i], version_length))
             reader->info.version = versions[i];
     if (!reader->info.version)
         return hp_fail_at(
-            error, HPROF_ERROR_UNSUPPORTED, 13,
-            "the HPROF version at offset 13 is none of 1.0 to 1.0.3; if a tool "
-            "stripped the dump, restore it with that tool, or else copy it again in binary mode");
-    unsigned id_size = reader->info.id_size = hp_load32(bytes + text + 1);
-    reader->info.time_ms = hp_load64(bytes + text + 5);
+            error, HPROF_ERROR_UNSUPPORTED, strlen(HP_MAGIC),
+            "the HPROF version at offset %zu is not one of 1.0 to 1.0.3; if a tool stripped the "
+            "dump, restore it with that tool, or else copy it again in binary mode",
+            strlen(HP_MAGIC));
+    unsigned id_size = reader->info.id_size = hp_load32(bytes + version_length + ID_SIZE_OFFSET);
+    reader->info.time_ms = hp_load64(bytes + version_length + TIME_OFFSET);
     if (id_size != 4 && id_size != 8)
         return hp_fail_at(
-            error, HPROF_ERROR_CORRUPT, text + 1,
+            error, HPROF_ERROR_CORRUPT, version_length + ID_SIZE_OFFSET,
             "the id size at offset %zu is %u, not 4 or 8; copy the dump again, in binary mode",
-            text + 1, id_size);
+            version_length + ID_SIZE_OFFSET, id_size);
     return true;
+}
+
+static bool open_dump(struct hprof_reader *reader, const char *path, const char *scratch_dir,
+                      struct hp_work *work)
+{
+    if (path && !open_source(reader, path, scratch_dir, work))
+        return false;
+    reader->info.stored_bytes = reader->source.length;
+    if (!unwrap_gzip(reader, scratch_dir, work))
+        return false;
+    if (!read_header(reader, work->error))
+        return false;
+    return hp_check_not_mangled(reader, work->error);
 }
 
 struct hprof_reader *hp_reader_open(const char *path, struct hp_source memory,
@@ -163,10 +163,7 @@ struct hprof_reader *hp_reader_open(const char *path, struct hp_source memory,
         return NULL;
     }
     reader->source = memory;
-    bool ok = !path || open_source(reader, path, scratch_dir, work);
-    reader->info.stored_bytes = reader->source.length;
-    if (ok && unwrap_gzip(reader, scratch_dir, work) && read_header(reader, work->error) &&
-        hp_check_not_mangled(reader, work->error))
+    if (open_dump(reader, path, scratch_dir, work))
         return reader;
     hprof_reader_close(reader);
     return NULL;
@@ -211,7 +208,7 @@ struct hprof_reader *hprof_reader_open_memory(const void *bytes, size_t length,
 void hprof_reader_close(struct hprof_reader *reader)
 {
     if (reader)
-        close_source(&reader->source);
+        hp_source_close(&reader->source);
     free(reader);
 }
 

@@ -1,18 +1,18 @@
-/* The top-level records: their lengths, their fields and their names. */
-#include "base/bytes.h"
-#include "reader/framing.h"
+#include "reader/records.h"
 
-/* A body is `ids` ids and `bytes` bytes, then any number of entries where `is_list`. */
+#include "reader/reader.h"
+
+/* A body has `ids` ids and `bytes` other bytes. If it is a list, any number of entries follow. */
 static const struct {
     const char *name;
     uint8_t ids, bytes;
     bool is_list;
-} bodies[256] = {
+} bodies[UINT8_MAX + 1] = {
     [HP_TAG_UTF8] = {"UTF8", 1, 0, true},
     [HP_TAG_LOAD_CLASS] = {"LOAD_CLASS", 2, 8, false},
     [HP_TAG_UNLOAD_CLASS] = {"UNLOAD_CLASS", 0, 4, false},
     [HP_TAG_FRAME] = {"FRAME", 4, 8, false},
-    [HP_TAG_TRACE] = {"TRACE", 0, 12, true},
+    [HP_TAG_TRACE] = {"TRACE", 0, HP_TRACE_BODY, true},
     [HP_TAG_ALLOC_SITES] = {"ALLOC_SITES", 0, 34, true},
     [HP_TAG_HEAP_SUMMARY] = {"HEAP_SUMMARY", 0, 24, false},
     [HP_TAG_START_THREAD] = {"START_THREAD", 4, 8, false},
@@ -83,7 +83,7 @@ static uint64_t take_id(struct body *body)
 void hp_frame_decode(const uint8_t *at, unsigned id_size, struct hprof_record *record)
 {
     struct body body = {at + HP_RECORD_HEADER, id_size};
-    uint32_t length = hp_load32(at + 5);
+    uint32_t length = hp_record_body_length(at);
     record->kind = hp_tag_is_known(*at) ? *at : HPROF_RECORD_UNKNOWN;
     record->tag = *at;
     record->bytes = at;
@@ -110,7 +110,8 @@ void hp_frame_decode(const uint8_t *at, unsigned id_size, struct hprof_record *r
     case HP_TAG_TRACE:
         record->as.trace.serial = take32(&body);
         record->as.trace.thread_serial = take32(&body);
-        record->as.trace.count = (uint32_t)hp_min(take32(&body), (length - 12) / id_size);
+        record->as.trace.count =
+            (uint32_t)hp_min(take32(&body), (length - HP_TRACE_BODY) / id_size);
         record->as.trace.frames = body.at;
         break;
     case HP_TAG_START_THREAD:

@@ -2,25 +2,26 @@
 
 #include <stdio.h>
 
-#define CLASS_LISTS(id_size) (9 + 7 * (uint64_t)(id_size))
+#define SUBRECORD_KIND_BASE (HPROF_RECORD_CLASS_DUMP - HP_SUB_CLASS)
 
 /*
  * Measures the CLASS_DUMP at `at` by walking its three lists, and describes them in `lists`.
  * Returns its length as hp_subrecord_length() does.
  */
 static uint64_t walk_class(const uint8_t *at, uint64_t room, unsigned id_size,
-                           struct hprof_members lists[3])
+                           struct hprof_members lists[HP_LIST_COUNT])
 {
-    uint64_t length = CLASS_LISTS(id_size);
-    for (unsigned i = 0; i < 3; i++) {
-        if (length + 2 > room)
+    uint64_t length = HP_CLASS_DUMP_LISTS(id_size);
+    for (enum hp_class_dump_list i = 0; i < HP_LIST_COUNT; i++) {
+        if (length + HP_LIST_COUNT_SIZE > room)
             return HP_SUBRECORD_CUT;
-        lists[i] = (struct hprof_members){.next = at + length + 2,
+        unsigned key_size = i == HP_LIST_CONSTANTS ? HP_CONSTANT_INDEX_SIZE : id_size;
+        lists[i] = (struct hprof_members){.next = at + length + HP_LIST_COUNT_SIZE,
                                           .count = hp_load16(at + length),
-                                          .key_size = (uint8_t)(i == 0 ? 2 : id_size),
+                                          .key_size = (uint8_t)key_size,
                                           .id_size = (uint8_t)id_size,
-                                          .has_values = i < 2};
-        length += 2;
+                                          .has_values = i != HP_LIST_FIELDS};
+        length += HP_LIST_COUNT_SIZE;
         for (uint32_t left = lists[i].count; left; left--) {
             length += lists[i].key_size + 1u;
             if (length > room)
@@ -36,7 +37,7 @@ static uint64_t walk_class(const uint8_t *at, uint64_t room, unsigned id_size,
 
 uint64_t hp_rare_subrecord_length(const uint8_t *at, uint64_t room, unsigned id_size)
 {
-    struct hprof_members lists[3];
+    struct hprof_members lists[HP_LIST_COUNT];
     switch (*at) {
     case HP_SUB_CLASS:
         return walk_class(at, room, id_size, lists);
@@ -52,7 +53,7 @@ uint64_t hp_rare_subrecord_length(const uint8_t *at, uint64_t room, unsigned id_
     case HP_SUB_UNREACHABLE:
         return 1 + id_size;
     case HP_SUB_HEAP_INFO:
-        return 5 + id_size;
+        return HP_HEAP_INFO_LENGTH(id_size);
     default: {
         unsigned body = hp_root_body_size(*at, id_size);
         return body ? 1 + body : HP_SUBRECORD_INVALID;
@@ -75,26 +76,27 @@ void hp_subrecord_explain(const uint8_t *at, uint64_t room, unsigned id_size, ch
                  *at == HP_SUB_CLASS ? "a field of a class" : "a primitive array", lost);
     else
         snprintf(out, capacity,
-                 "0x%02x is no sub-record's tag; the last %llu bytes of the segment are lost (if a "
-                 "tool stripped the dump, restore it with that tool)",
+                 "0x%02x is not a sub-record's tag; the last %llu bytes of the segment are lost "
+                 "(if a tool stripped the dump, restore it with that tool)",
                  *at, lost);
 }
 
 static void decode_class(const uint8_t *at, unsigned id_size, struct hprof_record *record)
 {
-    struct hprof_members lists[3] = {0};
+    struct hprof_members lists[HP_LIST_COUNT] = {0};
     walk_class(at, HP_SUBRECORD_CUT, id_size, lists);
-    const uint8_t *ids = at + 5 + id_size;
+    const uint8_t *ids =
+        at + HP_CLASS_DUMP_SUPER(id_size); /* four ids, two reserved ones, the size */
     record->as.class_dump.id = hp_load_id(at + 1, id_size);
-    record->as.class_dump.trace_serial = hp_load32(at + 1 + id_size);
+    record->as.class_dump.trace_serial = hp_load32(at + HP_OBJECT_TRACE(id_size));
     record->as.class_dump.super_id = hp_load_id(ids, id_size);
     record->as.class_dump.loader_id = hp_load_id(ids + id_size, id_size);
     record->as.class_dump.signers_id = hp_load_id(ids + 2 * id_size, id_size);
     record->as.class_dump.domain_id = hp_load_id(ids + 3 * id_size, id_size);
     record->as.class_dump.instance_size = hp_load32(ids + 6 * id_size);
-    record->as.class_dump.constants = lists[0];
-    record->as.class_dump.statics = lists[1];
-    record->as.class_dump.fields = lists[2];
+    record->as.class_dump.constants = lists[HP_LIST_CONSTANTS];
+    record->as.class_dump.statics = lists[HP_LIST_STATICS];
+    record->as.class_dump.fields = lists[HP_LIST_FIELDS];
 }
 
 static void decode_object(const uint8_t *at, unsigned id_size, struct hprof_record *record)
@@ -102,7 +104,7 @@ static void decode_object(const uint8_t *at, unsigned id_size, struct hprof_reco
     record->as.object.id = hp_load_id(at + 1, id_size);
     if (*at == HP_SUB_UNREACHABLE)
         return;
-    record->as.object.trace_serial = hp_load32(at + 1 + id_size);
+    record->as.object.trace_serial = hp_load32(at + HP_OBJECT_TRACE(id_size));
     if (*at == HP_SUB_INSTANCE) {
         record->as.object.class_id = hp_load_id(at + HP_INSTANCE_CLASS(id_size), id_size);
         record->as.object.count = hp_load32(at + HP_INSTANCE_LENGTH(id_size));
@@ -141,7 +143,7 @@ static struct hprof_root decode_root(const uint8_t *at, unsigned id_size)
 
 void hp_subrecord_decode(const uint8_t *at, unsigned id_size, struct hprof_record *record)
 {
-    record->kind = 0x100 + *at;
+    record->kind = SUBRECORD_KIND_BASE + *at;
     record->tag = *at;
     record->bytes = at;
     memset(&record->as.object, 0, sizeof record->as.object);
@@ -158,7 +160,7 @@ void hp_subrecord_decode(const uint8_t *at, unsigned id_size, struct hprof_recor
         break;
     case HP_SUB_HEAP_INFO:
         record->as.heap_info.heap = hp_load32(at + 1);
-        record->as.heap_info.name_id = hp_load_id(at + 5, id_size);
+        record->as.heap_info.name_id = hp_load_id(at + HP_HEAP_INFO_NAME, id_size);
         break;
     default:
         record->kind = HPROF_RECORD_ROOT;

@@ -1,6 +1,6 @@
 /*
- * Heap sub-records. They carry no length, so hp_subrecord_length() works it out, and that is the
- * one bounds check: whatever it accepts may be decoded with no further ones.
+ * Heap sub-records. They have no length field, so hp_subrecord_length() computes their length. That
+ * is the only bounds check: a sub-record that it accepts may be decoded without further checks.
  */
 #ifndef HP_READER_SUBRECORD_H
 #define HP_READER_SUBRECORD_H
@@ -10,28 +10,22 @@
 
 #include <hprof/reader.h>
 
-/* Offsets from the tag. Every object has its id at 1. */
-#define HP_INSTANCE_CLASS(id_size) (5 + (id_size))
-#define HP_INSTANCE_LENGTH(id_size) (5 + 2 * (id_size))
-#define HP_INSTANCE_DATA(id_size) (9 + 2 * (id_size))
-#define HP_ARRAY_LENGTH(id_size) (5 + (id_size))
-#define HP_ARRAY_CLASS(id_size) (9 + (id_size)) /* of a primitive array: its type */
-#define HP_OBJECT_ARRAY_DATA(id_size) (9 + 2 * (id_size))
-#define HP_PRIMITIVE_ARRAY_DATA(id_size) (10 + (id_size))
-
 HP_INLINE bool hp_tag_is_array(unsigned tag)
 {
     return tag == HP_SUB_PRIMITIVE_ARRAY || tag == HP_SUB_OBJECT_ARRAY ||
            tag == HP_SUB_PRIMITIVE_NODATA;
 }
 
-/* Both exceed any room, so one comparison rejects them. */
+/* Both of these exceed any room, so a single comparison rejects them. */
 #define HP_SUBRECORD_CUT (UINT64_MAX - 1)
 #define HP_SUBRECORD_INVALID UINT64_MAX
 
 uint64_t hp_rare_subrecord_length(const uint8_t *at, uint64_t room, unsigned id_size);
 
-/* The length of the sub-record at `at`, which is whole only if that is at most `room` (not 0). */
+/*
+ * Returns the length of the sub-record at `at`. `room` is the number of bytes left, and is not 0.
+ * The sub-record is whole only if the result is at most `room`.
+ */
 HP_INLINE uint64_t hp_subrecord_length(const uint8_t *at, uint64_t room, unsigned id_size)
 {
     if (*at == HP_SUB_INSTANCE && room >= HP_INSTANCE_DATA(id_size))
@@ -48,7 +42,7 @@ HP_INLINE uint64_t hp_subrecord_length(const uint8_t *at, uint64_t room, unsigne
     return hp_rare_subrecord_length(at, room, id_size);
 }
 
-/* Says why hp_subrecord_length() refused the sub-record, and what that loses. */
+/* Writes a message that says why hp_subrecord_length() rejected a sub-record, and what is lost. */
 void hp_subrecord_explain(const uint8_t *at, uint64_t room, unsigned id_size, char *out,
                           size_t capacity);
 

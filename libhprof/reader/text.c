@@ -4,30 +4,53 @@
 
 #define REPLACEMENT 0xfffd
 #define SYMBOL_FOR_NUL 0x2400
+#define MAX_CODE_POINT 0x10ffff
+#define FIRST_SUPPLEMENTARY 0x10000
+
+/* In UTF-16, a supplementary character is a high and a low surrogate, each with ten of its bits. */
+#define HIGH_SURROGATE 0xd800
+#define LOW_SURROGATE 0xdc00
+#define SURROGATE_BITS 10
+#define SURROGATE_MASK ((1u << SURROGATE_BITS) - 1)
+
+/* In UTF-8, each byte after the first has the bits 10 and then six bits of the character. */
+#define CONTINUATION 0x80
+#define CONTINUATION_BITS 6
+#define CONTINUATION_MASK ((1u << CONTINUATION_BITS) - 1)
+#define MAX_CONTINUATIONS 3
+#define MAX_LEAD_BYTE 0xf4
+
+/* The forms of UTF-8, indexed by their number of continuation bytes. */
+static const struct {
+    uint8_t lead;
+    uint32_t min_code;
+} forms[MAX_CONTINUATIONS + 1] = {{0, 0}, {0xc0, 0x80}, {0xe0, 0x800}, {0xf0, FIRST_SUPPLEMENTARY}};
 
 struct input {
     const uint8_t *at, *end;
     enum hprof_encoding encoding;
 };
 
-/* Modified UTF-8 spells NUL in two bytes and a supplementary character as two surrogates. */
+/* Modified UTF-8 encodes NUL in two bytes and a supplementary character as two surrogates. */
 static uint32_t take_utf8(struct input *in)
 {
-    static const uint32_t least[] = {0, 0x80, 0x800, 0x10000};
     uint32_t code = *in->at++;
-    if (code < 0x80)
+    if (code < forms[1].min_code)
         return code;
-    if (code < 0xc0 || code > 0xf4)
+    if (code < forms[1].lead || code > MAX_LEAD_BYTE)
         return REPLACEMENT;
-    unsigned more = code < 0xe0 ? 1 : code < 0xf0 ? 2 : 3;
-    code &= 0x3fu >> more;
+    unsigned more = 1;
+    while (more < MAX_CONTINUATIONS && code >= forms[more + 1].lead)
+        more++;
+    code &= CONTINUATION_MASK >> more;
     for (unsigned i = 0; i < more; i++) {
-        if (in->at == in->end || (*in->at & 0xc0) != 0x80)
+        if (in->at == in->end || (*in->at & ~CONTINUATION_MASK) != CONTINUATION)
             return REPLACEMENT;
-        code = code << 6 | (*in->at++ & 0x3f);
+        code = code << CONTINUATION_BITS | (*in->at++ & CONTINUATION_MASK);
     }
     bool is_nul = more == 1 && code == 0;
-    return is_nul || (code >= least[more] && code <= 0x10ffff) ? code : REPLACEMENT;
+    bool is_valid = code >= forms[more].min_code && code <= MAX_CODE_POINT;
+    return is_nul || is_valid ? code : REPLACEMENT;
 }
 
 static uint32_t take_unit(struct input *in)
@@ -46,23 +69,25 @@ static uint32_t take_unit(struct input *in)
 static uint32_t take_character(struct input *in)
 {
     uint32_t high = take_unit(in);
-    if ((high & ~0x7ffu) != 0xd800)
+    if (high < HIGH_SURROGATE || high > (LOW_SURROGATE | SURROGATE_MASK))
         return high ? high : SYMBOL_FOR_NUL;
     struct input rest = *in;
-    uint32_t low = high < 0xdc00 && rest.at < rest.end ? take_unit(&rest) : 0;
-    if ((low & ~0x3ffu) != 0xdc00)
+    uint32_t low = high < LOW_SURROGATE && rest.at < rest.end ? take_unit(&rest) : 0;
+    if ((low & ~SURROGATE_MASK) != LOW_SURROGATE)
         return REPLACEMENT;
     *in = rest;
-    return 0x10000 + ((high & 0x3ff) << 10 | (low & 0x3ff));
+    return FIRST_SUPPLEMENTARY +
+           ((high & SURROGATE_MASK) << SURROGATE_BITS | (low & SURROGATE_MASK));
 }
 
-static size_t encode(uint32_t code, uint8_t out[4])
+static size_t encode(uint32_t code, uint8_t out[MAX_CONTINUATIONS + 1])
 {
-    static const uint8_t leads[] = {0, 0xc0, 0xe0, 0xf0};
-    size_t more = code < 0x80 ? 0 : code < 0x800 ? 1 : code < 0x10000 ? 2 : 3;
-    for (size_t i = more; i; i--, code >>= 6)
-        out[i] = (uint8_t)(0x80 | (code & 0x3f));
-    out[0] = (uint8_t)(leads[more] | code);
+    size_t more = 0;
+    while (more < MAX_CONTINUATIONS && code >= forms[more + 1].min_code)
+        more++;
+    for (size_t i = more; i; i--, code >>= CONTINUATION_BITS)
+        out[i] = (uint8_t)(CONTINUATION | (code & CONTINUATION_MASK));
+    out[0] = (uint8_t)(forms[more].lead | code);
     return more + 1;
 }
 
@@ -72,7 +97,7 @@ size_t hprof_text_decode(const uint8_t *text, size_t length, enum hprof_encoding
     struct input in = {text, length ? text + length : text, encoding};
     size_t needed = 0, written = 0;
     while (in.at != in.end) {
-        uint8_t bytes[4];
+        uint8_t bytes[MAX_CONTINUATIONS + 1];
         size_t size = encode(take_character(&in), bytes);
         needed += size;
         if (needed < capacity) {

@@ -1,9 +1,9 @@
 #include "writer/array.h"
 
-#include "writer/declare.h"
+#include "writer/class.h"
+#include "writer/heap.h"
 
-#define VECTOR 32
-#define LOOK_AHEAD 4096 /* the hardware does not prefetch across pages */
+#define VECTOR_BYTES 32
 
 HP_INLINE void swap_each(uint8_t *restrict to, const uint8_t *restrict from, size_t bytes,
                          unsigned width)
@@ -16,13 +16,13 @@ HP_INLINE void swap_each(uint8_t *restrict to, const uint8_t *restrict from, siz
     }
 }
 
-/* A loop of known length is one that compilers turn into a shuffle. */
+/* Compilers turn the inner loop into a vector shuffle, because its length is a constant. */
 HP_INLINE void swap_vectors(uint8_t *restrict to, const uint8_t *restrict from, size_t bytes,
                             unsigned width)
 {
-    for (; bytes >= VECTOR; bytes -= VECTOR, to += VECTOR, from += VECTOR) {
-        __builtin_prefetch(from + LOOK_AHEAD);
-        swap_each(to, from, VECTOR, width);
+    for (; bytes >= VECTOR_BYTES; bytes -= VECTOR_BYTES, to += VECTOR_BYTES, from += VECTOR_BYTES) {
+        __builtin_prefetch(from + HP_PREFETCH_FAR);
+        swap_each(to, from, VECTOR_BYTES, width);
     }
     swap_each(to, from, bytes, width);
 }
@@ -49,7 +49,7 @@ swap_avx2(uint8_t *restrict to, const uint8_t *restrict from, size_t bytes, unsi
 static void copy_big_endian(uint8_t *to, const uint8_t *from, size_t bytes, unsigned width)
 {
 #ifdef __x86_64__
-    if (bytes >= VECTOR && __builtin_cpu_supports("avx2")) {
+    if (bytes >= VECTOR_BYTES && __builtin_cpu_supports("avx2")) {
         swap_avx2(to, from, bytes, width);
         return;
     }
@@ -69,7 +69,7 @@ static void put_big_endian(struct hprof_writer *writer, const uint8_t *from, uin
     }
 }
 
-/* `width` is that of an element in memory, which for references may not be the id size. */
+/* `width` is an element's width in memory. For a reference, that may differ from the id size. */
 static void put_elements(struct hprof_writer *writer, const uint8_t *from, uint64_t count,
                          enum hprof_type type, unsigned width)
 {
@@ -82,7 +82,7 @@ static void put_elements(struct hprof_writer *writer, const uint8_t *from, uint6
             hp_put_id(writer, hp_load_native(from, width));
 }
 
-static void expect(struct hprof_writer *writer, enum hprof_type type, uint64_t count)
+static void expect_elements(struct hprof_writer *writer, enum hprof_type type, uint64_t count)
 {
     writer->element_type = type;
     writer->elements_left = count;
@@ -98,11 +98,11 @@ void hp_next_tail(struct hprof_writer *writer)
     const struct hp_tail *tail = &writer->tails[--writer->tail_count];
     hp_put_array_header(writer, tail->id, HP_EMPTY_TRACE, tail->type,
                         writer->dump->java_ids[HP_JAVA_TAIL], tail->count);
-    expect(writer, tail->type, tail->count);
+    expect_elements(writer, tail->type, tail->count);
 }
 
-/* Another thread's error must not leave this one holding the lock. */
-static bool can_go_on(struct hprof_writer *writer)
+/* If another thread has failed, flushing releases the lock that this thread may be holding. */
+static bool check_ok_or_unlock(struct hprof_writer *writer)
 {
     if (writer && !hp_writer_ok(writer))
         hp_flush(writer);
@@ -113,7 +113,8 @@ static void write_piece(struct hprof_writer *writer, const void *elements, uint6
                         unsigned reference_width)
 {
     if (count > writer->elements_left || !elements) {
-        hp_misuse(writer, "elements are null, or more than the open array or tail has left", NULL);
+        hp_misuse(writer, "the elements are null, or are more than the open array or tail has left",
+                  NULL);
         return;
     }
     put_elements(writer, elements, count, writer->element_type,
@@ -125,16 +126,16 @@ static void write_piece(struct hprof_writer *writer, const void *elements, uint6
 
 void hprof_write_elements(struct hprof_writer *writer, const void *elements, uint64_t count)
 {
-    if (can_go_on(writer) && count)
+    if (check_ok_or_unlock(writer) && count)
         write_piece(writer, elements, count, writer->dump->vm.reference);
 }
 
 void hprof_write_ids(struct hprof_writer *writer, const uint64_t *ids, uint64_t count)
 {
-    if (!can_go_on(writer) || !count)
+    if (!check_ok_or_unlock(writer) || !count)
         return;
     if (writer->elements_left && writer->element_type != HPROF_TYPE_OBJECT)
-        hp_misuse(writer, "ids were given where primitive elements are due", NULL);
+        hp_misuse(writer, "ids were given where primitive elements are expected", NULL);
     else
         write_piece(writer, ids, count, sizeof *ids);
 }
@@ -146,7 +147,7 @@ static void write_array(struct hprof_writer *writer, uint64_t id, enum hprof_typ
         hp_misuse(writer, "an object's id cannot be 0", NULL);
     hp_put_array_header(writer, id, HP_EMPTY_TRACE, type, class_id, count);
     if (count && !elements) {
-        expect(writer, type, count);
+        expect_elements(writer, type, count);
         return;
     }
     put_elements(writer, elements, count, type, hp_type_width(type, sizeof(uint64_t)));
@@ -156,7 +157,7 @@ static void write_array(struct hprof_writer *writer, uint64_t id, enum hprof_typ
 void hprof_write_object_array(struct hprof_writer *writer, const struct hprof_writer_class *cls,
                               uint64_t id, const uint64_t *ids, uint64_t count)
 {
-    const struct hp_declared_class *declared = cls ? hp_declared(writer, cls) : NULL;
+    const struct hp_declared_class *declared = cls ? hp_class_of_handle(writer, cls) : NULL;
     if (!writer || !hp_begin_array(writer, HPROF_TYPE_OBJECT, count))
         return;
     uint64_t class_id = declared ? declared->spec.id : writer->dump->java_ids[HP_JAVA_OBJECT_ARRAY];
@@ -172,7 +173,7 @@ void hprof_write_primitive_array(struct hprof_writer *writer, enum hprof_type ty
     if (!writer)
         return;
     if (type == HPROF_TYPE_OBJECT)
-        hp_misuse(writer, "references go into hprof_write_object_array()", NULL);
+        hp_misuse(writer, "an array of references needs hprof_write_object_array()", NULL);
     else if (hp_begin_array(writer, type, count))
         write_array(writer, id, type, 0, elements, count);
 }

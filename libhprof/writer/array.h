@@ -2,9 +2,9 @@
 #ifndef HP_WRITER_ARRAY_H
 #define HP_WRITER_ARRAY_H
 
-#include "writer/stream.h"
+#include "writer/writer.h"
 
-/* A value in this machine's byte order. `width` is 2, 4 or 8. */
+/* Loads a value in this machine's byte order. `width` is 2, 4 or 8. */
 HP_INLINE uint64_t hp_load_native(const uint8_t *at, unsigned width)
 {
     union {
@@ -19,7 +19,7 @@ HP_INLINE uint64_t hp_load_native(const uint8_t *at, unsigned width)
     return memcpy(&value.two, at, 2), value.two;
 }
 
-/* Opens the writer's next tail, or with none left ends the sub-record. */
+/* Opens the writer's next tail, or ends the sub-record if no tail is left. */
 void hp_next_tail(struct hprof_writer *writer);
 
 #endif

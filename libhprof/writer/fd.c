@@ -1,6 +1,6 @@
-/* The sink for a file descriptor. */
+#include "writer/fd.h"
+
 #include "base/system.h"
-#include "writer/stream.h"
 
 #include <poll.h>
 

@@ -1,27 +1,30 @@
 /*
- * The gzip sink. Input gathers in a batch of blocks; a full batch is deflated on all threads and
- * then written in order. Block boundaries depend on the data's length alone.
+ * The gzip sink. Input is collected in a batch of blocks. A full batch is deflated on all threads
+ * and then written in order. Block boundaries depend only on the position in the data, so the
+ * output is the same for any number of threads.
  */
+#include "base/base.h"
 #include "base/options.h"
 #include "base/system.h"
 #include "base/work.h"
-#include "writer/stream.h"
+#include "writer/fd.h"
 
 #include <hprof/writer/gzip.h>
 #define ZLIB_CONST
 #include <zlib.h>
 
-#define BLOCK (1 << 20)
+#define BLOCK_BYTES (1 << 20)
 #define COMMENT "HPROF BLOCKSIZE=1048576"
-#define MEMBER (BLOCK + (BLOCK >> 8)) /* above deflateBound() */
-#define BLOCKS_EACH 4                 /* for each thread, so that an uneven batch idles few */
-#define MOST_THREADS 32               /* the one thread that feeds them keeps no more busy */
-#define GZIP_WINDOW (15 + 16)
+#define MAX_MEMBER_BYTES \
+    (BLOCK_BYTES + (BLOCK_BYTES >> 8)) /* more than deflateBound() of a block */
+#define BLOCKS_PER_THREAD 4            /* with several each, an uneven batch leaves few idle */
+#define MAX_THREADS 32                 /* a single producer cannot keep more threads busy */
+#define GZIP_WINDOW (MAX_WBITS + 16)   /* adding 16 asks zlib for a gzip header */
 #define MEMORY_LEVEL 8
 
 struct block {
     size_t member_length;
-    uint8_t data[BLOCK], member[MEMBER];
+    uint8_t data[BLOCK_BYTES], member[MAX_MEMBER_BYTES];
 };
 
 struct hprof_gzip {
@@ -31,9 +34,9 @@ struct hprof_gzip {
     bool started;
     struct hp_work work;
     struct hprof_error error;
-    z_stream streams[MOST_THREADS];
+    z_stream streams[MAX_THREADS];
     unsigned stream_count;
-    size_t capacity, filled; /* bytes of the batch */
+    size_t capacity, filled; /* in bytes, for the whole batch */
     struct block *blocks;
 };
 
@@ -47,20 +50,21 @@ static bool deflate_block(void *context, uint64_t index, unsigned worker, struct
     deflateReset(stream);
     deflateSetHeader(stream, &header);
     stream->next_in = block->data;
-    stream->avail_in = (uInt)hp_min(gzip->filled - index * BLOCK, BLOCK);
+    stream->avail_in = (uInt)hp_min(gzip->filled - index * BLOCK_BYTES, BLOCK_BYTES);
     stream->next_out = block->member;
-    stream->avail_out = MEMBER;
+    stream->avail_out = MAX_MEMBER_BYTES;
     if (deflate(stream, Z_FINISH) != Z_STREAM_END)
         return hp_fail(error, HPROF_ERROR_MISUSE, "zlib could not deflate a block");
-    block->member_length = MEMBER - stream->avail_out;
+    block->member_length = MAX_MEMBER_BYTES - stream->avail_out;
     return true;
 }
 
 static void write_batch(struct hprof_gzip *gzip)
 {
-    size_t count = (size_t)hp_max((gzip->filled + BLOCK - 1) / BLOCK, 1);
-    if (count == 1 ? !deflate_block(gzip, 0, 0, &gzip->error)
-                   : !hp_work_run(&gzip->work, count, deflate_block, gzip))
+    size_t count = (size_t)hp_max((gzip->filled + BLOCK_BYTES - 1) / BLOCK_BYTES, 1);
+    bool deflated = count == 1 ? deflate_block(gzip, 0, 0, &gzip->error)
+                               : hp_work_run(&gzip->work, count, deflate_block, gzip);
+    if (!deflated)
         gzip->failure = EIO;
     for (struct block *each = gzip->blocks; each < gzip->blocks + count && !gzip->failure; each++)
         gzip->failure = gzip->sink(gzip->context, each->member, each->member_length);
@@ -74,8 +78,10 @@ int hprof_gzip_write(void *context, const void *data, size_t length)
     if (!gzip)
         return EINVAL;
     for (size_t done = 0; done < length && !gzip->failure;) {
-        size_t used = gzip->filled % BLOCK, piece = (size_t)hp_min(length - done, BLOCK - used);
-        memcpy(gzip->blocks[gzip->filled / BLOCK].data + used, (const char *)data + done, piece);
+        size_t used = gzip->filled % BLOCK_BYTES,
+               piece = (size_t)hp_min(length - done, BLOCK_BYTES - used);
+        memcpy(gzip->blocks[gzip->filled / BLOCK_BYTES].data + used, (const char *)data + done,
+               piece);
         done += piece;
         gzip->filled += piece;
         if (gzip->filled == gzip->capacity)
@@ -106,18 +112,24 @@ int hprof_gzip_close(struct hprof_gzip *gzip)
 static bool allocate(struct hprof_gzip *gzip, const struct hprof_gzip_options *options)
 {
     unsigned threads =
-        options->threads == HPROF_ALL_CORES ? 0 : options->threads + !options->threads;
+        options->threads == HPROF_ALL_CORES ? 0 : (unsigned)hp_max(options->threads, 1);
     hp_work_init(&gzip->work, threads, NULL, NULL, &gzip->error);
-    threads = gzip->work.threads = (unsigned)hp_min(gzip->work.threads, MOST_THREADS);
-    size_t blocks = threads > 1 ? threads * BLOCKS_EACH : 1;
-    gzip->capacity = blocks * BLOCK;
+    threads = gzip->work.threads = (unsigned)hp_min(gzip->work.threads, MAX_THREADS);
+    size_t blocks = threads > 1 ? threads * BLOCKS_PER_THREAD : 1;
+    gzip->capacity = blocks * BLOCK_BYTES;
     gzip->blocks = hp_malloc(blocks * sizeof *gzip->blocks);
-    for (; gzip->blocks && gzip->stream_count < threads; gzip->stream_count++)
-        if (hp_fault(ENOMEM) ||
-            deflateInit2(&gzip->streams[gzip->stream_count], options->level ? options->level : 1,
-                         Z_DEFLATED, GZIP_WINDOW, MEMORY_LEVEL, Z_DEFAULT_STRATEGY) != Z_OK)
+    if (!gzip->blocks)
+        return false;
+    int level = options->level ? options->level : Z_BEST_SPEED;
+    for (; gzip->stream_count < threads; gzip->stream_count++) {
+        z_stream *stream = &gzip->streams[gzip->stream_count];
+        if (hp_fault(ENOMEM))
             return false;
-    return gzip->blocks;
+        if (deflateInit2(stream, level, Z_DEFLATED, GZIP_WINDOW, MEMORY_LEVEL,
+                         Z_DEFAULT_STRATEGY) != Z_OK)
+            return false;
+    }
+    return true;
 }
 
 struct hprof_gzip *hprof_gzip_open(hprof_sink_fn *sink, void *context,

@@ -1,15 +1,16 @@
-/* The classes that MAT and VisualVM look for by name, so that a runtime need not know of them. */
-#include "writer/declare.h"
+#include "writer/java.h"
+
 #include "writer/metadata.h"
+#include "writer/record.h"
 
 static const struct {
-    const char *name, *source_name; /* the second for arrays only */
+    const char *name, *source_name; /* only arrays have a source name */
 } classes[HP_JAVA_COUNT] = {
     [HP_JAVA_OBJECT] = {"java/lang/Object", NULL},
     [HP_JAVA_CLASS] = {"java/lang/Class", NULL},
     [HP_JAVA_STRING] = {"java/lang/String", NULL},
     [HP_JAVA_LOADER] = {"java/lang/ClassLoader", NULL},
-    /* Without all five, VisualVM works out no retained size. */
+    /* VisualVM computes no retained sizes unless all five reference classes exist. */
     [HP_JAVA_REFERENCE] = {"java/lang/ref/Reference", NULL},
     [HP_JAVA_SOFT] = {"java/lang/ref/SoftReference", NULL},
     [HP_JAVA_WEAK] = {"java/lang/ref/WeakReference", NULL},
@@ -27,7 +28,8 @@ static const struct {
     [HP_JAVA_TAIL] = {"[Llibhprof/Tail;", "libhprof/Tail[]"},
 };
 
-static bool spells(const char *name, const char *with_slashes)
+/* Compares two class names, of which the first may have dots in place of slashes. */
+static bool is_same_name(const char *name, const char *with_slashes)
 {
     if (!with_slashes)
         return false;
@@ -39,8 +41,8 @@ static bool spells(const char *name, const char *with_slashes)
 enum hp_java_class hp_java_class_named(const char *name)
 {
     enum hp_java_class java = 0;
-    while (java < HP_JAVA_COUNT && !spells(name, classes[java].name) &&
-           !spells(name, classes[java].source_name))
+    while (java < HP_JAVA_COUNT && !is_same_name(name, classes[java].name) &&
+           !is_same_name(name, classes[java].source_name))
         java++;
     return java;
 }
@@ -64,14 +66,14 @@ void hp_declare_java_classes(struct hprof_writer *writer)
         bool wanted = java == HP_JAVA_TAIL ? dump->has_tails : !dump->options.bare;
         if (!wanted || dump->java_ids[java])
             continue;
-        struct hprof_class_note note = {.id = hp_new_id(writer),
-                                        .instance_size = real_size(&dump->vm, java),
-                                        .helper = java == HP_JAVA_TAIL};
-        hp_write_class_note(writer, &note, NULL, NULL);
-        hp_load_class(writer, note.id, classes[java].name);
+        struct hprof_class_note metadata = {.id = hp_new_id(writer),
+                                            .instance_size = real_size(&dump->vm, java),
+                                            .helper = java == HP_JAVA_TAIL};
+        hp_write_class_metadata(writer, &metadata, NULL, NULL);
+        hp_load_class(writer, metadata.id, classes[java].name);
         if (java == HP_JAVA_REFERENCE)
             dump->referent_name_id = hp_write_string(writer, "referent");
-        dump->java_ids[java] = note.id;
+        dump->java_ids[java] = metadata.id;
         dump->java_added |= 1u << java;
     }
 }
@@ -91,8 +93,8 @@ static void dump_java_class(struct hprof_writer *writer, enum hp_java_class java
         .instance_size = dump->options.classic_sizes ? classic_size : real_size(&dump->vm, java),
         .fields = &referent,
         .field_count = java == HP_JAVA_REFERENCE};
-    hprof_raw_class_dump(writer, &cls);
-    hprof_raw_root(writer, HPROF_ROOT_STICKY_CLASS, cls.id, 0, 0);
+    hp_write_class_dump(writer, &cls, hp_listed_member, &cls);
+    hp_write_root(writer, HPROF_ROOT_STICKY_CLASS, cls.id, 0, 0);
 }
 
 void hp_dump_java_classes(struct hprof_writer *writer)

@@ -2,6 +2,8 @@
 
 #include "base/options.h"
 
+#define MAX_DIGITS 20 /* of a 64-bit number in decimal */
+
 enum form {
     ABSENT,
     TEXT,
@@ -15,13 +17,13 @@ struct pair {
     const char *key;
     enum form form;
     const char *text;
-    uint64_t number; /* or the length of the list */
+    uint64_t number; /* for a list, its length */
     hp_list_fn *element;
     void *context;
 };
 
-/* A record's length goes before it, so its text is composed twice: first only to measure it. */
-struct composer {
+/* A record's length precedes its text, so the text is formatted twice: to measure and to write. */
+struct formatter {
     struct hprof_writer *writer; /* null while measuring */
     uint64_t length;
 };
@@ -42,66 +44,66 @@ static struct pair list_pair(const char *key, size_t count, hp_list_fn *element,
     return (struct pair){key, count ? LIST : ABSENT, NULL, count, element, context};
 }
 
-static void add_bytes(struct composer *composer, const char *bytes, size_t length)
+static void add_bytes(struct formatter *formatter, const char *bytes, size_t length)
 {
-    composer->length += length;
-    if (composer->writer)
-        hp_put(composer->writer, bytes, length);
+    formatter->length += length;
+    if (formatter->writer)
+        hp_put(formatter->writer, bytes, length);
 }
 
-static void add(struct composer *composer, const char *text)
+static void add(struct formatter *formatter, const char *text)
 {
-    add_bytes(composer, text, strlen(text));
+    add_bytes(formatter, text, strlen(text));
 }
 
-static void add_number(struct composer *composer, const char *prefix, uint64_t number,
+static void add_number(struct formatter *formatter, const char *prefix, uint64_t number,
                        unsigned base)
 {
-    char digits[20], *first = digits + sizeof digits;
+    char digits[MAX_DIGITS], *first = digits + sizeof digits;
     do
         *--first = "0123456789abcdef"[number % base];
     while (number /= base);
-    add(composer, prefix);
-    add_bytes(composer, first, (size_t)(digits + sizeof digits - first));
+    add(formatter, prefix);
+    add_bytes(formatter, first, (size_t)(digits + sizeof digits - first));
 }
 
-static void add_escaped(struct composer *composer, const char *text)
+static void add_escaped(struct formatter *formatter, const char *text)
 {
     while (*text) {
         size_t plain = strcspn(text, "\\\t\n");
-        add_bytes(composer, text, plain);
+        add_bytes(formatter, text, plain);
         text += plain;
         if (*text) {
-            add(composer, *text == '\t' ? "\\t" : *text == '\n' ? "\\n" : "\\\\");
+            add(formatter, *text == '\t' ? "\\t" : *text == '\n' ? "\\n" : "\\\\");
             text++;
         }
     }
 }
 
-static void add_pair(struct composer *composer, const struct pair *pair)
+static void add_pair(struct formatter *formatter, const struct pair *pair)
 {
-    add(composer, "\t");
-    add(composer, pair->key);
-    add(composer, "=");
+    add(formatter, "\t");
+    add(formatter, pair->key);
+    add(formatter, "=");
     if (pair->form == TEXT)
-        add_escaped(composer, pair->text);
+        add_escaped(formatter, pair->text);
     else if (pair->form == HEX)
-        add_number(composer, "0x", pair->number, 16);
+        add_number(formatter, "0x", pair->number, 16);
     else if (pair->form == LIST)
         for (size_t i = 0; i < pair->number; i++)
-            add_number(composer, i ? "," : "", pair->element(pair->context, i), 10);
+            add_number(formatter, i ? "," : "", pair->element(pair->context, i), 10);
     else
-        add_number(composer, pair->form == NEGATIVE ? "-" : "", pair->number, 10);
+        add_number(formatter, pair->form == NEGATIVE ? "-" : "", pair->number, 10);
 }
 
-static void compose(struct composer *composer, const char *kind, const struct pair *pairs,
-                    size_t count)
+static void format_record(struct formatter *formatter, const char *kind, const struct pair *pairs,
+                          size_t count)
 {
-    add(composer, HP_METADATA_PREFIX);
-    add(composer, kind);
+    add(formatter, HP_METADATA_PREFIX);
+    add(formatter, kind);
     for (size_t i = 0; i < count; i++)
         if (pairs[i].form != ABSENT)
-            add_pair(composer, &pairs[i]);
+            add_pair(formatter, &pairs[i]);
 }
 
 static bool begin_string(struct hprof_writer *writer, uint64_t id, uint64_t length)
@@ -115,12 +117,12 @@ static bool begin_string(struct hprof_writer *writer, uint64_t id, uint64_t leng
 static void write_metadata(struct hprof_writer *writer, const char *kind, const struct pair *pairs,
                            size_t count)
 {
-    struct composer measure = {0};
-    if (!hp_declaring(writer))
+    struct formatter measure = {0};
+    if (!hp_check_declaring(writer))
         return;
-    compose(&measure, kind, pairs, count);
+    format_record(&measure, kind, pairs, count);
     if (begin_string(writer, writer->dump->next_string_id++, measure.length))
-        compose(&(struct composer){.writer = writer}, kind, pairs, count);
+        format_record(&(struct formatter){.writer = writer}, kind, pairs, count);
 }
 
 static bool starts_with(const void *text, size_t length, const char *prefix)
@@ -136,7 +138,7 @@ static bool is_kind(const char *text, size_t length, const char *kind)
 
 void hprof_raw_utf8(struct hprof_writer *writer, uint64_t id, const void *text, size_t length)
 {
-    if (!hp_declaring(writer) || !begin_string(writer, id, length))
+    if (!hp_check_declaring(writer) || !begin_string(writer, id, length))
         return;
     if (!starts_with(text, length, HP_METADATA_FAMILY)) {
         hp_put(writer, text, length);
@@ -155,14 +157,22 @@ uint64_t hp_write_string(struct hprof_writer *writer, const char *text)
     return id;
 }
 
+uint32_t hp_load_class(struct hprof_writer *writer, uint64_t id, const char *name)
+{
+    uint32_t serial = ++writer->dump->class_count;
+    hprof_raw_load_class(writer, serial, id, HP_EMPTY_TRACE, hp_write_string(writer, name));
+    return serial;
+}
+
 void hprof_raw_metadata(struct hprof_writer *writer, const void *text, size_t length)
 {
-    if (!hp_declaring(writer))
+    if (!hp_check_declaring(writer))
         return;
     if (!starts_with(text, length, HP_METADATA_FAMILY) ||
         is_kind(text, length, HP_METADATA_PREFIX "producer") ||
         is_kind(text, length, HP_METADATA_PREFIX "layout"))
-        hp_misuse(writer, "metadata lacks its prefix, or is of a kind that the options give", NULL);
+        hp_misuse(writer, "metadata lacks its prefix, or is of a kind that comes from the options",
+                  NULL);
     else if (begin_string(writer, writer->dump->next_string_id++, length))
         hp_put(writer, text, length);
 }
@@ -195,23 +205,25 @@ void hp_write_layout(struct hprof_writer *writer)
     write_metadata(writer, "layout", pairs, HP_COUNT(pairs));
 }
 
-void hp_write_class_note(struct hprof_writer *writer, const struct hprof_class_note *note,
-                         hp_list_fn *offset, void *context)
+void hp_write_class_metadata(struct hprof_writer *writer, const struct hprof_class_note *metadata,
+                             hp_list_fn *offset, void *context)
 {
     char letters[HP_EXTRA_COUNT + 1] = "";
     for (unsigned extra = 0, count = 0; extra < HP_EXTRA_COUNT; extra++)
-        if (note->extras >> extra & 1)
+        if (metadata->extras >> extra & 1)
             letters[count++] = HP_EXTRA_LETTERS[extra];
-    bool has_size = (writer->dump->options.classic_sizes || note->stand_in) && note->instance_size;
+    bool has_size =
+        (writer->dump->options.classic_sizes || metadata->stand_in) && metadata->instance_size;
     struct pair pairs[] = {
-        {.key = "id", .form = HEX, .number = note->id},
-        text_pair("source", note->source ? hprof_size_source_name(note->source) : NULL),
-        number_pair("size", has_size ? note->instance_size : HPROF_ABSENT),
-        number_pair("mirror", note->mirror_size ? note->mirror_size : HPROF_ABSENT),
+        {.key = "id", .form = HEX, .number = metadata->id},
+        text_pair("source", metadata->source ? hprof_size_source_name(metadata->source) : NULL),
+        number_pair("size", has_size ? metadata->instance_size : HPROF_ABSENT),
+        number_pair("mirror", metadata->mirror_size ? metadata->mirror_size : HPROF_ABSENT),
         text_pair("extras", *letters ? letters : NULL),
-        list_pair("offsets", note->offset_count, offset, context),
-        text_pair("helper", note->helper ? "1" : NULL),
-        text_pair("standin", note->stand_in ? "1" : NULL)};
+        list_pair("offsets", metadata->offset_count, offset, context),
+        text_pair("helper", metadata->helper ? "1" : NULL),
+        text_pair("standin", metadata->stand_in ? "1" : NULL)};
+    /* The record is left out if it would hold nothing but the id. */
     for (size_t i = 1; i < HP_COUNT(pairs); i++) {
         if (pairs[i].form != ABSENT) {
             write_metadata(writer, "class", pairs, HP_COUNT(pairs));
@@ -220,29 +232,33 @@ void hp_write_class_note(struct hprof_writer *writer, const struct hprof_class_n
     }
 }
 
-static uint32_t noted_offset(void *note, size_t index)
+static uint32_t listed_offset(void *metadata, size_t index)
 {
-    return ((const struct hprof_class_note *)note)->offsets[index];
+    return ((const struct hprof_class_note *)metadata)->offsets[index];
 }
 
-void hprof_raw_class_note(struct hprof_writer *writer, const struct hprof_class_note *note)
+void hprof_raw_class_note(struct hprof_writer *writer, const struct hprof_class_note *metadata)
 {
     struct hprof_class_note ours;
-    if (!hp_declaring(writer))
+    if (!hp_check_declaring(writer))
         return;
-    if (!note || !hp_options_copy(&ours, sizeof ours, note)) {
+    if (!metadata || !hp_options_copy(&ours, sizeof ours, metadata)) {
         hp_misuse(writer, HP_BAD_OPTIONS, NULL);
     } else if (!hprof_size_source_name(ours.source) || ours.extras >> HP_EXTRA_COUNT) {
-        hp_misuse(writer, "a class note has an unknown source or extra", NULL);
+        hp_misuse(writer, "a class's metadata has an unknown size source or extra", NULL);
     } else {
         ours.offset_count = ours.offsets ? ours.offset_count : 0;
-        hp_write_class_note(writer, &ours, noted_offset, &ours);
+        hp_write_class_metadata(writer, &ours, listed_offset, &ours);
     }
 }
 
-static bool is_named(struct hprof_writer *writer, const char *name)
+static bool check_name(struct hprof_writer *writer, const char *name)
 {
-    return hp_declaring(writer) && (name || hp_misuse(writer, "a figure needs a name", NULL));
+    if (!hp_check_declaring(writer))
+        return false;
+    if (!name)
+        return hp_misuse(writer, "a category or counter needs a name", NULL);
+    return true;
 }
 
 void hprof_raw_damage(struct hprof_writer *writer, uint64_t offset, const char *message)
@@ -257,7 +273,7 @@ void hprof_write_native(struct hprof_writer *writer, const char *category, uint6
 {
     struct pair pairs[] = {text_pair("category", category), number_pair("reserved", reserved),
                            number_pair("committed", committed), number_pair("peak", peak)};
-    if (is_named(writer, category))
+    if (check_name(writer, category))
         write_metadata(writer, "native", pairs, HP_COUNT(pairs));
 }
 
@@ -270,7 +286,7 @@ void hprof_write_counter(struct hprof_writer *writer, const char *name, int64_t 
                             .number = value < 0 ? -(uint64_t)value : (uint64_t)value},
                            text_pair("unit", unit),
                            text_pair("group", group)};
-    if (is_named(writer, name))
+    if (check_name(writer, name))
         write_metadata(writer, "counter", pairs, HP_COUNT(pairs));
 }
 
@@ -278,10 +294,11 @@ void hprof_write_references(struct hprof_writer *writer, enum hprof_processed_ki
                             uint64_t processed, uint64_t nanoseconds)
 {
     static const char *const kinds[] = {"soft", "weak", "final", "phantom"};
-    if (!hp_declaring(writer))
+    if (!hp_check_declaring(writer))
         return;
     if ((unsigned)kind >= HP_COUNT(kinds)) {
-        hp_misuse(writer, "the kind of reference is not of enum hprof_processed_kind", NULL);
+        hp_misuse(writer, "the kind of reference is not a value of enum hprof_processed_kind",
+                  NULL);
         return;
     }
     struct pair pairs[] = {text_pair("kind", kinds[kind]), number_pair("processed", processed),

@@ -15,7 +15,7 @@ static struct hprof_writer_thread thread;
     X("one value for each", hprof_write_values(w, &plain, 8, ids, 1))                           \
     X("one value for each", hprof_write_values(w, &plain, 8, ids, 3))                           \
     X("one value for each", hprof_write_instance(w, &plain, 8, NULL))                           \
-    X("stated offsets", hprof_write_instance(w, &modelled, 8, ids))                             \
+    X("explicit offsets", hprof_write_instance(w, &modelled, 8, ids))                           \
     X("cannot be 0", hprof_write_instance(w, &plain, 0, ids))                                   \
     X("cannot be 0", hprof_write_object_array(w, NULL, 0, ids, 1))                              \
     X("not declared", hprof_write_instance(w, &other, 8, ids))                                  \
@@ -51,7 +51,7 @@ static struct hprof_writer_thread thread;
     X("fewer elements", hprof_write_object(w, &list, OBJECT(.id = 8, .items = 1)))              \
     X("more than", BYTES(2), hprof_write_elements(w, ids, 3))                                   \
     X("more than", hprof_write_ids(w, ids, 1))                                                  \
-    X("primitive elements are due", BYTES(8), hprof_write_ids(w, ids, 1))                       \
+    X("primitive elements are expected", BYTES(8), hprof_write_ids(w, ids, 1))                  \
     X("do not list", hprof_write_object(w, &list, OBJECT(.id = 8, .text = 1)))                  \
     X("HPROF_EXTRA_SIZE", hprof_write_object(w, &list, OBJECT(.id = 8, .own_size = 1)))         \
     X("declared thread", hprof_write_root(w, HPROF_ROOT_JAVA_FRAME, 8, NULL, 0))                \
@@ -61,9 +61,9 @@ static struct hprof_writer_thread thread;
     X("lock and unlock", hprof_writer_fork(w, NULL, 0))                                         \
     X("not whole", hprof_raw_copy(w, "\x05short", 6))                                           \
     X("fall short", hprof_raw_group(w, 1 << 20))                                                \
-    X("pass the length", hprof_raw_group(w, 5000), BYTES(5000))                                 \
-    X("no raw records", hprof_raw_record(w, 0x2c, NULL, 0))                                     \
-    X("the options give", hprof_raw_metadata(w, "libhprof:1:layout", 17))                       \
+    X("exceed the length", hprof_raw_group(w, 5000), BYTES(5000))                               \
+    X("cannot write strings", hprof_raw_record(w, 0x2c, NULL, 0))                               \
+    X("from the options", hprof_raw_metadata(w, "libhprof:1:layout", 17))                       \
     X("android option", hprof_raw_android_heap(w, 'A', 1))
 
 #define WORDS(words, ...) words,
@@ -153,7 +153,7 @@ START_TEST(bad_options_are_refused)
         struct dump dump;
         expect_failure(&dump, dump_open(&dump, 4096, OPTIONS(.id_size = 2)), "id_size");
         expect_failure(&dump, dump_open(&dump, 4096, OPTIONS(.layout = &vm)), "power of two");
-        expect_failure(&dump, dump_open(&dump, 4096, OPTIONS(.lock = free)), "go together");
+        expect_failure(&dump, dump_open(&dump, 4096, OPTIONS(.lock = free)), "set together");
         expect_failure(&dump, dump_open(&dump, 4096, OPTIONS(.id_size = 4, .first_id = UINT32_MAX)),
                        "ran out of ids");
     }
