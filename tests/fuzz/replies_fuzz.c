@@ -1,7 +1,7 @@
 /* A JVM's text, taken as its native memory, its command line and its class histogram. */
-#include "fuzz/figures.h"
 #include "fuzz/fuzz.h"
-#include "hprof-dump/capture/census.h"
+#include "fuzz/metrics.h"
+#include "hprof-dump/capture/instance_sizes.h"
 #include "hprof-dump/parse/histogram.h"
 #include "hprof-dump/rewrite/rewrite.h"
 
@@ -19,11 +19,11 @@ int LLVMFuzzerInitialize(int *argc, char ***argv)
 
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
 {
-    struct text reply = {.bytes = (char *)data, .length = size};
+    struct buffer reply = {.bytes = (char *)data, .length = size};
     struct id_table sizes = ID_TABLE_OF(struct exact_size);
-    use_figures(&(struct figures){.native = reply, .command = reply});
-    histogram_is_whole(text_span(&reply));
-    if (!census_match(heap, text_span(&reply), &sizes))
+    use_metrics(&(struct metrics){.native = reply, .command = reply});
+    histogram_is_whole(span_of_buffer(&reply));
+    if (!instance_sizes_from_histogram(heap, span_of_buffer(&reply), &sizes))
         abort();
     id_table_free(&sizes);
     return 0;

@@ -1,6 +1,7 @@
 /*
- * Options may come before the command that gives them meaning. So the words are read twice: with
- * the options of all commands, to find which one is named, and then with that command's own.
+ * An option may come before the command that defines it, so the words are parsed twice. The first
+ * pass accepts the options of all commands and only finds the command's name. The second pass
+ * accepts that command's options.
  */
 #include "common/arguments.h"
 
@@ -11,10 +12,14 @@
 #include <strings.h>
 #include <unistd.h>
 
+#include "common/message.h"
 #include "common/parse.h"
+#include "common/shared_options.h"
 #include "common/suggest.h"
 
-#define OPERAND 1 /* what getopt_long returns for one, where the letters begin with "-" */
+/* getopt_long() returns this for an operand, because the letters begin with "-". */
+#define OPERAND 1
+/* The codes of long options begin above those of all letters. */
 #define FIRST_LONG 256
 
 struct parser {
@@ -37,7 +42,7 @@ enum word_kind {
 
 struct word {
     enum word_kind kind;
-    const struct option_spec *spec; /* where it is known */
+    const struct option_spec *spec; /* NULL unless the word is a known option. */
     const char *text;               /* the operand or the value */
 };
 
@@ -59,8 +64,8 @@ static void add_option(struct parser *parser, const struct option_spec *spec)
     }
 }
 
-static void start(struct parser *parser, const struct command *const *commands, size_t count,
-                  int argc, char **argv)
+static void parser_init(struct parser *parser, const struct command *const *commands, size_t count,
+                        int argc, char **argv)
 {
     *parser = (struct parser){.letters = "-:", .argc = argc, .argv = argv};
     for (size_t i = 0; i < count; i++) {
@@ -89,9 +94,9 @@ static struct word next_word(struct parser *parser)
         int code = getopt_long(parser->argc, parser->argv, parser->letters, parser->longs, NULL);
         if (code == OPERAND)
             return (struct word){WORD_OPERAND, NULL, optarg};
-        bool refused = code == ':' || code == '?';
-        const struct option_spec *spec = spec_of(parser, refused ? optopt : code);
-        if (spec && !refused)
+        bool rejected = code == ':' || code == '?';
+        const struct option_spec *spec = spec_of(parser, rejected ? optopt : code);
+        if (spec && !rejected)
             return (struct word){WORD_OPTION, spec, optarg};
         if (code != -1)
             return (struct word){spec && code == ':' ? WORD_LACKS_VALUE : WORD_BAD, spec,
@@ -132,10 +137,10 @@ static enum exit_status read_value(struct given_option *given)
         return fail_usage("--%s takes a whole number, not '%s'", spec->name, text);
     if (spec->kind == OPTION_SIZE && !parse_size(text, &given->number))
         return fail_usage("--%s takes bytes, or a size such as 512M, not '%s'", spec->name, text);
-    if (given->number < spec->least)
-        return fail_usage("--%s takes at least %" PRIu64 ", not %s", spec->name, spec->least, text);
-    if (spec->most && given->number > spec->most)
-        return fail_usage("--%s takes at most %" PRIu64 ", not %s", spec->name, spec->most, text);
+    if (given->number < spec->min)
+        return fail_usage("--%s takes at least %" PRIu64 ", not %s", spec->name, spec->min, text);
+    if (spec->max && given->number > spec->max)
+        return fail_usage("--%s takes at most %" PRIu64 ", not %s", spec->name, spec->max, text);
     return EXIT_DONE;
 }
 
@@ -177,8 +182,8 @@ static enum exit_status check_operands(const struct arguments *arguments)
 }
 
 /*
- * A script may pass the same tuning options to every command, so one that has no use is let pass.
- * Ignoring these two would mislead.
+ * A script may pass the same tuning options to every command, so an unused option is accepted. The
+ * exceptions are --class and -o, because ignoring them would mislead the user.
  */
 static enum exit_status check_shared_options(const struct arguments *arguments)
 {
@@ -194,13 +199,13 @@ static enum exit_status check_shared_options(const struct arguments *arguments)
     return EXIT_DONE;
 }
 
-/* `name` is the word that named the command, which is no operand. */
+/* `name` is the word that named the command, and so is not an operand. */
 static enum exit_status read_words(struct arguments *arguments, const char *name, int argc,
                                    char **argv)
 {
     struct parser parser;
     size_t operands = 0;
-    start(&parser, &arguments->command, arguments->command != NULL, argc, argv);
+    parser_init(&parser, &arguments->command, arguments->command != NULL, argc, argv);
     for (struct word word; (word = next_word(&parser)).kind != WORD_END;) {
         if (word.kind == WORD_OPERAND) {
             if (word.text != name && operands < MAX_OPERANDS)
@@ -246,42 +251,53 @@ static bool looks_like_file(const char *word)
     return strcmp(word, "-") == 0 || strpbrk(word, "./") || access(word, F_OK) == 0;
 }
 
-/* Finds the first operands, --help and --version. */
-static void survey(struct arguments *arguments, const struct tool *tool, const char **leading,
-                   int argc, char **argv)
+/* The two operands of which either may name the command. */
+struct leading_operands {
+    const char *first, *second;
+};
+
+/* The first pass finds the leading operands, --help and --version. */
+static struct leading_operands scan_for_command(struct arguments *arguments,
+                                                const struct tool *tool, int argc, char **argv)
 {
+    struct leading_operands leading = {0};
     struct parser parser;
-    start(&parser, tool->commands, tool->command_count, argc, argv);
+    parser_init(&parser, tool->commands, tool->command_count, argc, argv);
     for (struct word word; (word = next_word(&parser)).kind != WORD_END;) {
         if (word.kind == WORD_OPTION) {
             arguments->help |= strcmp(word.spec->name, "help") == 0;
             arguments->version |= strcmp(word.spec->name, "version") == 0;
-        } else if (word.kind == WORD_OPERAND && !leading[0] && strcmp(word.text, "help") == 0) {
-            arguments->help = true;
-        } else if (word.kind == WORD_OPERAND && !leading[1]) {
-            leading[leading[0] != NULL] = word.text;
         }
+        if (word.kind != WORD_OPERAND)
+            continue;
+        if (!leading.first && strcmp(word.text, "help") == 0)
+            arguments->help = true;
+        else if (!leading.first)
+            leading.first = word.text;
+        else if (!leading.second)
+            leading.second = word.text;
     }
+    return leading;
 }
 
 enum exit_status arguments_parse(struct arguments *arguments, const struct tool *tool, int argc,
                                  char **argv)
 {
-    const char *leading[2] = {NULL, NULL};
-    *arguments = (struct arguments){0};
-    survey(arguments, tool, leading, argc, argv);
 
-    /* "FILE COMMAND" is as good as "COMMAND FILE". */
-    const char *name = leading[!command_named(tool, leading[0])];
+    *arguments = (struct arguments){0};
+    struct leading_operands leading = scan_for_command(arguments, tool, argc, argv);
+
+    /* "FILE COMMAND" means the same as "COMMAND FILE". */
+    const char *name = command_named(tool, leading.first) ? leading.first : leading.second;
     arguments->command = command_named(tool, name);
     if (arguments->version)
         return EXIT_DONE;
-    if (!arguments->command && leading[0] && !(tool->fallback && looks_like_file(leading[0])))
-        return reject_command(tool, leading[0]);
+    if (!arguments->command && leading.first && !(tool->fallback && looks_like_file(leading.first)))
+        return reject_command(tool, leading.first);
     if (arguments->help)
         return EXIT_DONE;
     if (!arguments->command) {
-        arguments->command = leading[0] ? tool->fallback : NULL;
+        arguments->command = leading.first ? tool->fallback : NULL;
         name = NULL;
     }
     return read_words(arguments, name, argc, argv);

@@ -1,20 +1,11 @@
-/* From the words of a command line to a command, its operands and its checked options. */
+/* Parses a command line into a command, its operands and its validated options. */
 #ifndef TOOLS_COMMON_ARGUMENTS_H
 #define TOOLS_COMMON_ARGUMENTS_H
 
 #include "common/command.h"
 
 #define MAX_OPERANDS 4
-#define MAX_OPTIONS 96 /* different ones, in one tool */
-
-struct shared_option {
-    unsigned group;     /* enum shared_options; 0 for every command's */
-    bool shapes_answer; /* so the next command needs it too */
-    struct option_spec spec;
-};
-
-/* Ends with one that has no name. */
-extern const struct shared_option shared_options[];
+#define MAX_OPTIONS 96 /* The number of distinct options in one tool. */
 
 struct given_option {
     const struct option_spec *spec;
@@ -23,26 +14,24 @@ struct given_option {
 };
 
 struct arguments {
-    const struct command *command; /* NULL where the line names none */
+    const struct command *command; /* NULL if the line names no command. */
     bool help, version;
     const char *operands[MAX_OPERANDS + 1];
     struct given_option given[MAX_OPTIONS];
     size_t given_count;
 };
 
-/* Both skip argv[0], borrow the words, and complain before they return EXIT_USAGE. */
+/*
+ * Parses a whole command line. This function and the next skip argv[0], borrow the words, and print
+ * an error before they return EXIT_USAGE.
+ */
 enum exit_status arguments_parse(struct arguments *arguments, const struct tool *tool, int argc,
                                  char **argv);
-/* The words of one command, without its name. */
+/* Parses the words of a given command, which do not include its name. */
 enum exit_status arguments_parse_for(struct arguments *arguments, const struct command *command,
                                      int argc, char **argv);
 
-/* NULL where it was not given. */
+/* Returns NULL if the option was not given. */
 const struct given_option *arguments_find(const struct arguments *arguments, const char *name);
-
-/* Fills `options`, which then points to `layout`. */
-enum exit_status arguments_heap_options(const struct arguments *arguments,
-                                        struct hprof_heap_options *options,
-                                        struct hprof_vm_layout *layout);
 
 #endif

@@ -1,22 +1,16 @@
 #include "common/buffer.h"
 
-#include <errno.h>
 #include <stdio.h>
 #include <stdlib.h>
 
-#include "common/message.h"
+#include "common/memory.h"
+
+#define MIN_CAPACITY 256
 
 void buffer_grow(struct buffer *buffer, size_t extra)
 {
-    size_t capacity = 2 * buffer->length + extra + 256;
-    char *bytes = realloc(buffer->bytes, capacity);
-    if (!bytes) {
-        progress_clear();
-        fprintf(stderr, "%s: out of memory\n", program_invocation_short_name);
-        exit(EXIT_FAILED);
-    }
-    buffer->bytes = bytes;
-    buffer->capacity = capacity;
+    buffer->capacity = 2 * buffer->length + extra + MIN_CAPACITY;
+    buffer->bytes = reallocate(buffer->bytes, buffer->capacity, 1);
 }
 
 void buffer_free(struct buffer *buffer)

@@ -1,13 +1,15 @@
-/* Bytes that grow. Where memory runs out, the tool says so and exits: no answer can follow. */
+/* A growable array of bytes. Appending never fails, as memory.h explains. */
 #ifndef TOOLS_COMMON_BUFFER_H
 #define TOOLS_COMMON_BUFFER_H
 
 #include <stdarg.h>
+#include <stdbool.h>
+#include <stdint.h>
 #include <string.h>
 
-#include "common/table.h"
+#include "common/macros.h"
 
-/* Zero it before use. */
+/* A zeroed buffer is empty. */
 struct buffer {
     char *bytes;
     size_t length, capacity;
@@ -19,7 +21,7 @@ void buffer_printf(struct buffer *buffer, const char *format, ...) PRINTF_LIKE(2
 void buffer_vprintf(struct buffer *buffer, const char *format, va_list arguments)
     __attribute__((format(printf, 2, 0)));
 
-/* Where the next `extra` bytes may be put. The caller then adds to the length. */
+/* Returns room for `extra` more bytes. The caller fills it and increases the length. */
 static inline char *buffer_room(struct buffer *buffer, size_t extra)
 {
     if (buffer->capacity - buffer->length <= extra)
@@ -49,7 +51,7 @@ static inline void buffer_put(struct buffer *buffer, char byte)
     buffer_repeat(buffer, byte, 1);
 }
 
-/* The contents with a NUL after them, until the next change. */
+/* Returns the contents with a NUL after them, valid until the buffer changes. */
 static inline const char *buffer_text(struct buffer *buffer)
 {
     *buffer_room(buffer, 0) = '\0';

@@ -1,12 +1,31 @@
-/* What a command can ask for while it runs: its arguments, its dumps and other commands. */
+#include "common/call.h"
+
 #include <assert.h>
 
 #include "common/advice.h"
 #include "common/escape.h"
 #include "common/parse.h"
 #include "common/session.h"
+#include "common/shared_options.h"
 
 #define MAX_WORDS 24
+
+enum exit_status call_run(struct session *session, const struct arguments *arguments,
+                          struct output *output)
+{
+    const struct command *command = arguments->command;
+    struct call call = {
+        .command = command,
+        .output = output,
+        .operands = arguments->operands,
+        .arguments = arguments,
+        .session = session,
+    };
+    bool limited = output_is_text(output) || command->limit_every_format;
+    call.limit = option_number(&call, "limit", limited ? command->default_limit : 0);
+    enum exit_status status = command->run(&call);
+    return status == EXIT_FAILED && session->bad_options ? EXIT_USAGE : status;
+}
 
 bool option_given(const struct call *call, const char *name)
 {
@@ -41,8 +60,8 @@ static struct open_dump *dump_of(struct call *call, unsigned operand)
     return dump;
 }
 
-static void report_unopened(struct call *call, enum activity activity, const char *path,
-                            const struct hprof_error *error)
+static void report_open_error(struct call *call, enum activity activity, const char *path,
+                              const struct hprof_error *error)
 {
     const char *advice = advice_for_error(error, activity, path);
     if (strstr(error->message, path))
@@ -59,7 +78,7 @@ struct hprof_heap *call_heap(struct call *call, unsigned operand)
     if (!dump->heap)
         dump->heap = hprof_heap_open(dump->path, &call->session->options, &error);
     if (!dump->heap)
-        report_unopened(call, OPENING_HEAP, dump->path, &error);
+        report_open_error(call, OPENING_HEAP, dump->path, &error);
     return dump->heap;
 }
 
@@ -78,7 +97,7 @@ const struct hprof_reader *call_reader(struct call *call, unsigned operand)
     if (!dump->reader)
         dump->reader = hprof_reader_open(dump->path, &options, &error);
     if (!dump->reader)
-        report_unopened(call, OPENING_READER, dump->path, &error);
+        report_open_error(call, OPENING_READER, dump->path, &error);
     return dump->reader;
 }
 
@@ -96,7 +115,7 @@ struct hprof_query call_query(const struct call *call)
     };
 }
 
-enum exit_status call_result(const struct hprof_heap *heap, enum hprof_status status)
+enum exit_status call_check(const struct hprof_heap *heap, enum hprof_status status)
 {
     if (status == HPROF_OK)
         return EXIT_DONE;
@@ -110,11 +129,11 @@ static void add_word(struct buffer *line, const char *word)
     escape_shell(line, word);
 }
 
-static void add_shaping_options(struct buffer *line, const struct arguments *arguments)
+static void repeat_options(struct buffer *line, const struct arguments *arguments)
 {
     for (const struct shared_option *option = shared_options; option->spec.name; option++) {
         const struct given_option *given = arguments_find(arguments, option->spec.name);
-        if (!option->shapes_answer || !given || given->spec != &option->spec)
+        if (!option->repeat_in_hint || !given || given->spec != &option->spec)
             continue;
         buffer_printf(line, " --%s", option->spec.name);
         if (given->text)
@@ -140,26 +159,25 @@ void call_hint(struct call *call, const char *purpose, const char *command, ...)
     for (const char *word; (word = va_arg(words, const char *));)
         add_word(line, word);
     va_end(words);
-    add_shaping_options(line, session->arguments);
+    repeat_options(line, session->arguments);
 }
 
-enum exit_status call_command(struct call *call, const struct command *command, ...)
+enum exit_status call_command(struct call *call, const struct command *command,
+                              const char *const *words)
 {
-    /* The dump's path is put in afterwards, lest it be read as an option. */
+    /* The dump's path replaces FILE after parsing, so that it cannot be taken for an option. */
     const char *argv[MAX_WORDS + 1] = {command->name, "FILE"};
     int argc = 2;
-    va_list words;
-    va_start(words, command);
-    while ((argv[argc] = va_arg(words, const char *)) && argc < MAX_WORDS)
-        argc++;
-    va_end(words);
-    assert(!argv[argc]);
+    for (; *words; words++) {
+        assert(argc < MAX_WORDS);
+        argv[argc++] = *words;
+    }
 
     struct arguments arguments;
     if (arguments_parse_for(&arguments, command, argc, (char **)argv))
         return EXIT_USAGE;
     arguments.operands[0] = call->operands[0];
-    return session_run(call->session, &arguments, call->output);
+    return call_run(call->session, &arguments, call->output);
 }
 
 struct cell cell_class_of(struct call *call, const struct hprof_object *object)

@@ -3,6 +3,8 @@
 #include <wchar.h>
 
 #define MALFORMED UINT32_MAX
+#define MAX_UTF8_BYTES 4
+#define MAX_CODE_POINT 0x10ffff
 #define DIGITS "0123456789"
 
 struct character {
@@ -15,8 +17,8 @@ static struct character first_character(const char *text)
     if ((unsigned char)*text < 0x80)
         return (struct character){(unsigned char)*text, 1};
     wchar_t code;
-    size_t length = mbrtowc(&code, text, strnlen(text, 4), &(mbstate_t){0});
-    if (length > 4 || code > 0x10ffff)
+    size_t length = mbrtowc(&code, text, strnlen(text, MAX_UTF8_BYTES), &(mbstate_t){0});
+    if (length > MAX_UTF8_BYTES || code > MAX_CODE_POINT)
         return (struct character){MALFORMED, 1};
     return (struct character){code, length};
 }
@@ -24,13 +26,14 @@ static struct character first_character(const char *text)
 static bool is_unsafe(uint32_t code)
 {
     bool control = code < 0x20 || (code >= 0x7f && code < 0xa0);
-    bool reorders = code == 0x61c || code == 0x200e || code == 0x200f ||
-                    (code >= 0x202a && code <= 0x202e) || (code >= 0x2066 && code <= 0x2069);
-    return control || reorders || code == 0x2028 || code == 0x2029 || code == MALFORMED;
+    bool bidirectional = code == 0x61c || code == 0x200e || code == 0x200f ||
+                         (code >= 0x202a && code <= 0x202e) || (code >= 0x2066 && code <= 0x2069);
+    bool line_separator = code == 0x2028 || code == 0x2029;
+    return control || bidirectional || line_separator || code == MALFORMED;
 }
 
-/* Nearly all text is of these bytes alone, and goes anywhere as it is. */
-static size_t harmless_length(const char *text)
+/* Returns the length of the prefix that no format needs to escape, which is usually all of it. */
+static size_t plain_prefix_length(const char *text)
 {
     static const bool special[128] = {
         ['"'] = true, ['\\'] = true, [','] = true, [';'] = true, ['<'] = true, [0x7f] = true};
@@ -40,7 +43,7 @@ static size_t harmless_length(const char *text)
     return length;
 }
 
-static void add_visibly(struct buffer *out, const char *text, struct character character)
+static void add_for_terminal(struct buffer *out, const char *text, struct character character)
 {
     if (!is_unsafe(character.code))
         buffer_add(out, text, character.length);
@@ -56,7 +59,7 @@ static void add_in_csv_quotes(struct buffer *out, const char *text, struct chara
 {
     if (character.code == '"')
         buffer_put(out, '"');
-    add_visibly(out, text, character);
+    add_for_terminal(out, text, character);
 }
 
 static void add_in_json(struct buffer *out, const char *text, struct character character)
@@ -76,7 +79,7 @@ static void add_each(struct buffer *out, const char *text,
                      void (*add)(struct buffer *, const char *, struct character))
 {
     for (;;) {
-        size_t length = harmless_length(text);
+        size_t length = plain_prefix_length(text);
         buffer_add(out, text, length);
         text += length;
         if (!*text)
@@ -89,7 +92,7 @@ static void add_each(struct buffer *out, const char *text,
 
 void escape_terminal(struct buffer *out, const char *text)
 {
-    add_each(out, text, add_visibly);
+    add_each(out, text, add_for_terminal);
 }
 
 static bool is_negative_number(const char *text)
@@ -112,7 +115,7 @@ static bool starts_formula(const char *text)
 
 void escape_csv(struct buffer *out, const char *text)
 {
-    size_t length = harmless_length(text);
+    size_t length = plain_prefix_length(text);
     /* Spreadsheets in some locales split cells at semicolons. */
     bool quoted = text[length] && strpbrk(text, "\",;");
     if (quoted)

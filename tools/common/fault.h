@@ -1,4 +1,4 @@
-/* A test build fails the tools' calls in turn with the library's own. */
+/* In a test build, the library's fault injector also fails the tools' file operations. */
 #ifndef TOOLS_COMMON_FAULT_H
 #define TOOLS_COMMON_FAULT_H
 

@@ -3,14 +3,14 @@
 #include <ctype.h>
 #include <inttypes.h>
 
-#include "common/arguments.h"
 #include "common/escape.h"
+#include "common/shared_options.h"
 
 #define WIDTH 80
 #define COMMAND_TAB 24
 #define OPTION_TAB 30
 
-/* Adds `text` from column `tab`, on the line that began at `start` if there is room. */
+/* Adds `text` at column `tab`. It stays on the line that began at `start` if there is room. */
 static void add_beside(struct buffer *out, size_t start, size_t tab, const char *text)
 {
     size_t used = out->length - start;
@@ -114,6 +114,6 @@ void help_for_tool(struct buffer *out, const struct tool *tool)
     buffer_printf(out,
                   "\n'%s COMMAND --help' lists a command's options, which may go anywhere.\n"
                   "Exit status: 0 done, 1 failed, 2 wrong usage, 3 answered from a damaged dump,\n"
-                  "4 over a budget. 'man %s' has the rest.\n",
+                  "4 a budget was exceeded. 'man %s' shows the full manual.\n",
                   tool->name, tool->name);
 }

@@ -1,4 +1,4 @@
-/* The text of --help, made from the commands' descriptors. */
+/* Generates the text of --help from the descriptors of the commands. */
 #ifndef TOOLS_COMMON_HELP_H
 #define TOOLS_COMMON_HELP_H
 

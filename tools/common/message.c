@@ -4,10 +4,11 @@
 #include <unistd.h>
 
 #include "common/escape.h"
+#include "common/progress.h"
 #include "common/system.h"
 
-__attribute__((format(printf, 2, 0))) static void say(const char *label, const char *format,
-                                                      va_list arguments)
+__attribute__((format(printf, 2, 0))) static void
+print_message(const char *label, const char *format, va_list arguments)
 {
     int cause = errno;
     struct buffer raw = {0}, line = {0};
@@ -26,7 +27,7 @@ enum exit_status fail(const char *format, ...)
 {
     va_list arguments;
     va_start(arguments, format);
-    say("", format, arguments);
+    print_message("", format, arguments);
     va_end(arguments);
     return EXIT_FAILED;
 }
@@ -35,7 +36,7 @@ enum exit_status fail_usage(const char *format, ...)
 {
     va_list arguments;
     va_start(arguments, format);
-    say("", format, arguments);
+    print_message("", format, arguments);
     va_end(arguments);
     return EXIT_USAGE;
 }
@@ -44,7 +45,7 @@ void warning(const char *format, ...)
 {
     va_list arguments;
     va_start(arguments, format);
-    say("warning: ", format, arguments);
+    print_message("warning: ", format, arguments);
     va_end(arguments);
 }
 
@@ -52,6 +53,6 @@ void inform(const char *format, ...)
 {
     va_list arguments;
     va_start(arguments, format);
-    say("", format, arguments);
+    print_message("", format, arguments);
     va_end(arguments);
 }

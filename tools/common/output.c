@@ -1,4 +1,3 @@
-/* What all formats share: which tables and columns show, limits, totals and buffered writing. */
 #include "common/output.h"
 
 #include <assert.h>
@@ -6,7 +5,7 @@
 #include <stdlib.h>
 #include <unistd.h>
 
-#include "common/message.h"
+#include "common/progress.h"
 #include "common/system.h"
 
 #define FLUSH_BYTES (64 * 1024)
@@ -72,7 +71,8 @@ void output_table(struct output *output, const struct table *table)
     }
 }
 
-static void add_up(const struct output *output, struct cell *totals, const struct cell *cells)
+static void add_to_totals(const struct output *output, struct cell *totals,
+                          const struct cell *cells)
 {
     for (size_t i = 0; i < output->table.column_count; i++) {
         if (!output->columns[i].total || cells[i].kind == CELL_ABSENT)
@@ -81,7 +81,8 @@ static void add_up(const struct output *output, struct cell *totals, const struc
         if (cells[i].kind == CELL_SHARE)
             totals[i].share += cells[i].share;
         else
-            totals[i].number += cells[i].number; /* signed ones too, as it wraps around */
+            /* Unsigned addition wraps around, so it is right for signed cells too. */
+            totals[i].number += cells[i].number;
     }
 }
 
@@ -92,9 +93,9 @@ bool output_row(struct output *output, const struct cell *cells, size_t count)
     if (!output->in_table)
         return !output->error;
     if (output_is_text(output))
-        add_up(output, output->totals, cells);
+        add_to_totals(output, output->totals, cells);
     if (output->table.limit && output->rows >= output->table.limit)
-        add_up(output, output->totals_past_limit, cells);
+        add_to_totals(output, output->totals_past_limit, cells);
     else
         output->renderer->row(output, cells);
     output->rows++;
@@ -102,21 +103,21 @@ bool output_row(struct output *output, const struct cell *cells, size_t count)
     return !output->error;
 }
 
-void output_say(struct output *output, enum line_kind kind, const char *text)
+void output_text(struct output *output, enum line_kind kind, const char *text)
 {
-    /* A line that only text shows must not cut short a table of another format. */
+    /* A line that only the text format shows must not end a table in another format. */
     if (output_is_text(output))
         end_table(output);
     output->renderer->line(output, kind, text);
     flush_if_full(output);
 }
 
-__attribute__((format(printf, 3, 0))) static void say(struct output *output, enum line_kind kind,
-                                                      const char *format, va_list arguments)
+__attribute__((format(printf, 3, 0))) static void
+output_vprintf(struct output *output, enum line_kind kind, const char *format, va_list arguments)
 {
     struct buffer line = {0};
     buffer_vprintf(&line, format, arguments);
-    output_say(output, kind, buffer_text(&line));
+    output_text(output, kind, buffer_text(&line));
     buffer_free(&line);
 }
 
@@ -124,7 +125,7 @@ void output_note(struct output *output, const char *format, ...)
 {
     va_list arguments;
     va_start(arguments, format);
-    say(output, LINE_NOTE, format, arguments);
+    output_vprintf(output, LINE_NOTE, format, arguments);
     va_end(arguments);
 }
 
@@ -132,7 +133,7 @@ void output_heading(struct output *output, const char *format, ...)
 {
     va_list arguments;
     va_start(arguments, format);
-    say(output, LINE_HEADING, format, arguments);
+    output_vprintf(output, LINE_HEADING, format, arguments);
     va_end(arguments);
 }
 
@@ -140,7 +141,7 @@ void output_line(struct output *output, const char *format, ...)
 {
     va_list arguments;
     va_start(arguments, format);
-    say(output, LINE_PLAIN, format, arguments);
+    output_vprintf(output, LINE_PLAIN, format, arguments);
     va_end(arguments);
 }
 
@@ -151,7 +152,7 @@ bool output_is_text(const struct output *output)
 
 bool output_shows_table(const struct output *output)
 {
-    return output->in_table && (output->renderer != &csv_renderer || output->tables == 1);
+    return output->in_table && (!output->renderer->main_table_only || output->tables == 1);
 }
 
 bool output_failed(const struct output *output)

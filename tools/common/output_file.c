@@ -13,7 +13,7 @@
 #include "common/message.h"
 #include "common/system.h"
 
-static bool complain(const struct output_file *file)
+static bool report_write_error(const struct output_file *file)
 {
     if (errno == EEXIST)
         fail("%s exists; --force replaces it", file->path);
@@ -24,7 +24,7 @@ static bool complain(const struct output_file *file)
 }
 
 /* Puts the path of `name` in the file's folder into `path`, which holds PATH_MAX bytes. */
-static bool sibling(const struct output_file *file, const char *name, char *path)
+static bool sibling_path(const struct output_file *file, const char *name, char *path)
 {
     const char *slash = strrchr(file->path, '/');
     int folder_length = slash ? (int)(slash - file->path) + 1 : 0;
@@ -35,6 +35,12 @@ static bool sibling(const struct output_file *file, const char *name, char *path
     return false;
 }
 
+static void remove_temporary(void *context)
+{
+    const struct output_file *file = context;
+    unlink(file->temporary);
+}
+
 static bool choose_temporary_name(struct output_file *file)
 {
     unsigned long long random;
@@ -42,18 +48,18 @@ static bool choose_temporary_name(struct output_file *file)
     if (getrandom(&random, sizeof random, 0) < 0)
         return false;
     snprintf(name, sizeof name, ".hprof-%016llx", random);
-    if (!sibling(file, name, file->temporary))
+    if (!sibling_path(file, name, file->temporary))
         return false;
-    remove_at_end(file->temporary);
+    cleanup_register(&file->cleanup, remove_temporary, file);
     return true;
 }
 
 static int create(struct output_file *file)
 {
     char folder[PATH_MAX];
-    if (!sibling(file, ".", folder) || hp_fault(EMFILE))
+    if (!sibling_path(file, ".", folder) || hp_fault(EMFILE))
         return -1;
-    /* An unnamed file gets its name through /proc, and not every file system has them. */
+    /* An unnamed file is given its name through /proc. Not every file system supports one. */
     if (access("/proc/self/fd", X_OK) == 0 && !hp_fault(EOPNOTSUPP)) {
         int fd = open(folder, O_TMPFILE | O_RDWR | O_CLOEXEC, 0600);
         if (fd >= 0)
@@ -98,14 +104,16 @@ bool output_file_open(struct output_file *file, const char *path, bool replace)
     file->fd = open_target(file);
     if (file->fd >= 0)
         return true;
-    complain(file);
+    report_write_error(file);
     output_file_discard(file);
     return false;
 }
 
 bool output_file_write(struct output_file *file, const void *bytes, size_t length)
 {
-    return (!hp_fault(ENOSPC) && write_fully(file->fd, bytes, length)) || complain(file);
+    if (hp_fault(ENOSPC) || !write_fully(file->fd, bytes, length))
+        return report_write_error(file);
+    return true;
 }
 
 static bool link_unnamed(const struct output_file *file, const char *path)
@@ -122,25 +130,31 @@ static bool rename_temporary(const struct output_file *file)
     unsigned flags = file->replace ? 0 : RENAME_NOREPLACE;
     if (renameat2(AT_FDCWD, file->temporary, AT_FDCWD, file->path, flags) == 0)
         return true;
-    /* NFS knows no such flag, but a link never replaces either. */
+    /* NFS does not support RENAME_NOREPLACE, but link() never replaces a file either. */
     return flags && errno == EINVAL && link(file->temporary, file->path) == 0;
 }
 
 static bool give_name(struct output_file *file)
 {
     if (*file->temporary) {
-        /* A network file system reports a full disk no sooner than this. */
+        /* A network file system may not report a full disk before fsync(). */
         return fsync(file->fd) == 0 && rename_temporary(file);
     }
     if (!file->replace)
         return link_unnamed(file, file->path);
-    return choose_temporary_name(file) && link_unnamed(file, file->temporary) &&
-           rename_temporary(file);
+    /* Only rename() can replace a file, and it needs a name to rename. */
+    if (!choose_temporary_name(file))
+        return false;
+    if (!link_unnamed(file, file->temporary))
+        return false;
+    return rename_temporary(file);
 }
 
 bool output_file_publish(struct output_file *file)
 {
-    bool published = file->stream || give_name(file) || complain(file);
+    bool published = file->stream || give_name(file);
+    if (!published)
+        report_write_error(file);
     output_file_discard(file);
     return published;
 }
@@ -150,8 +164,8 @@ void output_file_discard(struct output_file *file)
     if (file->fd >= 0)
         close(file->fd);
     if (*file->temporary) {
-        unlink(file->temporary);
-        remove_at_end(NULL);
+        remove_temporary(file);
+        cleanup_unregister(&file->cleanup);
     }
     file->fd = -1;
     *file->temporary = '\0';

@@ -51,17 +51,22 @@ static const char *take_unit(const char *text, uint64_t *unit)
 bool parse_size(const char *text, uint64_t *bytes)
 {
     uint64_t whole, unit;
-    double fraction = 0, place = 1;
+    double fraction = 0, divisor = 1;
     text = take_decimal(skip_spaces(text), &whole);
     if (!text)
         return false;
     if (*text == '.')
         while (isdigit((unsigned char)*++text))
-            fraction += (*text - '0') / (place *= 10);
+            fraction += (*text - '0') / (divisor *= 10);
     text = take_unit(skip_spaces(text), &unit);
-    return at_end(text) && (unit > 1 || fraction == 0) &&
-           !__builtin_mul_overflow(whole, unit, bytes) &&
-           !__builtin_add_overflow(*bytes, (uint64_t)(fraction * (double)unit), bytes);
+    if (!at_end(text))
+        return false;
+    /* A fraction of a byte is meaningless. */
+    if (unit == 1 && fraction != 0)
+        return false;
+    if (__builtin_mul_overflow(whole, unit, bytes))
+        return false;
+    return !__builtin_add_overflow(*bytes, (uint64_t)(fraction * (double)unit), bytes);
 }
 
 bool parse_id(const char *text, uint64_t *id)
@@ -72,7 +77,7 @@ bool parse_id(const char *text, uint64_t *id)
         text += 2;
     const char *first = text;
     for (*id = 0; isxdigit((unsigned char)*text); text++) {
-        if (*id >> 60)
+        if (*id > UINT64_MAX >> 4)
             return false;
         int digit = tolower((unsigned char)*text);
         *id = *id << 4 | (uint64_t)(digit <= '9' ? digit - '0' : digit - 'a' + 10);

@@ -1,16 +1,16 @@
-/* The one line on a terminal that shows how long work is going. */
+#include "common/progress.h"
+
 #include <stdatomic.h>
 #include <stdio.h>
 #include <string.h>
-#include <time.h>
 #include <unistd.h>
 
-#include "common/message.h"
 #include "common/system.h"
 
 #define QUIET_SECONDS 1.0
 #define REDRAW_SECONDS 0.1
 #define ESTIMATE_AFTER_SECONDS 0.3
+#define MINUTES_FROM_SECONDS 100 /* A longer estimate is shown in minutes. */
 #define ERASE_LINE "\r\033[K"
 
 static struct {
@@ -19,13 +19,6 @@ static struct {
     uint64_t done_at_start;
 } state;
 static atomic_bool visible;
-
-static double now(void)
-{
-    struct timespec time;
-    clock_gettime(CLOCK_MONOTONIC, &time);
-    return (double)time.tv_sec + (double)time.tv_nsec / 1e9;
-}
 
 static void describe(char *line, size_t capacity, double elapsed, uint64_t done, uint64_t total)
 {
@@ -36,7 +29,7 @@ static void describe(char *line, size_t capacity, double elapsed, uint64_t done,
     char estimate[48] = "";
     if (elapsed >= ESTIMATE_AFTER_SECONDS && done > state.done_at_start) {
         double left = elapsed * (double)(total - done) / (double)(done - state.done_at_start);
-        bool minutes = left >= 100;
+        bool minutes = left >= MINUTES_FROM_SECONDS;
         snprintf(estimate, sizeof estimate, ", %.0f %s left", minutes ? left / 60 : left + 0.5,
                  minutes ? "min" : "s");
     }
@@ -47,7 +40,7 @@ static void describe(char *line, size_t capacity, double elapsed, uint64_t done,
 bool progress_show(void *unused, const char *phase, uint64_t done, uint64_t total)
 {
     (void)unused;
-    double time = now();
+    double time = seconds_now();
     if (!state.phase)
         state.next_draw = time + QUIET_SECONDS;
     if (phase != state.phase || done < state.done_at_start) {

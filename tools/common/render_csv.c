@@ -1,7 +1,7 @@
-/* CSV: the main table under a header row. Notes go to standard error. */
+/* Renders the main table as CSV under a header row. Notes go to standard error. */
 #include "common/escape.h"
 #include "common/message.h"
-#include "common/output.h"
+#include "common/render.h"
 
 static bool in_main_table(const struct output *output)
 {
@@ -28,7 +28,7 @@ static void row(struct output *output, const struct cell *cells)
         if (cell->kind == CELL_TEXT)
             escape_csv(&output->pending, cell->text);
         else
-            spell_exactly(&output->pending, cell);
+            format_cell_exact(&output->pending, cell);
         end_cell(output, i);
     }
 }
@@ -40,9 +40,17 @@ static void line(struct output *output, enum line_kind kind, const char *text)
         inform("%s", text);
 }
 
-static void nothing(struct output *output)
+static void do_nothing(struct output *output)
 {
     (void)output;
 }
 
-const struct renderer csv_renderer = {ONLY_MACHINE, begin_table, row, nothing, line, nothing};
+const struct renderer csv_renderer = {
+    .audience = ONLY_MACHINE,
+    .begin_table = begin_table,
+    .row = row,
+    .end_table = do_nothing,
+    .line = line,
+    .end = do_nothing,
+    .main_table_only = true,
+};

@@ -1,6 +1,6 @@
-/* JSON: one object, with each table as an array of rows, one row a line, and then the notes. */
+/* Renders one JSON object, which has an array of rows for each table and then the notes. */
 #include "common/escape.h"
-#include "common/output.h"
+#include "common/render.h"
 
 static void begin_document(struct output *output)
 {
@@ -23,10 +23,10 @@ static void add_value(struct buffer *out, const struct cell *cell)
         escape_json(out, cell->text);
     } else if (cell->kind == CELL_ID) {
         buffer_put(out, '"');
-        spell_exactly(out, cell);
+        format_cell_exact(out, cell);
         buffer_put(out, '"');
     } else {
-        spell_exactly(out, cell);
+        format_cell_exact(out, cell);
     }
 }
 
@@ -72,4 +72,11 @@ static void end(struct output *output)
     buffer_puts(&output->pending, "\n}\n");
 }
 
-const struct renderer json_renderer = {ONLY_MACHINE, begin_table, row, end_table, line, end};
+const struct renderer json_renderer = {
+    .audience = ONLY_MACHINE,
+    .begin_table = begin_table,
+    .row = row,
+    .end_table = end_table,
+    .line = line,
+    .end = end,
+};

@@ -1,27 +1,28 @@
 /*
- * Text: aligned tables that fit the terminal. Rows are held back a window at a time to learn the
+ * Renders aligned tables that fit the terminal. Rows are buffered one window at a time to find the
  * widths of their columns, so a table of any length takes constant memory.
  */
 #include <stdio.h>
 
 #include "common/escape.h"
-#include "common/output.h"
+#include "common/render.h"
 #include "common/shorten.h"
 
 #define WINDOW_ROWS 4096
 #define GUTTER 2
 #define INDENT 2
-#define MAX_LEVELS 64 /* of indentation, lest a chain print a quadratic number of spaces */
-#define NARROWEST 10  /* a text column is never squeezed further */
+/* Without a limit on indentation, a long chain would print a quadratic number of spaces. */
+#define MAX_INDENT_LEVELS 64
+#define MIN_TEXT_WIDTH 10 /* A text column never shrinks below this width. */
 
 #define BOLD "\033[1m"
 #define FAINT "\033[2m"
 #define MARKED "\033[1;33m"
 #define RESET "\033[0m"
 
-/* A cell that is spelled, escaped and measured. */
+/* A cell that has been formatted, escaped and measured. */
 struct entry {
-    size_t offset; /* in `strings` */
+    size_t offset; /* The position of its text in `strings`. */
     size_t width, indent;
     const char *style;
 };
@@ -55,7 +56,7 @@ static void add_line(struct output *output, const char *style, const char *text,
 
 static void line(struct output *output, enum line_kind kind, const char *text)
 {
-    if (kind == LINE_WARNING) /* it is on standard error */
+    if (kind == LINE_WARNING) /* Warnings are printed to standard error instead. */
         return;
     bool apart =
         kind == LINE_HEADING || kind == LINE_HINT || (kind == LINE_NOTE && output->text.gap);
@@ -88,10 +89,10 @@ static struct entry make_entry(struct text_state *state, struct cell cell, const
 {
     struct entry entry = {
         .offset = state->strings.length,
-        .indent = INDENT * (cell.indent < MAX_LEVELS ? cell.indent : MAX_LEVELS),
+        .indent = INDENT * (cell.indent < MAX_INDENT_LEVELS ? cell.indent : MAX_INDENT_LEVELS),
         .style = cell.marked ? MARKED : style,
     };
-    escape_terminal(&state->strings, cell.kind == CELL_TEXT ? cell.text : spell(cell).text);
+    escape_terminal(&state->strings, cell.kind == CELL_TEXT ? cell.text : format_cell(cell).text);
     buffer_put(&state->strings, '\0');
     entry.width = text_width(state->strings.bytes + entry.offset);
     return entry;
@@ -103,7 +104,7 @@ static void widen(struct text_state *state, size_t position, const struct entry 
         state->widths[position] = entry->indent + entry->width;
 }
 
-static void hold_row(struct output *output, const struct cell *cells, const char *style)
+static void buffer_row(struct output *output, const struct cell *cells, const char *style)
 {
     struct text_state *state = &output->text;
     for (size_t i = 0; i < output->shown_count; i++) {
@@ -115,8 +116,8 @@ static void hold_row(struct output *output, const struct cell *cells, const char
     }
 }
 
-/* Takes from the widest column of text, again and again, until a line fits the terminal. */
-static void squeeze(const struct output *output, size_t *widths)
+/* Narrows the widest text column repeatedly, until a line fits the terminal. */
+static void fit_to_terminal(const struct output *output, size_t *widths)
 {
     size_t total = 0;
     for (size_t i = 0; i < output->shown_count; i++) {
@@ -127,7 +128,7 @@ static void squeeze(const struct output *output, size_t *widths)
     for (; total > output->width + GUTTER; total--) {
         size_t *widest = NULL;
         for (size_t i = 0; i < output->shown_count; i++)
-            if (output->text.has_text[i] && widths[i] > (widest ? *widest : NARROWEST))
+            if (output->text.has_text[i] && widths[i] > (widest ? *widest : MIN_TEXT_WIDTH))
                 widest = &widths[i];
         if (!widest)
             return;
@@ -135,7 +136,9 @@ static void squeeze(const struct output *output, size_t *widths)
     }
 }
 
-/* Puts into `piece` what of an entry goes on this line, and leaves the rest in the entry. */
+/*
+ * Moves the part of an entry that fits on this line into `piece`, and leaves the rest in the entry.
+ */
 static void take_piece(struct output *output, struct entry *entry, size_t width, bool wrap,
                        struct buffer *piece)
 {
@@ -156,7 +159,8 @@ static bool print_line(struct output *output, struct entry *entries, const size_
                        struct buffer *piece)
 {
     bool more = false;
-    size_t spaces = 0; /* owed, so that no line ends in them */
+    /* Padding is printed only before the next cell, so that no line ends in spaces. */
+    size_t spaces = 0;
     for (size_t i = 0; i < output->shown_count; i++) {
         struct entry *entry = &entries[i];
         size_t used = 0;
@@ -190,7 +194,7 @@ static void print_row(struct output *output, struct entry *entries, const size_t
         continue;
 }
 
-/* A column with nothing in it gets no title either, unless more rows may yet come. */
+/* An empty column gets no title, unless more rows may follow. */
 static void make_titles(struct output *output, struct entry *titles, bool complete)
 {
     for (size_t i = 0; i < output->shown_count; i++) {
@@ -211,7 +215,7 @@ static void open_table(struct output *output)
     output->text.started = output->text.gap = true;
 }
 
-static void print_held_rows(struct output *output, bool complete)
+static void print_buffered_rows(struct output *output, bool complete)
 {
     struct text_state *state = &output->text;
     struct entry titles[MAX_COLUMNS];
@@ -224,7 +228,7 @@ static void print_held_rows(struct output *output, bool complete)
     size_t widths[MAX_COLUMNS];
     memcpy(widths, state->widths, sizeof widths);
     if (output->width)
-        squeeze(output, widths);
+        fit_to_terminal(output, widths);
 
     struct buffer piece = {0};
     if (titled)
@@ -239,12 +243,12 @@ static void print_held_rows(struct output *output, bool complete)
 
 static void row(struct output *output, const struct cell *cells)
 {
-    hold_row(output, cells, NULL);
+    buffer_row(output, cells, NULL);
     if ((output->rows + 1) % WINDOW_ROWS == 0)
-        print_held_rows(output, false);
+        print_buffered_rows(output, false);
 }
 
-/* The column in which a row of totals is named: the rightmost of text. NULL without totals. */
+/* Returns the rightmost text column, which labels the totals, or NULL if there are no totals. */
 static const uint8_t *label_column(const struct output *output)
 {
     const uint8_t *label = NULL;
@@ -269,18 +273,18 @@ static void end_table(struct output *output)
     uint64_t limit = output->table.limit;
     uint64_t hidden = limit && output->rows > limit ? output->rows - limit : 0;
     char more[64];
-    snprintf(more, sizeof more, "(%s more)", spell(cell_count(hidden)).text);
+    snprintf(more, sizeof more, "(%s more)", format_cell(cell_count(hidden)).text);
 
     const uint8_t *label = label_column(output);
     if (label && hidden) {
         output->totals_past_limit[*label] = cell_text(more);
-        hold_row(output, output->totals_past_limit, FAINT);
+        buffer_row(output, output->totals_past_limit, FAINT);
     }
     if (label && output->rows > 1) {
         output->totals[*label] = cell_text("total");
-        hold_row(output, output->totals, BOLD);
+        buffer_row(output, output->totals, BOLD);
     }
-    print_held_rows(output, true);
+    print_buffered_rows(output, true);
     if (!label && hidden)
         add_line(output, FAINT, more, false);
 }
@@ -290,4 +294,11 @@ static void end(struct output *output)
     (void)output;
 }
 
-const struct renderer text_renderer = {ONLY_TEXT, begin_table, row, end_table, line, end};
+const struct renderer text_renderer = {
+    .audience = ONLY_TEXT,
+    .begin_table = begin_table,
+    .row = row,
+    .end_table = end_table,
+    .line = line,
+    .end = end,
+};

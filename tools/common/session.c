@@ -4,71 +4,56 @@
 #include <stdio.h>
 
 #include "common/advice.h"
+#include "common/format.h"
+#include "common/message.h"
 
-#define MAX_WARNINGS 3 /* of each severity, for each dump */
+#define MAX_WARNINGS 3 /* The limit applies to each severity of each dump. */
 
-enum exit_status session_run(struct session *session, const struct arguments *arguments,
-                             struct output *output)
-{
-    const struct command *command = arguments->command;
-    struct call call = {
-        .command = command,
-        .output = output,
-        .operands = arguments->operands,
-        .arguments = arguments,
-        .session = session,
-    };
-    bool limited = output_is_text(output) || command->limit_every_format;
-    call.limit = option_number(&call, "limit", limited ? command->default_limit : 0);
-    enum exit_status status = command->run(&call);
-    return status == EXIT_FAILED && session->bad_options ? EXIT_USAGE : status;
-}
-
-struct warner {
+struct warning_sink {
     const char *path;
     void (*visit)(void *, const char *);
     void *context;
     uint64_t seen[HPROF_SEVERITY_DAMAGE + 1];
-    uint64_t unsaid;
+    uint64_t omitted;
 };
 
-static void tell(const struct warner *warner, const char *label, const char *text)
+static void emit_warning(const struct warning_sink *sink, const char *label, const char *text)
 {
     struct buffer line = {0};
-    buffer_printf(&line, "%s: %s%s", warner->path, label, text);
-    warner->visit(warner->context, buffer_text(&line));
+    buffer_printf(&line, "%s: %s%s", sink->path, label, text);
+    sink->visit(sink->context, buffer_text(&line));
     buffer_free(&line);
 }
 
-static bool tell_defect(void *context, const struct hprof_defect *defect)
+static bool warn_of_defect(void *context, const struct hprof_defect *defect)
 {
-    struct warner *warner = context;
+    struct warning_sink *sink = context;
     if (defect->severity == HPROF_SEVERITY_NOTE)
         return true;
-    if (warner->seen[defect->severity]++ >= MAX_WARNINGS) {
-        warner->unsaid++;
+    if (sink->seen[defect->severity]++ >= MAX_WARNINGS) {
+        sink->omitted++;
         return true;
     }
     char where[48] = "";
     if (defect->offset != HPROF_ABSENT)
         snprintf(where, sizeof where, "at offset %" PRIu64 ": ", defect->offset);
-    tell(warner, where, defect->message);
+    emit_warning(sink, where, defect->message);
     return true;
 }
 
-static bool warn_of_dump(const struct hprof_heap *heap, bool listed, struct warner *warner)
+static bool warn_of_dump(const struct hprof_heap *heap, bool listed, struct warning_sink *sink)
 {
     const struct hprof_summary *summary = hprof_heap_summary(heap);
     if (!listed)
-        hprof_heap_defects(heap, tell_defect, warner);
-    if (warner->unsaid)
-        tell(warner, spell(cell_count(warner->unsaid)).text,
-             " more; 'hprof-stat verify' lists them");
+        hprof_heap_defects(heap, warn_of_defect, sink);
+    if (sink->omitted)
+        emit_warning(sink, format_cell(cell_count(sink->omitted)).text,
+                     " more defects are not shown; 'hprof-stat verify' lists them");
     if (summary->damaged && summary->roots_inferred)
-        tell(warner, "",
-             "the dump is damaged: answers come from what is left, with inferred roots");
+        emit_warning(sink, "",
+                     "the dump is damaged: answers come from what is left, with inferred roots");
     else if (summary->damaged)
-        tell(warner, "", "the dump is damaged: answers come from what is left");
+        emit_warning(sink, "", "the dump is damaged: answers come from what is left");
     return summary->damaged;
 }
 
@@ -78,10 +63,9 @@ bool session_warnings(const struct session *session, void (*visit)(void *, const
     bool damaged = false;
     for (size_t i = 0; i < MAX_DUMPS; i++) {
         const struct open_dump *dump = &session->dumps[i];
-        struct warner warner = {.path = dump->path, .visit = visit, .context = context};
+        struct warning_sink sink = {.path = dump->path, .visit = visit, .context = context};
         if (dump->heap)
-            damaged |=
-                warn_of_dump(dump->heap, session->arguments->command->lists_defects, &warner);
+            damaged |= warn_of_dump(dump->heap, session->arguments->command->lists_defects, &sink);
     }
     return damaged;
 }

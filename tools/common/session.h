@@ -1,6 +1,11 @@
-/* What lasts for one run of a tool, through all the commands that it calls. */
+/*
+ * A session holds the state that lasts for one run of a tool, across all the commands that it
+ * calls.
+ */
 #ifndef TOOLS_COMMON_SESSION_H
 #define TOOLS_COMMON_SESSION_H
+
+#include <hprof/heap.h>
 
 #include "common/arguments.h"
 #include "common/buffer.h"
@@ -15,18 +20,16 @@ struct open_dump {
 
 struct session {
     const struct tool *tool;
-    const struct arguments *arguments; /* those that the user typed */
+    const struct arguments *arguments; /* The arguments that the user typed. */
     struct hprof_heap_options options;
     struct hprof_vm_layout layout;
     struct open_dump dumps[MAX_DUMPS];
     const char *last_path;
-    bool bad_options; /* the library refused them */
+    bool bad_options; /* The library rejected the options, which makes the failure a usage error. */
     struct buffer hint_purpose, hint_command, class_label;
 };
 
-enum exit_status session_run(struct session *session, const struct arguments *arguments,
-                             struct output *output);
-/* Hands each warning about the open dumps to `visit`. Returns whether one is damaged. */
+/* Passes each warning about the open dumps to `visit`. Returns whether a dump is damaged. */
 bool session_warnings(const struct session *session, void (*visit)(void *, const char *),
                       void *context);
 /* Prints the options that answer those warnings to standard error. */

@@ -7,7 +7,7 @@
 #define ELLIPSIS "..."
 #define PACKAGE_LETTERS "abcdefghijklmnopqrstuvwxyz0123456789_"
 
-/* The length of "java" in "java.util.Map"; 0 unless the words and dots lead to a class's name. */
+/* Returns the length of "java" in "java.util.Map", or 0 if no class name follows the packages. */
 static size_t package_word(const char *text)
 {
     const char *at = text;
@@ -16,7 +16,10 @@ static size_t package_word(const char *text)
     return at > text && isupper((unsigned char)*at) ? strcspn(text, ".") : 0;
 }
 
-/* "j.u.concurrent.Future", until `excess` columns are saved. From a quote on, all is a value. */
+/*
+ * Abbreviates packages, as in "j.u.concurrent.Future", until `excess` columns are saved. Text from
+ * the first quote on is a value, and stays as it is.
+ */
 static void add_with_initials(struct buffer *out, const char *text, size_t excess)
 {
     for (size_t saved = 0; saved < excess && *text && *text != '"';) {
@@ -33,13 +36,13 @@ static void add_with_initials(struct buffer *out, const char *text, size_t exces
     buffer_puts(out, text);
 }
 
-/* A phrase loses its end. A name loses its middle, since its end tells most. */
-static void add_cut(struct buffer *out, const char *text, size_t width)
+/* Truncates a phrase at its end, but a name in its middle, because a name's end identifies it. */
+static void add_truncated(struct buffer *out, const char *text, size_t width)
 {
     size_t kept = width > strlen(ELLIPSIS) ? width - strlen(ELLIPSIS) : 0;
     size_t head_width = strpbrk(text, " \"") ? kept : kept / 3, tail_width = kept - head_width;
     const char *tail = text + text_fit(text, text_width(text) - tail_width);
-    if (text_width(tail) > tail_width) /* a wide character lies across the cut */
+    if (text_width(tail) > tail_width) /* A double-width character lies across the cut. */
         tail += text_fit(tail, 2);
     buffer_add(out, text, text_fit(text, head_width));
     buffer_puts(out, ELLIPSIS);
@@ -54,6 +57,6 @@ void text_shorten(struct buffer *out, const char *text, size_t width)
     if (text_width(buffer_text(&shorter)) <= width)
         buffer_puts(out, shorter.bytes);
     else
-        add_cut(out, shorter.bytes, width);
+        add_truncated(out, shorter.bytes, width);
     buffer_free(&shorter);
 }

@@ -1,4 +1,4 @@
-/* Finds the word that was probably meant. */
+/* Finds the candidate that a mistyped word most probably means. */
 #ifndef TOOLS_COMMON_SUGGEST_H
 #define TOOLS_COMMON_SUGGEST_H
 
@@ -8,7 +8,7 @@
 struct suggestion {
     const char *typed;
     size_t length;
-    const char *best; /* NULL while no candidate is close */
+    const char *best; /* NULL until a candidate is close enough. */
     size_t distance;
 };
 

@@ -1,14 +1,17 @@
-/* One run of a tool, from its arguments to its exit status. */
+#include "common/tool.h"
+
 #include <errno.h>
 #include <locale.h>
 #include <stdio.h>
 
+#include "common/call.h"
+#include "common/cleanup.h"
+#include "common/heap_options.h"
 #include "common/help.h"
-#include "common/output.h"
+#include "common/render.h"
 #include "common/session.h"
-#include "common/system.h"
 
-/* A reader that has seen enough and closed the pipe is no failure. */
+/* It is not a failure if the reader has seen enough and closes the pipe. */
 static enum exit_status check_writes(const struct output *output, enum exit_status status)
 {
     if (!output->error || output->error == EPIPE)
@@ -16,7 +19,8 @@ static enum exit_status check_writes(const struct output *output, enum exit_stat
     return fail("cannot write to standard output: %s", strerror(output->error));
 }
 
-static enum exit_status describe(const struct tool *tool, const struct arguments *arguments)
+static enum exit_status print_help_or_version(const struct tool *tool,
+                                              const struct arguments *arguments)
 {
     struct output output = output_to_stdout(&text_renderer, NULL);
     if (arguments->version)
@@ -32,7 +36,7 @@ static enum exit_status describe(const struct tool *tool, const struct arguments
 
 static void warn_in_output(void *output, const char *text)
 {
-    output_say(output, LINE_WARNING, text);
+    output_text(output, LINE_WARNING, text);
 }
 
 static void warn_on_stderr(void *unused, const char *text)
@@ -47,7 +51,7 @@ static void add_hint(struct session *session, struct output *output)
         return;
     struct buffer line = {0};
     buffer_printf(&line, "Next, %s:", buffer_text(&session->hint_purpose));
-    output_say(output, LINE_HINT, buffer_text(&line));
+    output_text(output, LINE_HINT, buffer_text(&line));
     output_line(output, "  %s", buffer_text(&session->hint_command));
     buffer_free(&line);
 }
@@ -61,20 +65,20 @@ static const struct renderer *choose_renderer(const struct arguments *arguments)
     return renderers[format && arguments->command->uses & USES_TABLES ? format->number : 0];
 }
 
-static enum exit_status answer(const struct tool *tool, const struct arguments *arguments)
+static enum exit_status run_command(const struct tool *tool, const struct arguments *arguments)
 {
     struct session session = {.tool = tool, .arguments = arguments};
-    if (arguments_heap_options(arguments, &session.options, &session.layout))
+    if (heap_options_from_arguments(arguments, &session.options, &session.layout))
         return EXIT_USAGE;
     struct output output = output_to_stdout(choose_renderer(arguments), arguments->command->name);
-    enum exit_status status = session_run(&session, arguments, &output);
+    enum exit_status status = call_run(&session, arguments, &output);
 
     bool answered = status != EXIT_FAILED && status != EXIT_USAGE;
     if (session_warnings(&session, warn_in_output, &output) && status == EXIT_DONE)
         status = EXIT_DAMAGED;
     if (answered)
         add_hint(&session, &output);
-    /* A failed command prints nothing, unless it has begun to: then the document is closed. */
+    /* A failed command prints nothing. If it has already begun to, its document is completed. */
     if (answered || output.wrote)
         output_finish(&output);
     session_warnings(&session, warn_on_stderr, NULL);
@@ -95,7 +99,8 @@ int tool_main(const struct tool *tool, int argc, char **argv)
     struct arguments arguments;
     enum exit_status status = arguments_parse(&arguments, tool, argc, argv);
     if (status == EXIT_DONE)
-        status = (arguments.help || arguments.version ? describe : answer)(tool, &arguments);
+        status = (arguments.help || arguments.version ? print_help_or_version
+                                                      : run_command)(tool, &arguments);
     progress_clear();
     if (status == EXIT_USAGE) {
         bool named = arguments.command && arguments.command != tool->fallback;

@@ -1,45 +1,51 @@
-/* hprof-dump capture: has a running JVM dump its heap, and rewrites that with all else it tells. */
+/*
+ * hprof-dump capture has a running JVM dump its heap, and rewrites that raw dump with the JVM's
+ * class histogram, native memory and counters.
+ */
 #include <errno.h>
 #include <stdio.h>
 #include <string.h>
 #include <unistd.h>
 
 #include "common/advice.h"
+#include "common/message.h"
 #include "common/parse.h"
-#include "hprof-dump/capture/census.h"
-#include "hprof-dump/capture/figures.h"
+#include "hprof-dump/capture/instance_sizes.h"
+#include "hprof-dump/capture/metrics.h"
 #include "hprof-dump/capture/staging.h"
 #include "hprof-dump/commands.h"
 #include "hprof-dump/parse/histogram.h"
-#include "hprof-dump/refuse.h"
 #include "hprof-dump/rewrite/rewrite.h"
 
-#define DEFAULT_TIMEOUT 900
+#define DEFAULT_TIMEOUT_SECONDS 900
+/* The space check expects gzip to shrink a dump by at least this factor. */
+#define GZIP_RATIO 3
 
 struct capture {
     const struct call *call;
     struct rewrite_settings settings;
     struct output_file output;
-    struct patience patience;
+    struct deadline deadline;
     struct hotspot jvm;
-    struct figures figures;
+    struct metrics metrics;
     struct staging staging;
-    struct text histogram;
+    struct buffer histogram;
     bool raw_is_whole;
+    bool out_of_memory; /* The library ran out of memory. */
 };
 
 static bool prepare_staging(struct capture *capture)
 {
     bool check = !option_given(capture->call, "no-space-check");
-    uint64_t bytes = check ? figures_dump_size(&capture->figures) : 0;
+    uint64_t bytes = check ? metrics_dump_size(&capture->metrics) : 0;
     struct staging_needs needs = {
         .directory = option_text(capture->call, "staging"),
         .output = capture->output.path,
         .output_fd = capture->output.stream ? -1 : capture->output.fd,
         .raw_bytes = bytes,
-        .part_bytes = figures_dump_has_parts(&capture->figures) ? bytes : 0,
-        .output_bytes = capture->settings.gzip_level ? bytes / 3 : bytes,
-        .memory_bytes = capture->figures.cgroup.headroom,
+        .part_bytes = metrics_dump_has_parts(&capture->metrics) ? bytes : 0,
+        .output_bytes = capture->settings.gzip_level ? bytes / GZIP_RATIO : bytes,
+        .memory_bytes = capture->metrics.cgroup.headroom,
     };
     return staging_create(&capture->staging, &capture->jvm.process, &needs);
 }
@@ -51,40 +57,44 @@ static bool explain_failed_dump(const struct capture *capture, struct span reply
         if (span_trim(line).length && !span_starts(line, "Dumping heap to"))
             reason = span_trim(line);
     if (!reason.length)
-        return refuse("JVM %d ended before its dump was complete", capture->jvm.process.pid);
-    return refuse("JVM %d could not write its dump: %.*s", capture->jvm.process.pid,
-                  SPAN_ARGUMENTS(reason));
+        return report_failure("JVM %d ended before its dump was complete",
+                              capture->jvm.process.pid);
+    return report_failure("JVM %d could not write its dump: %.*s", capture->jvm.process.pid,
+                          SPAN_ARGUMENTS(reason));
 }
 
 static bool request_dump(struct capture *capture)
 {
     const char *objects = option_given(capture->call, "all") ? "-all" : "-live";
     struct attach_request request = {"dumpheap", {capture->staging.path, objects}, "the dump"};
-    struct text reply = {0};
+    struct buffer reply = {0};
     struct span rest;
-    bool done = attach_ask(&capture->jvm, &capture->patience, &request, &reply) &&
-                (span_find_line(text_span(&reply), "Heap dump file created", &rest) ||
-                 explain_failed_dump(capture, text_span(&reply)));
-    text_free(&reply);
+    bool done = attach_send(&capture->jvm, &capture->deadline, &request, &reply);
+    if (done && !span_find_line(span_of_buffer(&reply), "Heap dump file created", &rest))
+        done = explain_failed_dump(capture, span_of_buffer(&reply));
+    buffer_free(&reply);
     return done;
 }
 
-/* After the dump, so that every class in it is loaded; and with no second collection. */
+/*
+ * The histogram is taken after the dump, so that it has every class of the dump. "-all" avoids a
+ * second collection.
+ */
 static void request_histogram(struct capture *capture)
 {
     struct attach_request request = {"inspectheap", {"-all"}, "its class histogram"};
-    if (attach_ask(&capture->jvm, &capture->patience, &request, &capture->histogram) &&
-        histogram_is_whole(text_span(&capture->histogram)))
+    if (attach_send(&capture->jvm, &capture->deadline, &request, &capture->histogram) &&
+        histogram_is_whole(span_of_buffer(&capture->histogram)))
         return;
     capture->histogram.length = 0;
-    warning("the JVM gave no class histogram, so sizes are worked out from the dump alone");
+    warning("the JVM gave no class histogram, so sizes are inferred from the dump alone");
 }
 
 static bool pause_and_dump(struct capture *capture)
 {
     pid_t pid = capture->jvm.process.pid;
-    if (patience_interrupted(&capture->patience))
-        return refuse("interrupted; the JVM was not paused");
+    if (deadline_signal_pending(&capture->deadline))
+        return report_failure("interrupted; the JVM was not paused");
     inform("JVM %d will now pause while it %s its heap", pid,
            option_given(capture->call, "all") ? "dumps" : "collects garbage and dumps");
     double start = seconds_now();
@@ -98,13 +108,13 @@ static bool pause_and_dump(struct capture *capture)
 static bool show_progress(void *context, const char *phase, uint64_t done, uint64_t total)
 {
     const struct capture *capture = context;
-    return progress_show(NULL, phase, done, total) && !patience_interrupted(&capture->patience);
+    return progress_show(NULL, phase, done, total) && !deadline_signal_pending(&capture->deadline);
 }
 
 static void annotate(void *context, struct hprof_writer *writer)
 {
     const struct capture *capture = context;
-    figures_write(&capture->figures, writer, capture->settings.redact);
+    metrics_write(&capture->metrics, writer, capture->settings.redact);
 }
 
 static struct hprof_heap *open_raw(struct capture *capture)
@@ -124,10 +134,29 @@ static struct hprof_heap *open_raw(struct capture *capture)
     struct hprof_heap *heap = hprof_heap_open(path, &options, &error);
     close(fd);
     capture->raw_is_whole = true;
+    capture->out_of_memory = error.status == HPROF_ERROR_MEMORY;
     if (!heap)
         fail("cannot read the JVM's dump: %s%s", error.message,
              advice_for_error(&error, QUERYING_HEAP, NULL));
     return heap;
+}
+
+static bool write_output(struct capture *capture, struct hprof_heap *heap, struct id_table *sizes)
+{
+    if (hprof_heap_summary(heap)->damaged)
+        return report_failure("the JVM reported success, but its dump is incomplete; `hprof-stat "
+                              "verify` lists the damage");
+    if (!instance_sizes_from_histogram(heap, span_of_buffer(&capture->histogram), sizes))
+        return false;
+
+    struct rewrite_settings settings = capture->settings;
+    settings.exact_sizes = sizes;
+    settings.annotate = annotate;
+    settings.progress = show_progress;
+    settings.context = capture;
+    if (!rewrite_dump(heap, &settings, &capture->output))
+        return false;
+    return output_file_publish(&capture->output);
 }
 
 static bool rewrite_raw(struct capture *capture)
@@ -136,45 +165,63 @@ static bool rewrite_raw(struct capture *capture)
     if (!heap)
         return false;
     struct id_table sizes = ID_TABLE_OF(struct exact_size);
-    struct rewrite_settings settings = capture->settings;
-    settings.exact_sizes = &sizes;
-    settings.annotate = annotate;
-    settings.progress = show_progress;
-    settings.context = capture;
-    bool done = !hprof_heap_summary(heap)->damaged ||
-                refuse("the JVM reported success, but its dump is incomplete; `hprof-stat verify` "
-                       "tells more");
-    done = done && census_match(heap, text_span(&capture->histogram), &sizes) &&
-           rewrite_dump(heap, &settings, &capture->output) && output_file_publish(&capture->output);
+    /* A failed allocation sets errno, even in a call that has no struct hprof_error to fill. */
+    errno = 0;
+    bool done = write_output(capture, heap, &sizes);
+    capture->out_of_memory =
+        errno == ENOMEM || hprof_heap_error(heap)->status == HPROF_ERROR_MEMORY;
     id_table_free(&sizes);
     hprof_heap_close(heap);
     return done;
 }
 
-static void report_gaps(const struct figures *figures)
+static void report_missing_metrics(const struct metrics *metrics)
 {
-    if (!figures->perfdata.length)
-        inform("the dump has no GC counters, as the JVM shares no hsperfdata file; "
+    if (!metrics->perfdata.length)
+        inform("the dump has no GC counters, because the JVM shares no hsperfdata file; "
                "-XX:-UsePerfData and -XX:+PerfDisableSharedMem turn that off");
-    if (figures->tracking == HPROF_TRACKING_OFF)
+    if (metrics->tracking == HPROF_TRACKING_OFF)
         inform("native memory tracking is off; -XX:NativeMemoryTracking=summary turns it on");
+}
+
+static bool run_steps(struct capture *capture, pid_t pid)
+{
+    if (!hotspot_open(&capture->jvm, pid))
+        return false;
+    if (!attach_begin(&capture->jvm, &capture->deadline))
+        return false;
+    if (!metrics_read(&capture->metrics, &capture->jvm, &capture->deadline))
+        return false;
+    if (!prepare_staging(capture))
+        return false;
+    if (!pause_and_dump(capture))
+        return false;
+    return rewrite_raw(capture);
+}
+
+/*
+ * A complete raw dump outlives a failed rewrite, so that the JVM need not be paused again. An
+ * interrupt and running out of memory are the exceptions, because those leave no files anywhere.
+ */
+static bool should_keep_raw(const struct capture *capture)
+{
+    if (!capture->raw_is_whole || capture->out_of_memory)
+        return false;
+    return !deadline_signal_pending(&capture->deadline);
 }
 
 static bool capture_from(struct capture *capture, pid_t pid)
 {
-    bool done = hotspot_open(&capture->jvm, pid) &&
-                attach_begin(&capture->jvm, &capture->patience) &&
-                figures_read(&capture->figures, &capture->jvm, &capture->patience) &&
-                prepare_staging(capture) && pause_and_dump(capture) && rewrite_raw(capture);
-    bool keep = !done && capture->raw_is_whole && !patience_interrupted(&capture->patience);
+    bool done = run_steps(capture, pid);
+    bool keep = !done && should_keep_raw(capture);
     if (keep)
         inform("the raw dump%s is kept as %s", capture->settings.redact ? ", not redacted," : "",
                capture->staging.outer_path);
     if (done)
-        report_gaps(&capture->figures);
+        report_missing_metrics(&capture->metrics);
     staging_close(&capture->staging, keep);
-    text_free(&capture->histogram);
-    figures_free(&capture->figures);
+    buffer_free(&capture->histogram);
+    metrics_free(&capture->metrics);
     hotspot_close(&capture->jvm);
     return done;
 }
@@ -183,26 +230,29 @@ static enum exit_status run(struct call *call)
 {
     uint64_t pid;
     if (!parse_count(call->operands[0], &pid) || !pid || pid > INT32_MAX)
-        return fail_usage("'%s' is no process id; `pgrep -a java` lists JVMs", call->operands[0]);
+        return fail_usage("'%s' is not a process id; `pgrep -a java` lists JVMs",
+                          call->operands[0]);
     struct capture capture = {.call = call, .settings = rewrite_settings_of(call)};
     if (!rewrite_open_output(call, &capture.output))
         return EXIT_FAILED;
 
-    patience_begin(&capture.patience, (double)option_number(call, "timeout", DEFAULT_TIMEOUT));
+    deadline_begin(&capture.deadline,
+                   (double)option_number(call, "timeout", DEFAULT_TIMEOUT_SECONDS));
     bool done = capture_from(&capture, (pid_t)pid);
     output_file_discard(&capture.output);
-    patience_end(&capture.patience);
+    deadline_end(&capture.deadline);
     if (done && !capture.output.stream)
-        inform("wrote %s; give it to hprof-stat", capture.output.path);
+        inform("wrote %s; analyze it with hprof-stat", capture.output.path);
     return done ? EXIT_DONE : EXIT_FAILED;
 }
 
 static const struct option_spec options[] = {
-    {"all", OPTION_FLAG, .help = "keep unreachable objects: the JVM does not collect first"},
+    {"all", OPTION_FLAG, .help = "keep unreachable objects, by not collecting garbage first"},
     {"timeout", OPTION_COUNT, "SECONDS", .help = "how long to wait for the JVM (default: 900)",
-     .least = 1},
-    {"staging", OPTION_TEXT, "DIR", .help = "where the JVM writes its raw dump, as it sees that"},
-    {"no-space-check", OPTION_FLAG, .help = "go ahead even where the dump may not fit"},
+     .min = 1},
+    {"staging", OPTION_TEXT, "DIR",
+     .help = "the directory for the JVM's raw dump, as the JVM sees that path"},
+    {"no-space-check", OPTION_FLAG, .help = "continue even if the dump may not fit"},
     REWRITE_OPTIONS,
     {0},
 };
@@ -211,7 +261,8 @@ const struct command capture_command = {
     .name = "capture",
     .operands = "PID",
     .summary = "Take a dump from a running JVM, with its native memory and GC counters",
-    .details = "The JVM pauses meanwhile. No JDK is needed, and the JVM may be in a container or "
+    .details = "The JVM pauses while it writes the dump. No JDK is needed, and the JVM may be in a "
+               "container or "
                "belong to another user. A process that is not a HotSpot JVM is never signalled.",
     .example = "capture 4242 -o app.hprof",
     .uses = USES_READER | USES_OUTPUT,

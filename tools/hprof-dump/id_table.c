@@ -4,8 +4,8 @@
 #include <string.h>
 #include <sys/random.h>
 
-#include "hprof-dump/allocate.h"
-#include "hprof-dump/refuse.h"
+#include "common/memory.h"
+#include "common/message.h"
 
 #define GOLDEN_RATIO UINT64_C(0x9e3779b97f4a7c15)
 
@@ -33,7 +33,7 @@ static bool grow(struct id_table *table)
 {
     unsigned bits = table->slot_bits ? table->slot_bits + 1 : 8;
     if (bits == 32)
-        return refuse("more than 2^30 classes, strings or threads are past the limit");
+        return report_failure("more than 2^30 classes, strings or threads are past the limit");
     char *items = reallocate(table->items, capacity(bits), table->item_size);
     if (items)
         table->items = items;

@@ -1,4 +1,5 @@
 /* hprof-dump takes, rewrites and lists heap dumps. */
+#include "common/tool.h"
 #include "hprof-dump/commands.h"
 
 static const struct command *const commands[] = {

@@ -1,13 +1,13 @@
-/* hprof-dump print: the records of a dump with their offsets, as they lie in the file. */
+/* hprof-dump print lists the records of a dump in file order, with their offsets. */
 #include <ctype.h>
 #include <stdio.h>
 #include <string.h>
 
+#include "common/message.h"
 #include "common/parse.h"
 #include "hprof-dump/commands.h"
 #include "hprof-dump/parse/span.h"
 #include "hprof-dump/print/describe.h"
-#include "hprof-dump/refuse.h"
 
 #define KIND_COUNT (HPROF_RECORD_DEFECT + 1)
 
@@ -26,7 +26,7 @@ struct listing {
     const struct hprof_record *record;
 };
 
-/* In any letter case, with - or _, and with or without a final _DUMP. */
+/* Matching ignores letter case, accepts - for _, and does not need a final _DUMP. */
 static bool names_kind(struct span word, const char *name)
 {
     for (size_t i = 0; i < word.length; i++)
@@ -35,25 +35,34 @@ static bool names_kind(struct span word, const char *name)
     return !name[word.length] || !strcmp(name + word.length, "_DUMP");
 }
 
-static enum exit_status refuse_kind(struct span word)
+static enum exit_status reject_kind(struct span word)
 {
     char known[512] = "";
     for (unsigned kind = 0; kind < KIND_COUNT; kind++)
         if (hprof_record_kind_name(kind))
             snprintf(known + strlen(known), sizeof known - strlen(known), " %s",
                      hprof_record_kind_name(kind));
-    return fail_usage("'%.*s' is no kind of record; the kinds are%s", SPAN_ARGUMENTS(word), known);
+    return fail_usage("'%.*s' is not a kind of record; the kinds are%s", SPAN_ARGUMENTS(word),
+                      known);
+}
+
+/* Returns KIND_COUNT if the word names no kind. */
+static unsigned find_kind(struct span word)
+{
+    for (unsigned kind = 0; kind < KIND_COUNT; kind++) {
+        const char *name = hprof_record_kind_name(kind);
+        if (name && names_kind(word, name))
+            return kind;
+    }
+    return KIND_COUNT;
 }
 
 static enum exit_status parse_kinds(struct span list, struct filter *filter)
 {
     for (struct span word; span_take_piece(&list, ',', &word);) {
-        unsigned kind = 0;
-        while (kind < KIND_COUNT && !(hprof_record_kind_name(kind) &&
-                                      names_kind(span_trim(word), hprof_record_kind_name(kind))))
-            kind++;
+        unsigned kind = find_kind(span_trim(word));
         if (kind == KIND_COUNT)
-            return refuse_kind(word);
+            return reject_kind(word);
         filter->has_kinds = filter->kinds[kind] = true;
     }
     return EXIT_DONE;
@@ -62,9 +71,10 @@ static enum exit_status parse_kinds(struct span list, struct filter *filter)
 static bool parse_offset(const struct call *call, const char *option, uint64_t *offset)
 {
     const char *text = option_text(call, option);
-    if (!text || (text[0] == '0' && tolower((uint8_t)text[1]) == 'x'
-                      ? parse_id(text, offset)
-                      : parse_count(text, offset) || parse_size(text, offset)))
+    if (!text)
+        return true;
+    bool is_hexadecimal = text[0] == '0' && tolower((uint8_t)text[1]) == 'x';
+    if (is_hexadecimal ? parse_id(text, offset) : parse_size(text, offset))
         return true;
     fail_usage("--%s takes an offset such as 4096, 0x1000 or 4K, not '%s'", option, text);
     return false;
@@ -79,11 +89,11 @@ static enum exit_status parse_filter(const struct call *call, struct filter *fil
     if (!parse_offset(call, "from", &filter->from) || !parse_offset(call, "to", &filter->to))
         return EXIT_USAGE;
     if (filter->from > filter->to)
-        return fail_usage("--from lies behind --to");
+        return fail_usage("--from is greater than --to");
     return kinds ? parse_kinds(span_of(kinds), filter) : EXIT_DONE;
 }
 
-/* A record that reaches into the range is in it. Damage is shown whatever the kind or id. */
+/* A record is in the range if it overlaps it. Damage is shown regardless of --kind and --id. */
 static bool is_wanted(const struct filter *filter, const struct hprof_record *record)
 {
     if (record->offset < filter->from && record->offset + record->length <= filter->from)
@@ -99,16 +109,12 @@ static bool is_subrecord(const struct hprof_record *record)
     return record->kind >= HPROF_RECORD_CLASS_DUMP && record->kind <= HPROF_RECORD_ROOT;
 }
 
-static struct cell cell_number(uint64_t number)
-{
-    return number == HPROF_ABSENT ? cell_absent() : cell_integer((int64_t)number);
-}
-
 static bool add_value(void *context, const char *role, const uint8_t *at, const char *text)
 {
     const struct listing *listing = context;
     const struct hprof_record *record = listing->record;
-    return OUTPUT_ROW(listing->output, cell_number(record->offset + (uint64_t)(at - record->bytes)),
+    return OUTPUT_ROW(listing->output,
+                      cell_integer_or_absent(record->offset + (uint64_t)(at - record->bytes)),
                       cell_absent(), cell_indented(cell_text(role), 1u + is_subrecord(record)),
                       cell_absent(), cell_text(text));
 }
@@ -121,11 +127,13 @@ static bool add_record(struct listing *listing, const struct hprof_record *recor
     listing->record = record;
     listing->count++;
     struct cell kind = cell_marked(cell_text(hprof_record_kind_name(record->kind)), is_defect);
-    return OUTPUT_ROW(listing->output, cell_number(record->offset),
-                      cell_number(is_defect ? HPROF_ABSENT : record->length),
-                      cell_indented(kind, is_subrecord(record)), cell_id(record_id(record)),
-                      cell_text(line.text)) &&
-           (!listing->with_values || describe_values(&listing->names, record, add_value, listing));
+    bool more = OUTPUT_ROW(listing->output, cell_integer_or_absent(record->offset),
+                           cell_integer_or_absent(is_defect ? HPROF_ABSENT : record->length),
+                           cell_indented(kind, is_subrecord(record)), cell_id(record_id(record)),
+                           cell_text(line.text));
+    if (!more || !listing->with_values)
+        return more;
+    return describe_values(&listing->names, record, add_value, listing);
 }
 
 static void note_damage(struct listing *listing, const struct hprof_record *record)
@@ -138,8 +146,8 @@ static void note_damage(struct listing *listing, const struct hprof_record *reco
     listing->damaged = true;
 }
 
-/* Outside the range, only the framing is followed, which is quick and still finds a cut. */
-static bool list_records(struct listing *listing, struct hprof_cursor *cursor)
+/* Segments outside the range are skipped, which is fast and still detects a truncated file. */
+static void list_records(struct listing *listing, struct hprof_cursor *cursor)
 {
     const struct filter *filter = &listing->filter;
     for (const struct hprof_record *record; (record = hprof_cursor_next(cursor));) {
@@ -148,15 +156,14 @@ static bool list_records(struct listing *listing, struct hprof_cursor *cursor)
             hprof_cursor_skip_segment(cursor);
             continue;
         }
-        if (record->kind == HPROF_RECORD_CLASS_DUMP && !names_add_class(&listing->names, record))
-            return false;
+        if (record->kind == HPROF_RECORD_CLASS_DUMP)
+            names_add_class(&listing->names, record);
         if (is_wanted(filter, record) && !add_record(listing, record))
             break;
         if (!listing->with_values && !is_subrecord(record) &&
             record->offset + record->length <= filter->from)
             hprof_cursor_skip_segment(cursor);
     }
-    return true;
 }
 
 static void begin_table(struct output *output, const struct hprof_file_info *info)
@@ -174,6 +181,19 @@ static void begin_table(struct output *output, const struct hprof_file_info *inf
                              .name = "records", .empty = "No record matches.", COLUMNS(columns)});
 }
 
+static enum exit_status list_dump(struct listing *listing, const struct hprof_reader *reader)
+{
+    if (!names_load(&listing->names, reader))
+        return EXIT_FAILED;
+    struct hprof_cursor *cursor = hprof_cursor_open(reader);
+    if (!cursor)
+        return fail("out of memory");
+    begin_table(listing->output, hprof_reader_info(reader));
+    list_records(listing, cursor);
+    hprof_cursor_close(cursor);
+    return listing->damaged ? EXIT_DAMAGED : EXIT_DONE;
+}
+
 static enum exit_status run(struct call *call)
 {
     struct listing listing = {.output = call->output, .limit = call->limit};
@@ -185,21 +205,18 @@ static enum exit_status run(struct call *call)
         return EXIT_FAILED;
     listing.with_values = option_given(call, "values");
 
-    struct hprof_cursor *cursor = hprof_cursor_open(reader);
-    bool done = cursor ? names_load(&listing.names, reader) : refuse("out of memory");
-    if (done)
-        begin_table(call->output, hprof_reader_info(reader));
-    done = done && list_records(&listing, cursor);
-    hprof_cursor_close(cursor);
+    status = list_dump(&listing, reader);
     names_free(&listing.names);
-    return !done ? EXIT_FAILED : listing.damaged ? EXIT_DAMAGED : EXIT_DONE;
+    return status;
 }
 
 static const struct option_spec options[] = {
-    {"kind", OPTION_TEXT, "KIND,...", .help = "only these kinds, such as utf8,class,instance,root"},
-    {"id", OPTION_TEXT, "ID", .help = "only the records that define or root this id"},
-    {"from", OPTION_TEXT, "OFFSET", .help = "only records that reach this offset"},
-    {"to", OPTION_TEXT, "OFFSET", .help = "only records that begin at or before this offset"},
+    {"kind", OPTION_TEXT, "KIND,...",
+     .help = "list only these kinds, such as utf8,class,instance,root"},
+    {"id", OPTION_TEXT, "ID",
+     .help = "list only the records that define this id or make it a root"},
+    {"from", OPTION_TEXT, "OFFSET", .help = "skip the records that end before this offset"},
+    {"to", OPTION_TEXT, "OFFSET", .help = "skip the records that begin after this offset"},
     {"values", OPTION_FLAG, .help = "also list fields, statics, elements and frames"},
     {0},
 };
@@ -208,8 +225,8 @@ const struct command print_command = {
     .name = "print",
     .operands = "FILE",
     .summary = "List the records of a dump with their offsets",
-    .details = "Offsets count the bytes of the uncompressed dump. Damage appears in its place as a "
-               "DEFECT, and the list goes on behind it where it can.",
+    .details = "Offsets count the bytes of the uncompressed dump. Damage is listed as a DEFECT at "
+               "its offset, and the list continues after it if it can.",
     .example = "print app.hprof --kind class --values",
     .uses = USES_TABLES | USES_READER,
     .options = options,

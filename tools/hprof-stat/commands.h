@@ -2,7 +2,7 @@
 #ifndef TOOLS_HPROF_STAT_COMMANDS_H
 #define TOOLS_HPROF_STAT_COMMANDS_H
 
-#include "common/command.h"
+#include "common/call.h"
 
 extern const struct command overview_command;
 extern const struct command summary_command;

@@ -4,14 +4,14 @@
 
 #include "hprof-stat/commands.h"
 
-static struct spelling in_words(const struct hprof_counter_row *row)
+static struct cell_string in_words(const struct hprof_counter_row *row)
 {
-    struct spelling words = {""};
+    struct cell_string words = {""};
     double value = (double)row->value;
     if (row->value <= 0 || !row->unit)
         return words;
     if (!strcmp(row->unit, "bytes"))
-        return spell(cell_bytes((uint64_t)row->value));
+        return format_cell(cell_bytes((uint64_t)row->value));
     if (!strcmp(row->unit, "nanoseconds"))
         snprintf(words.text, sizeof words.text, value < 1e9 ? "%.2f ms" : "%.2f s",
                  value / (value < 1e9 ? 1e6 : 1e9));
@@ -20,7 +20,7 @@ static struct spelling in_words(const struct hprof_counter_row *row)
 
 static bool add_row(void *output, const struct hprof_counter_row *row)
 {
-    struct spelling words = in_words(row);
+    struct cell_string words = in_words(row);
     return OUTPUT_ROW(output, cell_text(row->name), cell_integer(row->value), cell_text(row->unit),
                       cell_text(words.text), cell_text(row->group));
 }
@@ -42,7 +42,7 @@ static enum exit_status run(struct call *call)
                                  .limit = call->limit,
                                  COLUMNS(columns)});
     call_hint(call, "to see what is off the heap", "native", NULL);
-    return call_result(heap, hprof_heap_counters(heap, add_row, call->output));
+    return call_check(heap, hprof_heap_counters(heap, add_row, call->output));
 }
 
 const struct command counters_command = {

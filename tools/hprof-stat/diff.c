@@ -159,8 +159,8 @@ static bool exceeds(const char *what, struct cell growth, struct cell budget)
 {
     if (budget.kind == CELL_ABSENT || growth.integer <= 0 || growth.number <= budget.number)
         return false;
-    inform("over budget: %s grew by %s, and the budget is %s", what, spell(growth).text,
-           spell(budget).text);
+    inform("over budget: %s grew by %s, and the budget is %s", what, format_cell(growth).text,
+           format_cell(budget).text);
     return true;
 }
 
@@ -194,7 +194,7 @@ static enum exit_status run(struct call *call)
     if (!status && !option_given(call, "class"))
         status = list_figures(&diff);
     if (status)
-        return call_result(diff.after, status);
+        return call_check(diff.after, status);
     note_layouts(&diff);
     if (diff.grew_most)
         call_hint(call, "to see what keeps the growth alive", "path", "--class",

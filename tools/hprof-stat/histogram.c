@@ -54,7 +54,7 @@ static enum exit_status run(struct call *call)
                   NULL);
     else if (histogram.first)
         call_hint(call, "to see who holds this memory", "leaks", NULL);
-    return call_result(heap, status);
+    return call_check(heap, status);
 }
 
 const struct command histogram_command = {

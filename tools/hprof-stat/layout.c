@@ -75,10 +75,10 @@ static bool add_instance(void *context, const struct hprof_class *cls)
             output_heading(output, "%s", cls->name);
         else
             output_heading(output, "%s: %s bytes, %s", cls->name,
-                           spell(cell_count(cls->instance_size)).text,
+                           format_cell(cell_count(cls->instance_size)).text,
                            hprof_size_source_name(cls->size_source));
-        output_line(output, "%s in this heap, taking %s", spell(cell_count(cls->count)).text,
-                    spell(cell_bytes(cls->shallow)).text);
+        output_line(output, "%s in this heap, taking %s", format_cell(cell_count(cls->count)).text,
+                    format_cell(cell_bytes(cls->shallow)).text);
         begin_parts(output);
     }
     report->status = hprof_heap_parts(report->heap, cls, add_part, report);
@@ -106,7 +106,7 @@ static enum hprof_status show_instances(struct report *report)
     status = hprof_heap_classes(report->heap, &query, add_instance, report);
     if (query.limit && matches > query.limit)
         output_note(output, "%s more classes match; --limit 0 shows all.",
-                    spell(cell_count(matches - query.limit)).text);
+                    format_cell(cell_count(matches - query.limit)).text);
     if (report->guessed)
         output_note(output, "Guessed offsets are one arrangement that gives this size: a dump does "
                             "not say which fields are contended, nor where unexplained bytes lie.");
@@ -223,8 +223,8 @@ static bool add_forecast_row(void *context, const struct hprof_forecast_row *row
                           cell_bytes(row->now), cell_bytes(row->then),
                           cell_bytes_delta((int64_t)(row->then - row->now)));
     if (row->now)
-        output_line(call->output, "%s would become %s: %+.1f%%", spell(cell_bytes(row->now)).text,
-                    spell(cell_bytes(row->then)).text,
+        output_line(call->output, "%s would become %s: %+.1f%%",
+                    format_cell(cell_bytes(row->now)).text, format_cell(cell_bytes(row->then)).text,
                     100 * ((double)row->then / (double)row->now - 1));
     output_table(call->output, &(struct table){.name = "forecast",
                                                COLUMNS(columns),
@@ -259,10 +259,10 @@ static enum exit_status run(struct call *call)
     query.limit = 0; /* the table applies it, so that the total is of all rows */
     call_hint(call, "to see what else could be saved", "waste", NULL);
     if (change.header || change.reference || change.alignment)
-        return call_result(report.heap, hprof_heap_forecast(report.heap, &change, &query,
-                                                            add_forecast_row, &report));
-    return call_result(report.heap,
-                       query.class_glob ? show_instances(&report) : show_ledger(&report));
+        return call_check(report.heap, hprof_heap_forecast(report.heap, &change, &query,
+                                                           add_forecast_row, &report));
+    return call_check(report.heap,
+                      query.class_glob ? show_instances(&report) : show_ledger(&report));
 }
 
 const struct command layout_command = {
@@ -278,9 +278,9 @@ const struct command layout_command = {
         (const struct option_spec[]){
             {"if-compact-headers", OPTION_FLAG, .help = "forecast -XX:+UseCompactObjectHeaders"},
             {"if-reference-size", OPTION_SIZE, "4|8",
-             "forecast this width: 8 is a heap past 32 GB, or ZGC", .least = 4, .most = 8},
-            {"if-alignment", OPTION_SIZE, "BYTES", "forecast -XX:ObjectAlignmentInBytes",
-             .least = 8, .most = 256},
+             "forecast this width: 8 is a heap past 32 GB, or ZGC", .min = 4, .max = 8},
+            {"if-alignment", OPTION_SIZE, "BYTES", "forecast -XX:ObjectAlignmentInBytes", .min = 8,
+             .max = 256},
             {0},
         },
     .default_limit = 15,

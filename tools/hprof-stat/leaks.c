@@ -1,5 +1,5 @@
 /* hprof-stat leaks: what holds an outsized share of the heap, and by which path. */
-#include "hprof-stat/owners.h"
+#include "hprof-stat/graph_output.h"
 
 #define CONTENTS_IN_TEXT 5
 
@@ -119,7 +119,7 @@ static void print_object(struct listing *listing, const char *role,
 {
     struct buffer *text = &listing->text;
     text->length = 0;
-    buffer_printf(text, "%s %s%s%s", spell(cell_id(object->id)).text,
+    buffer_printf(text, "%s %s%s%s", format_cell(cell_id(object->id)).text,
                   cell_class_of(listing->call, object).text, label ? " " : "", label ? label : "");
     OUTPUT_ROW(listing->call->output, cell_text(role), cell_text(buffer_text(text)));
 }
@@ -132,8 +132,8 @@ static bool print_suspect(void *context, const struct hprof_suspect *suspect)
     struct output *output = listing->call->output;
     const struct hprof_step *pile = suspect->steps[suspect->step_count - 1];
     count_suspect(listing, suspect);
-    output_heading(output, "Suspect %s, %s: %s", spell(cell_count(listing->count)).text,
-                   spell(cell_bytes(suspect->retained)).text, suspect->description);
+    output_heading(output, "Suspect %s, %s: %s", format_cell(cell_count(listing->count)).text,
+                   format_cell(cell_bytes(suspect->retained)).text, suspect->description);
     output_table(output,
                  &(struct table){COLUMNS(columns), .audience = ONLY_TEXT, .headerless = true});
     OUTPUT_ROW(output, cell_text("path"), cell_marked(cell_text(suspect->path), true));
@@ -159,7 +159,7 @@ static void hint(const struct listing *listing, bool brief)
                   listing->first_group->name, NULL);
     else
         call_hint(call, "to see what the first holds", "tree",
-                  spell(cell_id(listing->first_id)).text, NULL);
+                  format_cell(cell_id(listing->first_id)).text, NULL);
 }
 
 static enum exit_status run(struct call *call)
@@ -171,7 +171,7 @@ static enum exit_status run(struct call *call)
         return EXIT_FAILED;
     enum hprof_status status = hprof_heap_reachability(heap, &reachability);
     if (status)
-        return call_result(heap, status);
+        return call_check(heap, status);
     struct listing listing = {call, .reachable = reachability->reachable_bytes};
     struct hprof_query query = bounded_query(call);
     bool brief = option_given(call, "brief"), as_table = brief || !output_is_text(call->output);
@@ -189,7 +189,7 @@ static enum exit_status run(struct call *call)
                  &listing.steps);
     buffer_free(&listing.text);
     hint(&listing, brief);
-    return call_result(heap, status);
+    return call_check(heap, status);
 }
 
 const struct command leaks_command = {

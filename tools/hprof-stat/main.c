@@ -1,4 +1,5 @@
 /* hprof-stat answers questions about a heap dump. */
+#include "common/tool.h"
 #include "hprof-stat/commands.h"
 
 static const struct command *const commands[] = {

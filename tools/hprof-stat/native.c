@@ -87,7 +87,7 @@ static enum exit_status list_owners(struct call *call, struct hprof_heap *heap)
                                                .title = "Who keeps the buffers alive",
                                                .limit = call->limit,
                                                COLUMNS(columns)});
-    return call_result(heap, hprof_heap_buffer_owners(heap, add_owner, call));
+    return call_check(heap, hprof_heap_buffer_owners(heap, add_owner, call));
 }
 
 static enum exit_status run(struct call *call)
@@ -98,10 +98,10 @@ static enum exit_status run(struct call *call)
     };
     struct listing listing = {.call = call};
     struct hprof_heap *heap = call_heap(call, 0);
-    if (!heap || call_result(heap, hprof_heap_process(heap, &listing.process)))
+    if (!heap || call_check(heap, hprof_heap_process(heap, &listing.process)))
         return EXIT_FAILED;
     output_table(call->output, &(struct table){.name = "native", COLUMNS(columns)});
-    if (call_result(heap, hprof_heap_native(heap, add_row, &listing)))
+    if (call_check(heap, hprof_heap_native(heap, add_row, &listing)))
         return EXIT_FAILED;
     add_totals_once(&listing);
     add_notes(&listing);

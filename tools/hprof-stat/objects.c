@@ -42,8 +42,8 @@ static enum exit_status run(struct call *call)
     enum hprof_status status = hprof_heap_objects(heap, &query, add_object, &listing);
     if (listing.first_id)
         call_hint(call, "to see what the largest holds", "tree",
-                  spell(cell_id(listing.first_id)).text, NULL);
-    return call_result(heap, status);
+                  format_cell(cell_id(listing.first_id)).text, NULL);
+    return call_check(heap, status);
 }
 
 const struct command objects_command = {

@@ -20,7 +20,7 @@ static void add_bytes(struct overview *overview, uint64_t bytes, const char *wha
 {
     if (bytes != HPROF_ABSENT)
         buffer_printf(&overview->text, "%s%s %s", overview->text.length ? ", " : "",
-                      spell(cell_bytes(bytes)).text, what);
+                      format_cell(cell_bytes(bytes)).text, what);
 }
 
 static bool add_out_of_memory(void *context, const struct hprof_thread *thread)
@@ -46,13 +46,14 @@ static void add_summary(struct overview *overview, const struct hprof_heap *heap
     output_table(overview->output,
                  &(struct table){COLUMNS(columns), .audience = ONLY_TEXT, .headerless = true});
     buffer_printf(&overview->text, "%s from %s%s%s",
-                  spell(cell_bytes(hprof_reader_info(hprof_heap_reader(heap))->bytes)).text,
+                  format_cell(cell_bytes(hprof_reader_info(hprof_heap_reader(heap))->bytes)).text,
                   summary->producer, process->redacted ? ", redacted" : "",
                   summary->damaged ? ", damaged: all figures are of what is left" : "");
     add_line(overview, "Dump", summary->damaged);
     buffer_printf(&overview->text, "%s in %s objects of %s classes",
-                  spell(cell_bytes(summary->bytes)).text, spell(cell_count(summary->objects)).text,
-                  spell(cell_count(summary->classes)).text);
+                  format_cell(cell_bytes(summary->bytes)).text,
+                  format_cell(cell_count(summary->objects)).text,
+                  format_cell(cell_count(summary->classes)).text);
     if (!summary->roots_inferred) /* they are made to reach everything */
         add_bytes(overview, graph->unreachable_bytes, "unreachable");
     add_line(overview, "Heap", false);
@@ -67,15 +68,15 @@ static enum exit_status print_summary(struct call *call, struct hprof_heap *heap
 {
     const struct hprof_reachability *graph;
     const struct hprof_process_summary *process;
-    if (call_result(heap, hprof_heap_reachability(heap, &graph)) ||
-        call_result(heap, hprof_heap_process(heap, &process)))
+    if (call_check(heap, hprof_heap_reachability(heap, &graph)) ||
+        call_check(heap, hprof_heap_process(heap, &process)))
         return EXIT_FAILED;
     struct overview overview = {.output = call->output};
     struct hprof_query query = {sizeof query, .no_values = true};
     add_summary(&overview, heap, graph, process);
     enum hprof_status status = hprof_heap_threads(heap, &query, add_out_of_memory, &overview);
     buffer_free(&overview.text);
-    return call_result(heap, status);
+    return call_check(heap, status);
 }
 
 static enum exit_status run(struct call *call)
@@ -83,16 +84,16 @@ static enum exit_status run(struct call *call)
     struct hprof_heap *heap = call_heap(call, 0);
     if (!heap)
         return EXIT_FAILED;
-    struct spelling limit = spell(cell_count(call->limit));
+    struct cell_string limit = format_cell(cell_count(call->limit));
     enum exit_status status = output_is_text(call->output)
                                   ? print_summary(call, heap)
-                                  : call_command(call, &summary_command, NULL);
+                                  : call_command(call, &summary_command, NO_WORDS);
     if (status)
         return status;
     output_heading(call->output, "Largest classes");
-    status = call_command(call, &histogram_command, "--limit", limit.text, NULL);
+    status = call_command(call, &histogram_command, WORDS("--limit", limit.text));
     return status ? status
-                  : call_command(call, &leaks_command, "--brief", "--limit", limit.text, NULL);
+                  : call_command(call, &leaks_command, WORDS("--brief", "--limit", limit.text));
 }
 
 const struct command overview_command = {

@@ -1,5 +1,5 @@
 /* hprof-stat path: why an object, or all objects of some classes, are alive. */
-#include "hprof-stat/owners.h"
+#include "hprof-stat/graph_output.h"
 
 struct listing {
     struct call *call;
@@ -35,7 +35,7 @@ static void add_gap(struct listing *listing, uint64_t skipped)
 {
     struct cell cells[14] = {0};
     listing->text.length = 0;
-    buffer_printf(&listing->text, "(%s more)", spell(cell_count(skipped)).text);
+    buffer_printf(&listing->text, "(%s more)", format_cell(cell_count(skipped)).text);
     cells[7] = cell_text(buffer_text(&listing->text));
     output_row(listing->call->output, cells, COUNT_OF(cells));
 }
@@ -70,12 +70,12 @@ static void conclude_path(const struct listing *listing, uint64_t id)
         note_unreachable(listing->call, id);
     if (listing->weakness)
         output_note(output, "There is no strong path: only a %s reference keeps %s alive.",
-                    listing->weakness, spell(cell_id(id)).text);
+                    listing->weakness, format_cell(cell_id(id)).text);
     if (listing->skipped)
         output_note(output, "%s steps are left out; --limit 0 lists them all.",
-                    spell(cell_count(listing->skipped)).text);
+                    format_cell(cell_count(listing->skipped)).text);
     call_hint(listing->call, "to see its fields and who else refers to it", "show",
-              spell(cell_id(id)).text, NULL);
+              format_cell(cell_id(id)).text, NULL);
 }
 
 static void conclude_merged(const struct listing *listing, const char *glob)
@@ -114,7 +114,7 @@ static enum exit_status run(struct call *call)
         conclude_path(&listing, id);
     buffer_free(&listing.via);
     buffer_free(&listing.text);
-    return call_result(heap, status);
+    return call_check(heap, status);
 }
 
 const struct command path_command = {

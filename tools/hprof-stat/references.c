@@ -58,13 +58,13 @@ static enum exit_status run(struct call *call)
     output_table(call->output, &(struct table){.name = "references", COLUMNS(kind_columns)});
     enum hprof_status status = hprof_heap_references(heap, add_kind, &listing);
     if (status)
-        return call_result(heap, status);
+        return call_check(heap, status);
     output_table(call->output,
                  &(struct table){"finalizers", "Waiting for their finalizer", "Nothing.",
                                  COLUMNS(backlog_columns), .limit = call->limit});
     status = hprof_heap_finalizers(heap, NULL, add_backlog, &listing);
     hint(call, &listing);
-    return call_result(heap, status);
+    return call_check(heap, status);
 }
 
 const struct command references_command = {

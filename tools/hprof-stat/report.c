@@ -11,6 +11,7 @@
 #include "hprof-stat/report/render_page.h"
 
 #define DATA_MARK "@DATA@"
+#define MAX_SECTION_WORDS 3
 
 static const unsigned char template[] = {
 #include "report_page.inc"
@@ -20,7 +21,7 @@ static const unsigned char template[] = {
 static const struct section {
     const struct command *command;
     size_t kilobytes;
-    const char *words[6];
+    const char *words[MAX_SECTION_WORDS + 1];
 } sections[] = {
     {&summary_command, 50, {"--quick", "--limit", "100"}},
     {&leaks_command, 200, {"--limit", "10"}},
@@ -40,9 +41,8 @@ static enum exit_status add_answer(struct buffer *page, const struct call *call,
         page_output_open(section->kilobytes * 1000, option_given(call, "no-values"));
     struct call inner = *call;
     inner.output = &answer.output;
-    const char *const *words = section->words;
-    enum exit_status status = call_command(&inner, section->command, words[0], words[1], words[2],
-                                           words[3], words[4], words[5], NULL);
+
+    enum exit_status status = call_command(&inner, section->command, section->words);
     output_finish(&answer.output);
     buffer_printf(page, "\"%s\":%s,\n", section->command->name,
                   buffer_text(&answer.output.pending));
@@ -77,7 +77,7 @@ static bool add_data(struct buffer *page, struct call *call, struct hprof_heap *
 {
     const char *path = call->operands[0];
     const struct hprof_reachability *graph;
-    if (call_result(heap, hprof_heap_reachability(heap, &graph)))
+    if (call_check(heap, hprof_heap_reachability(heap, &graph)))
         return false;
     buffer_put(page, '{');
     for (size_t i = 0; i < COUNT_OF(sections); i++)
@@ -108,7 +108,7 @@ static bool write_page(struct call *call, struct output_file *file)
         written && output_file_write(file, page.bytes, page.length) && output_file_publish(file);
     if (written && !file->stream)
         inform("wrote %s (%s); open it in a browser", file->path,
-               spell(cell_bytes(page.length)).text);
+               format_cell(cell_bytes(page.length)).text);
     buffer_free(&page);
     return written;
 }

@@ -36,7 +36,7 @@ static enum exit_status run(struct call *call)
                                                .empty = "No such object is reachable.",
                                                .limit = call->limit});
     call_hint(call, "to see what keeps them alive", "path", "--class", query.class_glob, NULL);
-    return call_result(heap, hprof_heap_retained(heap, &query, add_portion, &listing));
+    return call_check(heap, hprof_heap_retained(heap, &query, add_portion, &listing));
 }
 
 const struct command retained_command = {

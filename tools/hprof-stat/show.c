@@ -1,5 +1,5 @@
 /* hprof-stat show: what is in an object, and who refers to it. */
-#include "hprof-stat/owners.h"
+#include "hprof-stat/graph_output.h"
 
 #define LONGEST_IN_ROW 200 /* bytes of a string, in a row of text */
 
@@ -39,7 +39,7 @@ static struct cell cell_value(struct showing *showing, const struct hprof_value 
     }
     if (value->object->as_class)
         return cell_text(value->object->as_class->name);
-    bool is_id = !strcmp(value->text, spell(cell_id(value->bits)).text);
+    bool is_id = !strcmp(value->text, format_cell(cell_id(value->bits)).text);
     return cell_text(is_id ? value->label : value->text);
 }
 
@@ -68,15 +68,17 @@ static bool begin(void *context, const struct hprof_value *value)
     struct call *call = showing->call;
     const struct hprof_object *object = value->object;
     showing->reachable = object->retained != HPROF_ABSENT;
-    output_heading(call->output, "%s %s: %s shallow, %s%s", spell(cell_id(object->id)).text,
-                   cell_class_of(call, object).text, spell(cell_bytes(object->shallow)).text,
-                   showing->reachable ? spell(cell_bytes(object->retained)).text : "unreachable",
+    output_heading(call->output, "%s %s: %s shallow, %s%s", format_cell(cell_id(object->id)).text,
+                   cell_class_of(call, object).text, format_cell(cell_bytes(object->shallow)).text,
+                   showing->reachable ? format_cell(cell_bytes(object->retained)).text
+                                      : "unreachable",
                    showing->reachable ? " retained" : "");
     struct cell text = cell_value(showing, value, INT32_MAX);
     if (text.text && !object->as_class)
         output_line(call->output, "%s", text.text);
     output_table(call->output, &(struct table){.name = "fields", COLUMNS(value_columns)});
-    if (!output_is_text(call->output) && strcmp(value->text, spell(cell_id(object->id)).text) != 0)
+    if (!output_is_text(call->output) &&
+        strcmp(value->text, format_cell(cell_id(object->id)).text) != 0)
         add_value(showing, value);
     return true;
 }
@@ -127,7 +129,7 @@ static enum hprof_status show_contents(struct showing *showing)
     if (showing->elements > showing->limit)
         output_note(showing->call->output,
                     "Only the first %s elements are shown; --limit 0 lists them all.",
-                    spell(cell_count(showing->limit)).text);
+                    format_cell(cell_count(showing->limit)).text);
     return status ? status : hprof_heap_value(heap, showing->id, add_itself, showing);
 }
 
@@ -141,7 +143,7 @@ static enum hprof_status show_referrers(struct showing *showing)
         hprof_heap_referrers(showing->heap, showing->id, &query, add_referrer, showing);
     if (showing->referrers > showing->referrers_shown)
         output_note(output, "%s more refer to it; --limit 0 lists them all.",
-                    spell(cell_count(showing->referrers - showing->referrers_shown)).text);
+                    format_cell(cell_count(showing->referrers - showing->referrers_shown)).text);
     return status;
 }
 
@@ -156,11 +158,12 @@ static enum exit_status run(struct call *call)
     enum hprof_status status = show_contents(&showing);
     status = status ? status : show_referrers(&showing);
     if (showing.reachable)
-        call_hint(call, "to see why it is alive", "path", spell(cell_id(showing.id)).text, NULL);
+        call_hint(call, "to see why it is alive", "path", format_cell(cell_id(showing.id)).text,
+                  NULL);
     else
         call_hint(call, "to see how much of the heap is unreachable", "summary", NULL);
     buffer_free(&showing.text);
-    return call_result(showing.heap, status);
+    return call_check(showing.heap, status);
 }
 
 const struct command show_command = {

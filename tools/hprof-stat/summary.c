@@ -132,16 +132,16 @@ static bool add_android_heap(void *summary, const struct hprof_android_heap *hea
 /* What the dump's writer recorded beside the heap, as the commands for it show it. */
 static enum exit_status add_recorded(struct call *call, bool native, bool counters)
 {
-    struct spelling limit = spell(cell_count(call->limit));
+    struct cell_string limit = format_cell(cell_count(call->limit));
     if (native) {
         output_heading(call->output, "Native memory");
-        if (call_command(call, &native_command, "--limit", limit.text, NULL))
+        if (call_command(call, &native_command, WORDS("--limit", limit.text)))
             return EXIT_FAILED;
     }
     if (!counters)
         return EXIT_DONE;
     output_heading(call->output, "Counters");
-    return call_command(call, &counters_command, "--limit", limit.text, NULL);
+    return call_command(call, &counters_command, WORDS("--limit", limit.text));
 }
 
 static enum exit_status run(struct call *call)
@@ -151,9 +151,9 @@ static enum exit_status run(struct call *call)
     const struct hprof_process_summary *process;
     uint64_t counters = 0;
     bool quick = option_given(call, "quick");
-    if (!heap || (!quick && call_result(heap, hprof_heap_reachability(heap, &graph))) ||
-        call_result(heap, hprof_heap_process(heap, &process)) ||
-        call_result(heap, hprof_heap_counters(heap, count_counter, &counters)))
+    if (!heap || (!quick && call_check(heap, hprof_heap_reachability(heap, &graph))) ||
+        call_check(heap, hprof_heap_process(heap, &process)) ||
+        call_check(heap, hprof_heap_counters(heap, count_counter, &counters)))
         return EXIT_FAILED;
 
     struct summary summary = {.output = call->output};
@@ -164,7 +164,7 @@ static enum exit_status run(struct call *call)
     hprof_heap_layout_facts(heap, add_layout_fact, &summary);
     add_totals(&summary, hprof_heap_summary(heap));
     summary.section = "Android";
-    if (call_result(heap, hprof_heap_android_heaps(heap, add_android_heap, &summary)))
+    if (call_check(heap, hprof_heap_android_heaps(heap, add_android_heap, &summary)))
         return EXIT_FAILED;
     if (graph)
         add_reachability(&summary, graph);

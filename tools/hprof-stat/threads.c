@@ -99,8 +99,8 @@ static void print_object(struct listing *listing, const struct hprof_object *obj
 {
     struct output *output = listing->call->output;
     label = output_hides_values(output) ? NULL : label;
-    output_line(output, "      holds %s  %s %s%s%s", spell(cell_bytes(object->retained)).text,
-                spell(cell_id(object->id)).text, cell_class_of(listing->call, object).text,
+    output_line(output, "      holds %s  %s %s%s%s", format_cell(cell_bytes(object->retained)).text,
+                format_cell(cell_id(object->id)).text, cell_class_of(listing->call, object).text,
                 label ? " " : "", label ? label : "");
 }
 
@@ -119,7 +119,7 @@ static void print_objects(struct listing *listing, const struct hprof_thread *th
             print_object(listing, held->object, held->label);
     }
     if (count > shown)
-        output_line(output, "      (%s more)", spell(cell_count(count - shown)).text);
+        output_line(output, "      (%s more)", format_cell(cell_count(count - shown)).text);
 }
 
 static void print_local(struct listing *listing, const struct hprof_thread_local *local)
@@ -127,7 +127,7 @@ static void print_local(struct listing *listing, const struct hprof_thread_local
     output_line(listing->call->output, "  %sthread local %s",
                 local->inheritable ? "inheritable " : "",
                 local->key_name ? local->key_name
-                : local->key    ? spell(cell_id(local->key->id)).text
+                : local->key    ? format_cell(cell_id(local->key->id)).text
                                 : "(stale: its key was collected)");
     print_object(listing, local->value, local->label);
 }
@@ -139,7 +139,7 @@ static bool print_stack(void *context, const struct hprof_thread *thread)
     if (!thread->frames && !thread->objects && !thread->locals)
         return true;
     output_heading(output, "%s%s%s%s", shown_name(thread), thread->object ? " " : "",
-                   thread->object ? spell(cell_id(thread->object->id)).text : "",
+                   thread->object ? format_cell(cell_id(thread->object->id)).text : "",
                    thread->out_of_memory ? " ran out of memory" : "");
     for (const struct hprof_stack_frame *frame = thread->frames; frame; frame = frame->next) {
         print_frame(listing, frame);
@@ -307,10 +307,10 @@ static enum exit_status run(struct call *call)
     add_notes(&listing);
     if (listing.hint_id)
         call_hint(call, "to see what the first thread holds", "tree",
-                  spell(cell_id(listing.hint_id)).text, NULL);
+                  format_cell(cell_id(listing.hint_id)).text, NULL);
     else
         call_hint(call, "to see who holds the memory", "tree", NULL);
-    return call_result(listing.heap, status);
+    return call_check(listing.heap, status);
 }
 
 const struct command threads_command = {

@@ -1,5 +1,5 @@
 /* hprof-stat tree: the dominator tree, folded. */
-#include "hprof-stat/owners.h"
+#include "hprof-stat/graph_output.h"
 
 #include <inttypes.h>
 
@@ -102,11 +102,11 @@ static enum exit_status run(struct call *call)
         note_unreachable(call, query.id);
     if (!folded && (listing.next_id || query.id))
         call_hint(call, "to look into a part of the largest branch", "show",
-                  spell(cell_id(listing.next_id ? listing.next_id : query.id)).text, NULL);
+                  format_cell(cell_id(listing.next_id ? listing.next_id : query.id)).text, NULL);
     buffer_free(&listing.text);
     buffer_free(&listing.stack);
     buffer_free(&listing.ends);
-    return call_result(heap, status);
+    return call_check(heap, status);
 }
 
 const struct command tree_command = {

@@ -39,7 +39,7 @@ static enum exit_status run(struct call *call)
     if (!heap)
         return EXIT_FAILED;
     begin_defects(call, NULL);
-    if (call_result(heap, hprof_heap_verify(heap, list_defect, &listing)))
+    if (call_check(heap, hprof_heap_verify(heap, list_defect, &listing)))
         return EXIT_FAILED;
     if (!hprof_heap_summary(heap)->damaged)
         output_line(call->output, "The dump is whole%s.",

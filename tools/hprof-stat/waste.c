@@ -48,7 +48,7 @@ static void hint(struct call *call, const struct hprof_waste_row *row)
         call_hint(call, "to see where the padding lies", "layout", "--class", row->where, NULL);
     else
         call_hint(call, "to see how an example is held", "path",
-                  spell(cell_id(row->example_id)).text, NULL);
+                  format_cell(cell_id(row->example_id)).text, NULL);
 }
 
 static bool add_row(void *context, const struct hprof_waste_row *row)
@@ -93,7 +93,7 @@ static enum exit_status run(struct call *call)
                                                .limit = call->limit});
     enum hprof_status status = hprof_heap_waste(heap, &query, add_row, &listing);
     if (status || (status = hprof_heap_process(heap, &process)))
-        return call_result(heap, status);
+        return call_check(heap, status);
     list_kinds(&listing, hprof_heap_summary(heap)->bytes);
     if (process->redacted)
         output_note(call->output, "The dump is redacted, so only padding can be found in it.");

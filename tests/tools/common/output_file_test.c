@@ -1,6 +1,6 @@
 #include "base/system.h"
+#include "common/cleanup.h"
 #include "common/output_file.h"
-#include "common/system.h"
 #include "support/harness.h"
 
 #include <dirent.h>

@@ -1,5 +1,5 @@
 #include "common/escape.h"
-#include "common/output.h"
+#include "common/render.h"
 #include "support/harness.h"
 
 #include <errno.h>
@@ -81,15 +81,16 @@ END_TEST
 
 START_TEST(figures_read_well)
     {
-        ck_assert_str_eq(spell(cell_bytes(1023)).text, "1023 B");
-        ck_assert_str_eq(spell(cell_bytes(1024 * 1024 - 1)).text, "1.0 MiB");
-        ck_assert_str_eq(spell(cell_bytes(UINT64_MAX - 1)).text, "16.0 EiB");
-        ck_assert_str_eq(spell(cell_count_delta(INT64_MIN)).text, "-9,223,372,036,854,775,808");
-        ck_assert_str_eq(spell(cell_count_delta(1000)).text, "+1,000");
-        ck_assert_str_eq(spell(cell_bytes_delta(0)).text, "0 B");
-        ck_assert_str_eq(spell(cell_integer(-12345)).text, "-12345");
-        ck_assert_str_eq(spell(cell_share(1, 100000)).text, "<0.1%");
-        ck_assert_str_eq(spell(cell_share(1, 0)).text, "");
+        ck_assert_str_eq(format_cell(cell_bytes(1023)).text, "1023 B");
+        ck_assert_str_eq(format_cell(cell_bytes(1024 * 1024 - 1)).text, "1.0 MiB");
+        ck_assert_str_eq(format_cell(cell_bytes(UINT64_MAX - 1)).text, "16.0 EiB");
+        ck_assert_str_eq(format_cell(cell_count_delta(INT64_MIN)).text,
+                         "-9,223,372,036,854,775,808");
+        ck_assert_str_eq(format_cell(cell_count_delta(1000)).text, "+1,000");
+        ck_assert_str_eq(format_cell(cell_bytes_delta(0)).text, "0 B");
+        ck_assert_str_eq(format_cell(cell_integer(-12345)).text, "-12345");
+        ck_assert_str_eq(format_cell(cell_share(1, 100000)).text, "<0.1%");
+        ck_assert_str_eq(format_cell(cell_share(1, 0)).text, "");
     }
 END_TEST
 

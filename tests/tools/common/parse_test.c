@@ -1,6 +1,6 @@
+#include "common/format.h"
 #include "common/parse.h"
 #include "common/suggest.h"
-#include "common/table.h"
 #include "support/harness.h"
 
 #include <inttypes.h>
@@ -92,9 +92,9 @@ START_TEST(what_we_print_can_be_typed_back)
         uint64_t seed = 1;
         for (int i = 0; i < 10000; i++) {
             uint64_t number = random_next(&seed) >> (5 + random_below(&seed, 59)), read;
-            ck_assert(parse_count(spell(cell_count(number)).text, &read) && read == number);
-            ck_assert(parse_id(spell(cell_id(number)).text, &read) && read == number);
-            ck_assert(parse_size(spell(cell_bytes(number)).text, &read));
+            ck_assert(parse_count(format_cell(cell_count(number)).text, &read) && read == number);
+            ck_assert(parse_id(format_cell(cell_id(number)).text, &read) && read == number);
+            ck_assert(parse_size(format_cell(cell_bytes(number)).text, &read));
             ck_assert_uint_le(read > number ? read - number : number - read, number / 19);
         }
     }

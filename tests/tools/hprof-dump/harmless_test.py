@@ -76,7 +76,7 @@ class Harmless(tools.TestCase):
     def test_what_is_no_process_id(self):
         self.refused(2**31 - 1, "there is no process")
         for word in "0", "java", str(2**32 + 2**31 - 1):
-            self.assertIn("no process id", dump("capture", word, "-o", self.out, status=2).stderr)
+            self.assertIn("not a process id", dump("capture", word, "-o", self.out, status=2).stderr)
 
     def test_attach_disabled(self):
         for flags in [], ["-XX:-UsePerfData"]:
@@ -128,7 +128,7 @@ class Harmless(tools.TestCase):
         with socket.socket(socket.AF_UNIX) as ours:
             ours.bind(str(self.scratch / "socket"))
             address.symlink_to(self.scratch / "socket")
-            self.refused(target.pid, "it is no socket")
+            self.refused(target.pid, "it is not a socket")
             address.unlink()
         with socket.socket(socket.AF_UNIX) as ours:
             ours.bind(str(address))

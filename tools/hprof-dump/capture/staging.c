@@ -13,16 +13,58 @@
 #include <sys/vfs.h>
 #include <unistd.h>
 
-#include "hprof-dump/refuse.h"
+#include "common/format.h"
+#include "common/message.h"
 
 #define RAW_NAME "raw.hprof"
+#define MAX_REMOVE_ATTEMPTS 16
 
 struct search {
     const struct process *process;
     const struct staging_needs *needs;
     bool memory_allowed;
-    char objections[1024]; /* why each candidate was passed over */
+    char rejections[1024]; /* Why each candidate was rejected. */
 };
+
+/*
+ * Removes the dump, and the parts that JDK 22 and later write beside it. It avoids readdir(), which
+ * allocates, because it must also work when memory has run out.
+ */
+static void remove_dumps(const struct staging *staging)
+{
+    int fd = openat(staging->directory, ".", O_RDONLY | O_DIRECTORY | O_CLOEXEC);
+    if (fd < 0)
+        return;
+    _Alignas(struct dirent64) char entries[4096];
+    for (ssize_t length; (length = getdents64(fd, entries, sizeof entries)) > 0;) {
+        for (ssize_t offset = 0; offset < length;) {
+            const struct dirent64 *entry = (const struct dirent64 *)(entries + offset);
+            if (span_starts(span_of(entry->d_name), RAW_NAME))
+                unlinkat(fd, entry->d_name, 0);
+            offset += entry->d_reclen;
+        }
+    }
+    close(fd);
+}
+
+static bool remove_directory(const struct staging *staging)
+{
+    if (!process_assume_ids(staging->process))
+        return false;
+    bool removed = false;
+    /* A JVM that is still dumping may add a part just after the directory was listed. */
+    for (int attempt = 0; !removed && attempt < MAX_REMOVE_ATTEMPTS; attempt++) {
+        remove_dumps(staging);
+        removed = unlinkat(staging->parent, staging->name, AT_REMOVEDIR) == 0 || errno == ENOENT;
+    }
+    process_restore_ids();
+    return removed;
+}
+
+static void remove_on_exit(void *staging)
+{
+    remove_directory(staging);
+}
 
 static uint64_t free_bytes(const struct statfs *volume)
 {
@@ -35,24 +77,25 @@ static bool is_memory(const struct statfs *volume)
     return volume->f_type == TMPFS_MAGIC || (uint32_t)volume->f_type == RAMFS_MAGIC;
 }
 
-static bool share_volume(int first, int second)
+static bool on_same_volume(int first, int second)
 {
     struct stat a, b;
     return fstat(first, &a) == 0 && fstat(second, &b) == 0 && a.st_dev == b.st_dev;
 }
 
-static bool is_same_for_us(int directory, const char *path)
+static bool has_same_path_for_us(int directory, const char *path)
 {
     struct stat theirs, ours;
     return fstat(directory, &theirs) == 0 && stat(path, &ours) == 0 &&
            theirs.st_dev == ours.st_dev && theirs.st_ino == ours.st_ino;
 }
 
-static bool object(struct search *search, const char *path, const char *reason, uint64_t bytes)
+/* Records why a directory is unsuitable, and returns false. `bytes` may be HPROF_ABSENT. */
+static bool reject(struct search *search, const char *path, const char *reason, uint64_t bytes)
 {
-    size_t used = strlen(search->objections);
-    snprintf(search->objections + used, sizeof search->objections - used, "%s%.200s: %s%s",
-             used ? "; " : "", path, reason, spell(cell_bytes(bytes)).text);
+    size_t used = strlen(search->rejections);
+    snprintf(search->rejections + used, sizeof search->rejections - used, "%s%.200s: %s%s",
+             used ? "; " : "", path, reason, format_cell(cell_bytes(bytes)).text);
     return false;
 }
 
@@ -61,40 +104,40 @@ static bool has_room(struct search *search, int directory, const char *path)
     const struct staging_needs *needs = search->needs;
     struct statfs volume;
     if (fstatfs(directory, &volume) != 0)
-        return object(search, path, strerror(errno), HPROF_ABSENT);
+        return reject(search, path, strerror(errno), HPROF_ABSENT);
     if (is_memory(&volume) && !search->memory_allowed)
         return false;
-    uint64_t beside = share_volume(directory, needs->output_fd) ? needs->output_bytes : 0;
+    uint64_t beside = on_same_volume(directory, needs->output_fd) ? needs->output_bytes : 0;
     uint64_t bytes = needs->raw_bytes + (beside > needs->part_bytes ? beside : needs->part_bytes);
     if (free_bytes(&volume) < bytes)
-        return object(search, path, "free space is only ", free_bytes(&volume));
+        return reject(search, path, "free space is only ", free_bytes(&volume));
     if (is_memory(&volume) && needs->memory_bytes < bytes)
-        return object(search, path, "it is in memory, of which the JVM has only ",
+        return reject(search, path, "it is in memory, and the JVM's free memory is only ",
                       needs->memory_bytes);
     return true;
 }
 
 static bool make_directory(struct staging *staging, struct search *search, const char *path)
 {
-    uint64_t noise = (uint64_t)getpid();
-    if (getrandom(&noise, sizeof noise, GRND_NONBLOCK) < 0)
-        noise ^= (uint64_t)(seconds_now() * 1e9);
+    uint64_t suffix = (uint64_t)getpid();
+    if (getrandom(&suffix, sizeof suffix, GRND_NONBLOCK) < 0)
+        suffix ^= (uint64_t)(seconds_now() * 1e9);
     snprintf(staging->name, sizeof staging->name, "hprof-dump-%012llx",
-             (unsigned long long)(noise >> 16));
+             (unsigned long long)(suffix >> 16));
     if ((size_t)snprintf(staging->path, sizeof staging->path, "%s/%s/" RAW_NAME,
                          strcmp(path, "/") ? path : "", staging->name) >= sizeof staging->path)
-        return object(search, path, "its name is too long", HPROF_ABSENT);
+        return reject(search, path, "its name is too long", HPROF_ABSENT);
 
     staging->directory = -1;
-    if (process_become(search->process)) {
+    if (process_assume_ids(search->process)) {
         mode_t mask = umask(0077);
         if (mkdirat(staging->parent, staging->name, 0700) == 0)
             staging->directory = openat(staging->parent, staging->name,
                                         O_PATH | O_DIRECTORY | O_NOFOLLOW | O_CLOEXEC);
         umask(mask);
-        process_unbecome();
+        process_restore_ids();
     }
-    return staging->directory >= 0 || object(search, path, strerror(errno), HPROF_ABSENT);
+    return staging->directory >= 0 || reject(search, path, strerror(errno), HPROF_ABSENT);
 }
 
 static bool try_directory(struct staging *staging, struct search *search, const char *path,
@@ -104,14 +147,15 @@ static bool try_directory(struct staging *staging, struct search *search, const 
         return false;
     staging->parent = process_open_directory(search->process, path);
     if (staging->parent < 0)
-        return !only_if_shared && object(search, path, strerror(errno), HPROF_ABSENT);
-    bool shared = is_same_for_us(staging->parent, path);
-    if ((only_if_shared && !shared) || !has_room(search, staging->parent, path) ||
-        !make_directory(staging, search, path)) {
+        return !only_if_shared && reject(search, path, strerror(errno), HPROF_ABSENT);
+    bool shared = has_same_path_for_us(staging->parent, path);
+    bool suitable = (shared || !only_if_shared) && has_room(search, staging->parent, path);
+    if (!suitable || !make_directory(staging, search, path)) {
         close(staging->parent);
         return false;
     }
     staging->process = search->process;
+    cleanup_register(&staging->cleanup, remove_on_exit, staging);
     char root[32] = "";
     if (!shared)
         snprintf(root, sizeof root, "/proc/%d/root", search->process->pid);
@@ -133,16 +177,20 @@ static bool try_candidates(struct staging *staging, struct search *search)
         return try_directory(staging, search, needs->directory, false);
     if (needs->directory) {
         resolve(needs->directory, path);
-        return try_directory(staging, search, path, true) ||
-               (!*search->objections &&
-                object(search, needs->directory, "the JVM does not see it", HPROF_ABSENT));
+        if (try_directory(staging, search, path, true))
+            return true;
+        if (!*search->rejections)
+            reject(search, needs->directory, "the JVM does not see it", HPROF_ABSENT);
+        return false;
     }
     snprintf(copy, sizeof copy, "%s", needs->output);
     if (needs->output_fd >= 0)
         resolve(dirname(copy), path);
-    if (try_directory(staging, search, path, true) ||
-        try_directory(staging, search, "/tmp", false) ||
-        try_directory(staging, search, "/var/tmp", false))
+    if (try_directory(staging, search, path, true))
+        return true;
+    if (try_directory(staging, search, "/tmp", false))
+        return true;
+    if (try_directory(staging, search, "/var/tmp", false))
         return true;
     ssize_t length = readlinkat(search->process->proc, "cwd", path, sizeof path - 1);
     path[length > 0 ? length : 0] = '\0';
@@ -154,10 +202,11 @@ static bool output_has_room(const struct staging_needs *needs)
     struct statfs volume;
     if (fstatfs(needs->output_fd, &volume) != 0 || free_bytes(&volume) >= needs->output_bytes)
         return true;
-    return refuse("not enough space for %s: it may take %s, and %s is free; the JVM was not "
-                  "paused; choose another disk, or insist with --no-space-check",
-                  needs->output, spell(cell_bytes(needs->output_bytes)).text,
-                  spell(cell_bytes(free_bytes(&volume))).text);
+    return report_failure(
+        "not enough space for %s: it may take %s, and %s is free; the JVM was not "
+        "paused; choose another disk, or skip this check with --no-space-check",
+        needs->output, format_cell(cell_bytes(needs->output_bytes)).text,
+        format_cell(cell_bytes(free_bytes(&volume))).text);
 }
 
 bool staging_create(struct staging *staging, const struct process *process,
@@ -172,10 +221,11 @@ bool staging_create(struct staging *staging, const struct process *process,
     search = (struct search){.process = process, .needs = needs, .memory_allowed = true};
     if (try_candidates(staging, &search))
         return true;
-    return refuse("JVM %d has no place for its raw dump, which may need %s of space (%s); it was "
-                  "not paused; name a directory with --staging, or insist with --no-space-check",
-                  process->pid, spell(cell_bytes(needs->raw_bytes + needs->part_bytes)).text,
-                  search.objections);
+    return report_failure(
+        "JVM %d has no place for its raw dump, which may need %s of space (%s); it was "
+        "not paused; name a directory with --staging, or skip this check with --no-space-check",
+        process->pid, format_cell(cell_bytes(needs->raw_bytes + needs->part_bytes)).text,
+        search.rejections);
 }
 
 int staging_open_dump(const struct staging *staging)
@@ -183,41 +233,13 @@ int staging_open_dump(const struct staging *staging)
     return process_open_own_file(staging->process, staging->directory, RAW_NAME);
 }
 
-/* The dump, and the parts that JDK 22 and later write beside it. */
-static void remove_dumps(const struct staging *staging)
-{
-    int fd = openat(staging->directory, ".", O_RDONLY | O_DIRECTORY | O_CLOEXEC);
-    DIR *entries = fd < 0 ? NULL : fdopendir(fd);
-    for (const struct dirent *entry; entries && (entry = readdir(entries));)
-        if (span_starts(span_of(entry->d_name), RAW_NAME))
-            unlinkat(fd, entry->d_name, 0);
-    if (entries)
-        closedir(entries);
-    else if (fd >= 0)
-        close(fd);
-}
-
-/* A JVM that is still dumping may add a part just after we looked. */
-static bool remove_directory(const struct staging *staging)
-{
-    for (int attempt = 0; attempt < 16; attempt++) {
-        remove_dumps(staging);
-        if (unlinkat(staging->parent, staging->name, AT_REMOVEDIR) == 0 || errno == ENOENT)
-            return true;
-    }
-    return false;
-}
-
 void staging_close(struct staging *staging, bool keep)
 {
     if (!staging->process)
         return;
-    if (!keep) {
-        bool removed = process_become(staging->process) && remove_directory(staging);
-        process_unbecome();
-        if (!removed)
-            warning("cannot remove the directory of %s: %s", staging->outer_path, strerror(errno));
-    }
+    if (!keep && !remove_directory(staging))
+        warning("cannot remove the directory of %s: %s", staging->outer_path, strerror(errno));
+    cleanup_unregister(&staging->cleanup);
     close(staging->directory);
     close(staging->parent);
     staging->process = NULL;

@@ -4,10 +4,10 @@
 
 #include "hprof-dump/parse/span.h"
 
-/* Bytes, or HPROF_ABSENT where there is no limit or it is out of our sight. */
+/* Each member is in bytes, or HPROF_ABSENT if there is no limit or it is not visible to us. */
 struct cgroup_memory {
-    uint64_t limit;    /* the least of the group's and its ancestors' */
-    uint64_t headroom; /* the least that any of them has left, counting cached files as free */
+    uint64_t limit;    /* The lowest limit of the group and its ancestors. */
+    uint64_t headroom; /* The least that any of them has left, counting cached files as free. */
 };
 
 /* `membership` is the process's /proc/PID/cgroup, and `mounts` is our /proc/self/mountinfo. */

@@ -3,6 +3,7 @@
 #include <dirent.h>
 #include <errno.h>
 #include <fcntl.h>
+#include <hprof/base.h>
 #include <linux/openat2.h>
 #include <signal.h>
 #include <stdio.h>
@@ -12,21 +13,26 @@
 #include <sys/syscall.h>
 #include <unistd.h>
 
-#include "hprof-dump/refuse.h"
+#include "common/message.h"
 
 #define DIRECTORY_HANDLE (O_PATH | O_DIRECTORY | O_CLOEXEC)
 
-bool process_become(const struct process *process)
+/* Positions for status_number(). The lines of ids have the real id, and then the effective one. */
+#define FIRST_NUMBER 1
+#define EFFECTIVE_ID 2
+#define LAST_NUMBER UINT32_MAX
+
+bool process_assume_ids(const struct process *process)
 {
     if (getuid() != 0)
         return true;
     if (setegid(process->gid) == 0 && seteuid(process->uid) == 0)
         return true;
-    process_unbecome();
+    process_restore_ids();
     return false;
 }
 
-void process_unbecome(void)
+void process_restore_ids(void)
 {
     int cause = errno;
     /* The real ids never change, and any process may return to those. */
@@ -35,23 +41,23 @@ void process_unbecome(void)
     errno = cause;
 }
 
-/* The root of a container lacks CAP_SYS_PTRACE, and gets in only as the owner. */
+/* In a container, root lacks CAP_SYS_PTRACE and can open these files only as their owner. */
 static int open_entry(const struct process *process, const char *name, int flags)
 {
     int fd = openat(process->proc, name, flags | O_CLOEXEC);
-    if (fd < 0 && errno == EACCES && process_become(process)) {
+    if (fd < 0 && errno == EACCES && process_assume_ids(process)) {
         fd = openat(process->proc, name, flags | O_CLOEXEC);
-        process_unbecome();
+        process_restore_ids();
     }
     return fd;
 }
 
-bool process_read(const struct process *process, const char *name, struct text *text)
+bool process_read(const struct process *process, const char *name, struct buffer *text)
 {
-    return text_load(text, open_entry(process, name, O_RDONLY));
+    return read_all(text, open_entry(process, name, O_RDONLY));
 }
 
-/* Number `position`, from 1, of a line of the status file, or the last if there are fewer. */
+/* Returns the Nth number of a line of the status file, from 1, or the last if there are fewer. */
 static uint64_t status_number(struct span status, const char *key, unsigned base, unsigned position,
                               uint64_t otherwise)
 {
@@ -63,66 +69,74 @@ static uint64_t status_number(struct span status, const char *key, unsigned base
     return number;
 }
 
+static bool parse_state(struct span status, struct process_state *state)
+{
+    struct span letter;
+    if (!span_find_line(status, "State:\t", &letter))
+        return false;
+    if (span_starts(letter, "Z") || span_starts(letter, "X"))
+        return false;
+    uint64_t caught = status_number(status, "SigCgt:", 16, FIRST_NUMBER, 0);
+    uint64_t ignored = status_number(status, "SigIgn:", 16, FIRST_NUMBER, 0);
+    uint64_t kibibytes = status_number(status, "VmRSS:", 10, FIRST_NUMBER, HPROF_ABSENT);
+    *state = (struct process_state){
+        .stopped = span_starts(letter, "T"),
+        .catches_quit = (caught & ~ignored) >> (SIGQUIT - 1) & 1,
+        .resident = kibibytes == HPROF_ABSENT ? HPROF_ABSENT : kibibytes * 1024,
+    };
+    return true;
+}
+
 bool process_state(const struct process *process, struct process_state *state)
 {
-    struct text text = {0};
-    struct span letter;
-    bool alive = process_read(process, "status", &text) &&
-                 span_find_line(text_span(&text), "State:\t", &letter) &&
-                 !span_starts(letter, "Z") && !span_starts(letter, "X");
-    if (alive) {
-        struct span status = text_span(&text);
-        uint64_t handled = status_number(status, "SigCgt:", 16, 1, 0) &
-                           ~status_number(status, "SigIgn:", 16, 1, 0);
-        uint64_t kibibytes = status_number(status, "VmRSS:", 10, 1, HPROF_ABSENT);
-        *state = (struct process_state){
-            .stopped = span_starts(letter, "T"),
-            .catches_quit = handled >> (SIGQUIT - 1) & 1,
-            .resident = kibibytes == HPROF_ABSENT ? HPROF_ABSENT : kibibytes * 1024,
-        };
-    }
-    text_free(&text);
+    struct buffer text = {0};
+    bool alive =
+        process_read(process, "status", &text) && parse_state(span_of_buffer(&text), state);
+    buffer_free(&text);
     return alive;
 }
 
 static bool read_identity(struct process *process)
 {
-    struct text text = {0};
-    bool readable = text_load(&text, openat(process->proc, "status", O_RDONLY | O_CLOEXEC));
-    struct span status = text_span(&text), name;
-    pid_t leader = (pid_t)status_number(status, "Tgid:", 10, 1, 0);
-    process->inner_pid = (pid_t)status_number(status, "NSpid:", 10, UINT32_MAX, process->pid);
-    process->uid = (uid_t)status_number(status, "Uid:", 10, 2, 0);
-    process->gid = (gid_t)status_number(status, "Gid:", 10, 2, 0);
+    struct buffer text = {0};
+    bool readable = read_all(&text, openat(process->proc, "status", O_RDONLY | O_CLOEXEC));
+    struct span status = span_of_buffer(&text), name;
+    pid_t leader = (pid_t)status_number(status, "Tgid:", 10, FIRST_NUMBER, 0);
+    process->inner_pid = (pid_t)status_number(status, "NSpid:", 10, LAST_NUMBER, process->pid);
+    process->uid = (uid_t)status_number(status, "Uid:", 10, EFFECTIVE_ID, 0);
+    process->gid = (gid_t)status_number(status, "Gid:", 10, EFFECTIVE_ID, 0);
     if (span_find_line(status, "Name:\t", &name))
         snprintf(process->name, sizeof process->name, "%.*s", SPAN_ARGUMENTS(name));
-    text_free(&text);
+    buffer_free(&text);
 
     struct process_state state;
     if (!readable || !process_state(process, &state))
-        return refuse("process %d has ended", process->pid);
+        return report_failure("process %d has ended", process->pid);
     if (leader != process->pid)
-        return refuse("%d is a thread of process %d; give that number", process->pid, leader);
+        return report_failure("%d is a thread of process %d; use that process id", process->pid,
+                              leader);
     return true;
 }
 
 static bool open_directories(struct process *process)
 {
     if (geteuid() != 0 && geteuid() != process->uid)
-        return refuse("process %d (%s) belongs to user %u; run this as that user or as root",
-                      process->pid, process->name, process->uid);
-    if (!process_become(process))
-        return refuse("cannot take the ids of process %d: %s; run this as user %u", process->pid,
-                      strerror(errno), process->uid);
-    process_unbecome();
+        return report_failure(
+            "process %d (%s) belongs to user %u; run this as that user or as root", process->pid,
+            process->name, process->uid);
+    if (!process_assume_ids(process))
+        return report_failure("cannot take the ids of process %d: %s; run this as user %u",
+                              process->pid, strerror(errno), process->uid);
+    process_restore_ids();
 
     process->root = open_entry(process, "root", DIRECTORY_HANDLE);
     if (process->root < 0 && errno == ENOENT)
-        return refuse("process %d (%s) is not a JVM", process->pid, process->name);
+        return report_failure("process %d (%s) is not a JVM", process->pid, process->name);
     if (process->root < 0)
-        return refuse("cannot look into process %d (%s): %s; run this with its user and group, or "
-                      "as root with CAP_SYS_PTRACE",
-                      process->pid, process->name, strerror(errno));
+        return report_failure(
+            "cannot access process %d (%s): %s; run this with its user and group, or "
+            "as root with CAP_SYS_PTRACE",
+            process->pid, process->name, strerror(errno));
     process->cwd = open_entry(process, "cwd", DIRECTORY_HANDLE);
     return true;
 }
@@ -134,9 +148,9 @@ bool process_open(struct process *process, pid_t pid)
     *process = (struct process){.pid = pid, .root = -1, .cwd = -1};
     process->proc = open(path, O_RDONLY | O_DIRECTORY | O_CLOEXEC);
     if (process->proc < 0 && errno == ENOENT)
-        return refuse("there is no process %d; `pgrep -a java` lists JVMs", pid);
+        return report_failure("there is no process %d; `pgrep -a java` lists JVMs", pid);
     if (process->proc < 0)
-        return refuse("cannot open %s: %s", path, strerror(errno));
+        return report_failure("cannot open %s: %s", path, strerror(errno));
     if (read_identity(process) && open_directories(process))
         return true;
     process_close(process);
@@ -162,16 +176,15 @@ bool process_has_thread(const struct process *process, const char *name)
             close(fd);
         return false;
     }
-    struct text text = {0};
+    struct buffer text = {0};
     bool found = false;
     for (const struct dirent *thread; !found && (thread = readdir(threads));) {
         char path[sizeof thread->d_name + sizeof "/comm"];
         snprintf(path, sizeof path, "%s/comm", thread->d_name);
-        found = thread->d_name[0] != '.' &&
-                text_load(&text, openat(fd, path, O_RDONLY | O_CLOEXEC)) &&
-                span_equals(span_trim(text_span(&text)), name);
+        if (thread->d_name[0] != '.' && read_all(&text, openat(fd, path, O_RDONLY | O_CLOEXEC)))
+            found = span_equals(span_trim(span_of_buffer(&text)), name);
     }
-    text_free(&text);
+    buffer_free(&text);
     closedir(threads);
     return found;
 }
@@ -180,12 +193,14 @@ bool process_signal(const struct process *process, int number)
 {
     if (syscall(SYS_pidfd_send_signal, process->proc, number, NULL, 0) == 0)
         return true;
-    /* Before Linux 5.1 there is only the pid, which is still right if the process still is. */
+    /* Before Linux 5.1, a signal needs the pid, which is valid as long as the process is alive. */
     struct process_state state;
-    return errno == ENOSYS && process_state(process, &state) && kill(process->pid, number) == 0;
+    if (errno != ENOSYS || !process_state(process, &state))
+        return false;
+    return kill(process->pid, number) == 0;
 }
 
-/* Before Linux 5.6 a symbolic link cannot be kept inside a root, so none is followed. */
+/* Before Linux 5.6, a symbolic link cannot be confined to a root, so none is followed. */
 static int walk_without_links(int root, struct span path)
 {
     int directory = openat(root, ".", DIRECTORY_HANDLE);
@@ -204,23 +219,23 @@ static int walk_without_links(int root, struct span path)
 
 int process_open_directory(const struct process *process, const char *path)
 {
-    if (!process_become(process))
+    if (!process_assume_ids(process))
         return -1;
     struct open_how how = {.flags = DIRECTORY_HANDLE,
                            .resolve = RESOLVE_IN_ROOT | RESOLVE_NO_MAGICLINKS};
     int fd = (int)syscall(SYS_openat2, process->root, path, &how, sizeof how);
     if (fd < 0 && errno == ENOSYS)
         fd = walk_without_links(process->root, span_of(path));
-    process_unbecome();
+    process_restore_ids();
     return fd;
 }
 
 int process_open_own_file(const struct process *process, int directory, const char *name)
 {
-    if (!process_become(process))
+    if (!process_assume_ids(process))
         return -1;
     int fd = openat(directory, name, O_RDONLY | O_NOFOLLOW | O_NONBLOCK | O_NOCTTY | O_CLOEXEC);
-    process_unbecome();
+    process_restore_ids();
     struct stat file;
     if (fd >= 0 &&
         (fstat(fd, &file) != 0 || !S_ISREG(file.st_mode) || file.st_uid != process->uid)) {

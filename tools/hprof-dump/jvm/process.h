@@ -1,53 +1,57 @@
 /*
- * Another process, seen through /proc. It is held by its directory there, so a pid that is reused
- * never leads to a stranger.
+ * Accesses another process through /proc. Its directory there stays open, so a reused pid never
+ * leads to a different process.
  *
- * The process controls its own file system and may be hostile, while we may be root. So its paths
- * are resolved inside its root, and all work there is done with its ids: see process_become().
+ * The process controls its own file system and may be hostile, while this tool may run as root. Its
+ * paths are therefore resolved inside its root, and all work there is done with its user and group
+ * ids. See process_assume_ids().
  */
 #ifndef HPROF_DUMP_JVM_PROCESS_H
 #define HPROF_DUMP_JVM_PROCESS_H
 
-#include "hprof-dump/jvm/text.h"
+#include "hprof-dump/jvm/read.h"
 
 struct process {
     pid_t pid;
-    pid_t inner_pid; /* what it calls itself, in its own pid namespace */
-    uid_t uid;       /* effective */
+    pid_t inner_pid; /* Its pid within its own pid namespace. */
+    uid_t uid;       /* The effective user id. */
     gid_t gid;
     char name[32];
-    int proc, root, cwd; /* directories; `cwd` may be -1 */
+    int proc, root, cwd; /* Descriptors of directories. `cwd` may be -1. */
 };
 
-/* What changes from moment to moment. */
+/* The properties that can change while the process runs. */
 struct process_state {
     bool stopped;
     bool catches_quit;
-    uint64_t resident; /* bytes, or HPROF_ABSENT */
+    uint64_t resident; /* The resident size in bytes, or HPROF_ABSENT. */
 };
 
-/* Complains and returns false where there is no such process, or it is closed to us. */
+/* Prints an error and returns false if the process does not exist or is not accessible. */
 bool process_open(struct process *process, pid_t pid);
 void process_close(struct process *process);
 
-/* False once it has ended. */
+/* Returns false once the process has ended. */
 bool process_state(const struct process *process, struct process_state *state);
 /* Reads a file of its directory in /proc. */
-bool process_read(const struct process *process, const char *name, struct text *text);
+bool process_read(const struct process *process, const char *name, struct buffer *text);
 /* The kernel keeps the first 15 bytes of a thread's name. */
 bool process_has_thread(const struct process *process, const char *name);
 bool process_signal(const struct process *process, int number);
 
-/* An O_PATH descriptor of a directory, by the absolute path that the process knows it by; or -1. */
+/*
+ * Opens a directory with O_PATH, by its absolute path as the process sees it. Returns -1 on
+ * failure.
+ */
 int process_open_directory(const struct process *process, const char *path);
-/* Opens for reading a regular file that belongs to the process, and is no link; or gives -1. */
+/* Opens a file for reading. Returns -1 unless it is a regular file that the process's user owns. */
 int process_open_own_file(const struct process *process, int directory, const char *name);
 
 /*
- * Where we are root, takes the effective ids of the process until process_unbecome(). The pair may
- * not nest. It fails only for a root that is barred from changing ids, and then sets errno.
+ * If this tool runs as root, takes the effective ids of the process until process_restore_ids().
+ * Calls may not nest. It fails, and sets errno, only if root is not allowed to change ids.
  */
-bool process_become(const struct process *process);
-void process_unbecome(void);
+bool process_assume_ids(const struct process *process);
+void process_restore_ids(void);
 
 #endif

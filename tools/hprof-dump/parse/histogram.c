@@ -11,13 +11,15 @@ static struct span without_module(struct span name)
     return name;
 }
 
-/* Such as "   3:   8943   214632  java.lang.String (java.base@25.0.2)". */
+/* A row looks like "   3:   8943   214632  java.lang.String (java.base@25.0.2)". */
 static bool parse_row(struct span line, struct histogram_row *row)
 {
     uint64_t rank;
-    if (!span_take_number(&line, 10, &rank) || !span_take(&line, ":") ||
-        !span_take_number(&line, 10, &row->count) || !span_take_number(&line, 10, &row->bytes) ||
-        !span_take(&line, " "))
+    if (!span_take_number(&line, 10, &rank) || !span_take(&line, ":"))
+        return false;
+    if (!span_take_number(&line, 10, &row->count) || !span_take_number(&line, 10, &row->bytes))
+        return false;
+    if (!span_take(&line, " "))
         return false;
     row->name = without_module(span_trim(line));
     return row->name.length;

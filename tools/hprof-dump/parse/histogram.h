@@ -5,13 +5,15 @@
 #include "hprof-dump/parse/span.h"
 
 struct histogram_row {
-    struct span name; /* as Class.getName() spells it, in modified UTF-8, without its module */
+    struct span name; /* The result of Class.getName() in modified UTF-8, without the module. */
     uint64_t count, bytes;
 };
 
-/* Takes the next row off the reply. False when there is none. */
+/* Takes the next row from the reply. Returns false if there is none. */
 bool histogram_next(struct span *reply, struct histogram_row *row);
-/* Whether the reply reaches its last line. In a cut one, a shared name may seem unique. */
+/*
+ * Returns whether the reply has its last line. In a truncated one, a shared name may seem unique.
+ */
 bool histogram_is_whole(struct span reply);
 
 #endif

@@ -2,44 +2,62 @@
 
 #include <hprof/base.h>
 
+#include "common/macros.h"
+
 /* The malloc, arena, mmap and stack lines under one heading. */
 struct parts {
     unsigned count, with_peak, at_peak;
-    uint64_t peak; /* of the last that names one */
+    uint64_t peak; /* The peak of the last part that has one. */
 };
+
+static unsigned unit_shift(struct span unit)
+{
+    if (span_starts(unit, "KB"))
+        return 10;
+    if (span_starts(unit, "MB"))
+        return 20;
+    return span_starts(unit, "GB") ? 30 : 0;
+}
 
 static bool amount_after(struct span line, const char *key, uint64_t *bytes)
 {
     uint64_t number;
     if (!span_take_through(&line, key) || !span_take_number(&line, 10, &number))
         return false;
-    unsigned shift = span_starts(line, "KB") ? 10 : 0;
-    shift = span_starts(line, "MB") ? 20 : span_starts(line, "GB") ? 30 : shift;
+    unsigned shift = unit_shift(line);
     *bytes = number << shift;
     return number <= (uint64_t)INT64_MAX >> shift;
 }
 
-/* Such as "-    Java Heap (reserved=6170624KB, committed=484352KB)". */
+/* A heading looks like "-    Java Heap (reserved=6170624KB, committed=484352KB)". */
 static bool parse_heading(struct span line, struct nmt_category *category)
 {
     static const char opening[] = "(reserved=";
     if (!span_take(&line, "-"))
         return false;
-    struct span figures = line;
-    if (!span_take_through(&figures, opening))
+    struct span amounts = line;
+    if (!span_take_through(&amounts, opening))
         return false;
-    size_t name_length = line.length - figures.length - (sizeof opening - 1);
+    size_t name_length = line.length - amounts.length - (sizeof opening - 1);
     category->name = span_trim((struct span){line.at, name_length});
-    return category->name.length && amount_after(line, opening, &category->reserved) &&
-           amount_after(figures, "committed=", &category->committed);
+    if (!category->name.length || !amount_after(line, opening, &category->reserved))
+        return false;
+    return amount_after(amounts, "committed=", &category->committed);
+}
+
+static bool is_part(struct span line)
+{
+    static const char *const prefixes[] = {"(malloc", "(arena", "(mmap", "(stack",
+                                           "(tracking overhead"};
+    for (size_t i = 0; i < COUNT_OF(prefixes); i++)
+        if (span_starts(line, prefixes[i]))
+            return true;
+    return false;
 }
 
 static void add_part(struct parts *parts, struct span line)
 {
-    line = span_trim(line);
-    if (!span_starts(line, "(malloc") && !span_starts(line, "(arena") &&
-        !span_starts(line, "(mmap") && !span_starts(line, "(stack") &&
-        !span_starts(line, "(tracking overhead"))
+    if (!is_part(span_trim(line)))
         return;
     parts->count++;
     if (span_contains(line, "at peak"))

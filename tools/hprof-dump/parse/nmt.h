@@ -8,13 +8,14 @@ struct nmt_category {
     struct span name;
     uint64_t reserved, committed; /* bytes */
     /*
-     * The JVM gives a peak for each part of a category, and those need not have coincided. So this
-     * is HPROF_ABSENT unless there is just one part, or all are at their peak now.
+     * The JVM reports a peak for each part of a category, and those peaks need not have coincided.
+     * This member is therefore HPROF_ABSENT unless there is only one part, or all parts are at
+     * their peak now.
      */
     uint64_t peak;
 };
 
-/* Takes the next category off the reply. False when there is none. */
+/* Takes the next category from the reply. Returns false if there is none. */
 bool nmt_next(struct span *reply, struct nmt_category *category);
 
 #endif

@@ -2,8 +2,14 @@
 
 #include <string.h>
 
-/* A JVM has some hundreds, and makes its own first. Searching is linear, so it needs a bound. */
+/*
+ * Lookups are linear, so the number of entries is limited. A JVM creates a few hundred of its own,
+ * and they come first.
+ */
 #define ENTRY_LIMIT 4096
+
+#define MAGIC "\xca\xfe\xc0\xc0"
+#define SUPPORTED_MAJOR_VERSION 2
 
 enum prologue_offset {
     PROLOGUE_BYTE_ORDER = 4,
@@ -45,8 +51,9 @@ static struct span up_to_nul(const char *at, size_t capacity)
 void perfdata_begin(struct perf_cursor *cursor, struct span file)
 {
     *cursor = (struct perf_cursor){.file = file};
-    if (!span_starts(file, "\xca\xfe\xc0\xc0") || file.length < PROLOGUE_SIZE ||
-        file.at[PROLOGUE_MAJOR_VERSION] != 2 || !file.at[PROLOGUE_ACCESSIBLE])
+    if (!span_starts(file, MAGIC) || file.length < PROLOGUE_SIZE)
+        return;
+    if (file.at[PROLOGUE_MAJOR_VERSION] != SUPPORTED_MAJOR_VERSION || !file.at[PROLOGUE_ACCESSIBLE])
         return;
     cursor->little_endian = file.at[PROLOGUE_BYTE_ORDER];
     cursor->offset = load32(cursor, file.at + PROLOGUE_FIRST_ENTRY);

@@ -16,7 +16,7 @@ enum perf_unit {
 /* Its spans point into the file. */
 struct perf_entry {
     struct span name;
-    enum perf_unit unit; /* as the file has it, so perhaps none of the above */
+    enum perf_unit unit; /* It comes from the file, so it may be none of the values above. */
     bool is_text;
     int64_t number;
     struct span text;
@@ -28,9 +28,9 @@ struct perf_cursor {
     uint32_t offset, remaining;
 };
 
-/* A file that is not ready, or of another version, yields nothing. */
+/* A file that is not ready yet, or has another version, yields no entries. */
 void perfdata_begin(struct perf_cursor *cursor, struct span file);
-/* The next number or text. False at the end, and at the first entry that is out of bounds. */
+/* Reads the next number or text. Returns false at the end, or at an entry that is out of bounds. */
 bool perfdata_next(struct perf_cursor *cursor, struct perf_entry *entry);
 bool perfdata_find(struct span file, const char *name, struct perf_entry *entry);
 

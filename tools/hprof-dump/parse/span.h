@@ -1,4 +1,10 @@
-/* A stretch of untrusted text with no terminator, and the steps that take it apart. */
+/*
+ * This folder parses what a JVM reports: its class histogram, native memory and counters. All of
+ * that is untrusted, so the parsers never allocate or rely on a terminator.
+ *
+ * They work on spans. A span is a pointer and a length, and a parser consumes it from the front
+ * with the span_take functions.
+ */
 #ifndef HPROF_DUMP_PARSE_SPAN_H
 #define HPROF_DUMP_PARSE_SPAN_H
 
@@ -21,18 +27,18 @@ bool span_starts(struct span span, const char *prefix);
 bool span_ends(struct span span, const char *suffix);
 bool span_contains(struct span span, const char *text);
 
-/* Each of these moves `rest` past what it takes, and leaves it alone where it returns false. */
+/* Each of these advances `rest` past what it takes, and leaves it unchanged if it returns false. */
 
 /* Takes `prefix`. */
 bool span_take(struct span *rest, const char *prefix);
-/* Takes all up to and including the first `text`. */
+/* Takes everything up to and including the first occurrence of `text`. */
 bool span_take_through(struct span *rest, const char *text);
-/* Takes all up to the first `separator`, or to the end, and drops the separator. */
+/* Takes everything up to the first `separator` or the end, and drops the separator. */
 bool span_take_piece(struct span *rest, char separator, struct span *piece);
 /* Takes blanks and then a number below 2^64. `base` is 10 or 16. */
 bool span_take_number(struct span *rest, unsigned base, uint64_t *number);
 
-/* Finds the first line that starts with `key`, and gives what follows the key there. */
+/* Finds the first line that starts with `key`, and sets `value` to the rest of that line. */
 bool span_find_line(struct span text, const char *key, struct span *value);
 
 #endif

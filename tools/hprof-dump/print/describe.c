@@ -5,73 +5,9 @@
 #include <stdio.h>
 #include <string.h>
 
-#include "hprof-dump/refuse.h"
-
 #define ELLIPSIS "..."
 #define ELEMENTS_PER_LINE 8
-#define DEPTH_LIMIT 1024 /* of superclasses, which may form a cycle */
-
-struct named_string {
-    uint64_t id;
-    const uint8_t *text;
-    uint32_t length;
-};
-
-struct named_class {
-    uint64_t id, name_id, super_id;
-    bool has_name, has_fields;
-    struct hprof_members fields;
-};
-
-static bool add_name(struct names *names, const struct hprof_record *record)
-{
-    if (record->kind == HPROF_RECORD_UTF8) {
-        struct named_string *string = id_table_add(&names->strings, record->as.utf8.id);
-        if (string)
-            *string =
-                (struct named_string){string->id, record->as.utf8.text, record->as.utf8.length};
-        return string;
-    }
-    if (record->kind != HPROF_RECORD_LOAD_CLASS)
-        return true;
-    struct named_class *cls = id_table_add(&names->classes, record->as.load_class.id);
-    if (cls) {
-        cls->name_id = record->as.load_class.name_id;
-        cls->has_name = true;
-    }
-    return cls;
-}
-
-bool names_load(struct names *names, const struct hprof_reader *reader)
-{
-    *names =
-        (struct names){reader, ID_TABLE_OF(struct named_string), ID_TABLE_OF(struct named_class)};
-    struct hprof_cursor *cursor = hprof_cursor_open(reader);
-    bool going = cursor || refuse("out of memory");
-    for (const struct hprof_record *record; going && (record = hprof_cursor_next(cursor));) {
-        going = add_name(names, record);
-        hprof_cursor_skip_segment(cursor);
-    }
-    hprof_cursor_close(cursor);
-    return going;
-}
-
-bool names_add_class(struct names *names, const struct hprof_record *record)
-{
-    struct named_class *cls = id_table_add(&names->classes, record->as.class_dump.id);
-    if (cls) {
-        cls->super_id = record->as.class_dump.super_id;
-        cls->fields = record->as.class_dump.fields;
-        cls->has_fields = true;
-    }
-    return cls;
-}
-
-void names_free(struct names *names)
-{
-    id_table_free(&names->strings);
-    id_table_free(&names->classes);
-}
+#define MAX_SUPERCLASSES 1024 /* In a corrupt dump, superclasses may form a cycle. */
 
 static size_t room_in(const struct line *line)
 {
@@ -79,8 +15,8 @@ static size_t room_in(const struct line *line)
     return line->length < end ? end - line->length : 0;
 }
 
-/* Accounts for a piece that wanted `length` bytes. After a cut, the line takes no more. */
-static void grew(struct line *line, size_t length)
+/* Advances past a piece that needed `length` bytes. A truncated line accepts nothing more. */
+static void advance_line(struct line *line, size_t length)
 {
     if (length < room_in(line)) {
         line->length += length;
@@ -98,20 +34,20 @@ PRINTF_LIKE(2) static void put(struct line *line, const char *format, ...)
     va_start(arguments, format);
     int length = vsnprintf(line->text + line->length, room_in(line), format, arguments);
     va_end(arguments);
-    grew(line, (size_t)length);
+    advance_line(line, (size_t)length);
 }
 
 static void put_text(struct line *line, const uint8_t *text, size_t length)
 {
     length = length < 2 * sizeof line->text ? length : 2 * sizeof line->text;
     if (room_in(line))
-        grew(line, hprof_text_decode(text, length, HPROF_ENCODING_UTF8, line->text + line->length,
-                                     room_in(line)));
+        advance_line(line, hprof_text_decode(text, length, HPROF_ENCODING_UTF8,
+                                             line->text + line->length, room_in(line)));
 }
 
 static void put_string(struct line *line, const struct names *names, const char *key, uint64_t id)
 {
-    const struct named_string *string = id_table_find(&names->strings, id);
+    const struct named_string *string = names_find_string(names, id);
     put(line, "%s", key);
     if (string)
         put_text(line, string->text, string->length);
@@ -121,12 +57,18 @@ static void put_string(struct line *line, const struct names *names, const char 
 
 static void put_class(struct line *line, const struct names *names, const char *key, uint64_t id)
 {
-    const struct named_class *cls = id_table_find(&names->classes, id);
+    const struct named_class *cls = names_find_class(names, id);
     put(line, "%s0x%" PRIx64, key, id);
     if (cls && cls->has_name) {
         put_string(line, names, " (", cls->name_id);
         put(line, ")");
     }
+}
+
+/* The two low bits of a primitive type's code are the logarithm of its width. */
+static unsigned primitive_width(enum hprof_type type)
+{
+    return 1u << (type & 3);
 }
 
 static void put_value(struct line *line, enum hprof_type type, uint64_t bits)
@@ -139,7 +81,7 @@ static void put_value(struct line *line, enum hprof_type type, uint64_t bits)
         uint32_t bits;
         float value;
     } narrow = {(uint32_t)bits};
-    unsigned unused_bits = 64 - (8u << (type & 3));
+    unsigned unused_bits = 64 - 8 * primitive_width(type);
     if (type == HPROF_TYPE_OBJECT)
         put(line, "0x%" PRIx64, bits);
     else if (type == HPROF_TYPE_DOUBLE)
@@ -198,7 +140,7 @@ static void describe_root(const struct hprof_root *root, struct line *line)
 static void describe_class(const struct names *names, const struct hprof_record *record,
                            struct line *line)
 {
-    const struct named_class *cls = id_table_find(&names->classes, record->as.class_dump.id);
+    const struct named_class *cls = names_find_class(names, record->as.class_dump.id);
     if (cls && cls->has_name)
         put_string(line, names, "name=", cls->name_id);
     else
@@ -309,14 +251,14 @@ struct values {
 static unsigned width_of(const struct values *values, enum hprof_type type)
 {
     return type == HPROF_TYPE_OBJECT ? hprof_reader_info(values->names->reader)->id_size
-                                     : 1u << (type & 3);
+                                     : primitive_width(type);
 }
 
 static bool emit(struct values *values, const char *role, const uint8_t *at)
 {
-    bool going = values->visit(values->context, role, at, values->line.text);
+    bool more = values->visit(values->context, role, at, values->line.text);
     clear(&values->line);
-    return going;
+    return more;
 }
 
 static bool list_members(struct values *values, const char *role, struct hprof_members members)
@@ -325,6 +267,7 @@ static bool list_members(struct values *values, const char *role, struct hprof_m
     for (const uint8_t *at = members.next; hprof_members_next(&members, &member);
          at = members.next) {
         put(&values->line, "%s", hprof_type_name(member.type));
+        /* The key of a constant pool entry is its index, and not the id of a name. */
         if (members.key_size == 2)
             put(&values->line, " #%" PRIu64, member.name_id);
         else
@@ -355,13 +298,14 @@ static bool list_elements(struct values *values, const char *role, enum hprof_ty
     return true;
 }
 
-/* What no field of a class seen so far explains is listed as bytes. */
+/* Bytes that no field of a known class accounts for are listed as they are. */
 static bool list_fields(struct values *values, const struct hprof_record *record)
 {
     const struct names *names = values->names;
     const uint8_t *at = record->as.object.data, *end = at + record->as.object.count;
-    const struct named_class *cls = id_table_find(&names->classes, record->as.object.class_id);
-    for (unsigned depth = 0; cls && cls->has_fields && at < end && depth < DEPTH_LIMIT; depth++) {
+    const struct named_class *cls = names_find_class(names, record->as.object.class_id);
+    for (unsigned depth = 0; cls && cls->has_fields && at < end && depth < MAX_SUPERCLASSES;
+         depth++) {
         struct hprof_members fields = cls->fields;
         for (struct hprof_member field; hprof_members_next(&fields, &field);) {
             if ((size_t)(end - at) < width_of(values, field.type))
@@ -375,7 +319,7 @@ static bool list_fields(struct values *values, const struct hprof_record *record
                 return false;
             at += width_of(values, field.type);
         }
-        cls = id_table_find(&names->classes, cls->super_id);
+        cls = names_find_class(names, cls->super_id);
     }
     return list_elements(values, "bytes", HPROF_TYPE_BYTE, at, (uint64_t)(end - at));
 }
@@ -386,9 +330,11 @@ bool describe_values(const struct names *names, const struct hprof_record *recor
     struct values values = {.names = names, .visit = visit, .context = context};
     switch (record->kind) {
     case HPROF_RECORD_CLASS_DUMP:
-        return list_members(&values, "constant", record->as.class_dump.constants) &&
-               list_members(&values, "static", record->as.class_dump.statics) &&
-               list_members(&values, "field", record->as.class_dump.fields);
+        if (!list_members(&values, "constant", record->as.class_dump.constants))
+            return false;
+        if (!list_members(&values, "static", record->as.class_dump.statics))
+            return false;
+        return list_members(&values, "field", record->as.class_dump.fields);
     case HPROF_RECORD_INSTANCE_DUMP:
         return list_fields(&values, record);
     case HPROF_RECORD_OBJECT_ARRAY:

@@ -14,9 +14,9 @@
 #include <hprof/heap/sizes.h>
 #include <hprof/writer/raw.h>
 
-#include "hprof-dump/allocate.h"
+#include "common/memory.h"
+#include "common/message.h"
 #include "hprof-dump/parse/span.h"
-#include "hprof-dump/refuse.h"
 #include "hprof-dump/rewrite/rewrite.h"
 
 #define RUN_LIMIT (256 << 10) /* so that a run is still in the cache when it is copied */

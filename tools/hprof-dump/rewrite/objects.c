@@ -67,9 +67,10 @@ static bool invent_zeros(struct stream *stream, const struct hprof_record *recor
 {
     stream->invented += bytes;
     return stream->invented <= INVENTED_LIMIT ||
-           refuse("by offset %llu the dump lacks more than 4 GiB of the values that it declares, "
-                  "which is past the limit of what rewrite fills in",
-                  (unsigned long long)record->offset);
+           report_failure(
+               "by offset %llu the dump lacks more than 4 GiB of the values that it declares, "
+               "which is past the limit of what rewrite fills in",
+               (unsigned long long)record->offset);
 }
 
 static bool reserve_packed(struct stream *stream, uint64_t bytes)
@@ -228,7 +229,7 @@ static bool report_progress(struct job *job, struct stream *stream, uint64_t off
     return hprof_writer_status(job->writer) == HPROF_OK &&
            (settings->progress(settings->context, "writing", offset,
                                hprof_reader_info(job->reader)->bytes) ||
-            refuse("interrupted"));
+            report_failure("interrupted"));
 }
 
 static bool write_record(struct job *job, const struct hprof_record *record, void *context)

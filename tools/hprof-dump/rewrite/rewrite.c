@@ -34,7 +34,8 @@ bool rewrite_open_output(const struct call *call, struct output_file *output)
     if (!isatty(output->fd))
         return true;
     output_file_discard(output);
-    return refuse("a dump is binary and would garble this terminal; redirect it, or name a file");
+    return report_failure(
+        "a dump is binary and would garble this terminal; redirect it, or name a file");
 }
 
 static struct hprof_writer_options writer_options(const struct job *job, struct producer *producer)
@@ -64,9 +65,9 @@ static struct hprof_writer_options writer_options(const struct job *job, struct 
 /* A reader that has closed its pipe needs no telling. */
 static bool refuse_output(const struct output_file *output, int cause, const char *otherwise)
 {
-    return cause != EPIPE &&
-           refuse("cannot write %s: %s", strcmp(output->path, "-") ? output->path : "the output",
-                  cause ? strerror(cause) : otherwise);
+    return cause != EPIPE && report_failure("cannot write %s: %s",
+                                            strcmp(output->path, "-") ? output->path : "the output",
+                                            cause ? strerror(cause) : otherwise);
 }
 
 static bool run_steps(struct job *job, const struct output_file *output)

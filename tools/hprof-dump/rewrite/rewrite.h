@@ -4,7 +4,7 @@
 
 #include <hprof/writer.h>
 
-#include "common/command.h"
+#include "common/call.h"
 #include "common/output_file.h"
 #include "hprof-dump/id_table.h"
 
@@ -29,7 +29,7 @@ struct rewrite_settings {
     {"sizes", OPTION_CHOICE, "real|classic", \
      .help = "instance sizes in CLASS_DUMP: the true ones, or those that HotSpot writes"}, \
     {"redact", OPTION_FLAG, .help = "blank all primitive values and drop unused strings"}, \
-    {"gzip", OPTION_COUNT, "LEVEL", .most = 9, \
+    {"gzip", OPTION_COUNT, "LEVEL", .max = 9, \
      .help = "compress at level 1 to 9, or 0 for not at all (default: 1 where OUT ends in .gz)"}
 /* clang-format on */
 

@@ -139,7 +139,7 @@ static bool add_stand_ins(struct job *job)
 {
     struct stand_ins stand_ins = {.job = job};
     if (hprof_heap_classes(job->heap, NULL, consider_class, &stand_ins) != HPROF_OK)
-        return refuse("%s", hprof_heap_error(job->heap)->message);
+        return report_failure("%s", hprof_heap_error(job->heap)->message);
     uint64_t id = (job->id_size == 4 ? UINT32_MAX : INT64_MAX) - 2 * (uint64_t)HPROF_TYPE_LIMIT;
     for (size_t type = 0; type < HPROF_TYPE_LIMIT && !stand_ins.failed; type++, id += 2)
         stand_ins.failed = !add_stand_in(job, id, stand_ins.unlisted[type]);
@@ -258,7 +258,7 @@ static bool find_producer(struct job *job)
 {
     struct hprof_cursor *cursor = hprof_cursor_open(job->reader);
     if (!cursor)
-        return refuse("out of memory");
+        return report_failure("out of memory");
     const struct hprof_record *first = hprof_cursor_next(cursor);
     struct span text;
     if (first && looks_like_metadata(first, &text) && metadata_is(text, "producer"))

@@ -9,7 +9,7 @@ static bool is_segment(const struct hprof_record *record)
 bool each_top_record(struct job *job, record_fn *visit, void *context)
 {
     struct hprof_cursor *cursor = hprof_cursor_open(job->reader);
-    bool going = cursor || refuse("out of memory");
+    bool going = cursor || report_failure("out of memory");
     for (const struct hprof_record *record; going && (record = hprof_cursor_next(cursor));) {
         if (is_segment(record))
             hprof_cursor_skip_segment(cursor);
@@ -23,7 +23,7 @@ bool each_top_record(struct job *job, record_fn *visit, void *context)
 bool each_heap_record(struct job *job, record_fn *visit, void *context, const bool *enough)
 {
     struct hprof_cursor *cursor = job->cursor = hprof_cursor_open(job->reader);
-    bool going = cursor || refuse("out of memory");
+    bool going = cursor || report_failure("out of memory");
     for (const struct hprof_record *record;
          going && !(enough && *enough) && (record = hprof_cursor_next(cursor));) {
         if (record->dump == job->dump && record->kind != HPROF_RECORD_DEFECT)

@@ -54,12 +54,12 @@ void page_add_cell(struct buffer *out, struct cell cell)
     if (cell.kind == CELL_ABSENT) {
         buffer_puts(out, "null");
     } else if (cell.kind == CELL_TEXT || cell.kind == CELL_ID) {
-        page_add_text(out, cell.kind == CELL_TEXT ? cell.text : spell(cell).text);
+        page_add_text(out, cell.kind == CELL_TEXT ? cell.text : format_cell(cell).text);
     } else {
         buffer_put(out, '[');
-        spell_exactly(out, &cell);
+        format_cell_exact(out, &cell);
         buffer_put(out, ',');
-        escape_json(out, spell(cell).text);
+        escape_json(out, format_cell(cell).text);
         buffer_put(out, ']');
     }
 }
@@ -106,7 +106,14 @@ static void end(struct output *output)
 
 struct page_output page_output_open(size_t budget, bool hide_values)
 {
-    static const struct renderer renderer = {ONLY_MACHINE, begin_table, row, end_table, line, end};
+    static const struct renderer renderer = {
+        .audience = ONLY_MACHINE,
+        .begin_table = begin_table,
+        .row = row,
+        .end_table = end_table,
+        .line = line,
+        .end = end,
+    };
     struct page_output page = {
         .output = {.renderer = &renderer, .fd = -1, .hides_values = hide_values},
         .budget = budget,

@@ -1,21 +1,28 @@
-#include "hprof-dump/capture/figures.h"
+#include "hprof-dump/capture/metrics.h"
 
 #include <fcntl.h>
 #include <hprof/reader.h>
 #include <stdio.h>
 #include <string.h>
 
+#include "common/message.h"
 #include "hprof-dump/parse/nmt.h"
 #include "hprof-dump/parse/perfdata.h"
-#include "hprof-dump/refuse.h"
 
-#define CATEGORY_LIMIT 4096 /* a JVM has some thirty */
+#define CATEGORY_LIMIT 4096 /* A JVM has about thirty categories. */
 #define COMMAND_LIMIT 16384
+#define COUNTER_NAME_LIMIT 128
+#define NANOSECONDS_PER_SECOND 1000000000
+#define FIRST_JDK_WITH_PARTS 22
 
-/* The first prefix that fits decides. */
+/* Wider headers and references make a dump 1.5 to 2 times as large as the heap. */
+#define DUMP_TO_HEAP_RATIO 2
+#define DUMP_MARGIN_BYTES (4 << 20)
+
+/* The counters to record. The first prefix that matches a counter's name selects its group. */
 static const struct {
     const char *prefix, *group;
-} wanted[] = {
+} counter_groups[] = {
     {"sun.threads.cpu_time.gc_", "GC CPU time"},
     {"sun.threads.total_gc_cpu_time", "GC CPU time"},
     {"sun.threads.cpu_time.", "Other CPU time"},
@@ -41,90 +48,97 @@ static struct label label_of(struct span span)
     return label;
 }
 
-static bool has_categories(const struct text *reply)
+static bool has_categories(const struct buffer *reply)
 {
-    struct span rest = text_span(reply);
+    struct span rest = span_of_buffer(reply);
     return nmt_next(&rest, &(struct nmt_category){0});
 }
 
-static bool read_native(struct figures *figures, const struct hotspot *jvm,
-                        const struct patience *patience)
+static bool read_native(struct metrics *metrics, const struct hotspot *jvm,
+                        const struct deadline *deadline)
 {
-    /* JDK 8 counts in nothing finer than kilobytes. */
+    /* JDK 8 rejects scale=1, and reports kilobytes at best. */
     static const char *const commands[] = {"VM.native_memory summary scale=1",
                                            "VM.native_memory summary"};
-    for (size_t i = 0; i < COUNT_OF(commands) && !figures->tracking; i++) {
+    for (size_t i = 0; i < COUNT_OF(commands) && !metrics->tracking; i++) {
         struct attach_request request = {"jcmd", {commands[i]}, "its native memory"};
-        if (!attach_ask(jvm, patience, &request, &figures->native))
+        if (!attach_send(jvm, deadline, &request, &metrics->native))
             return false;
-        if (has_categories(&figures->native))
-            figures->tracking = HPROF_TRACKING_ON;
-        else if (span_contains(text_span(&figures->native), "not enabled"))
-            figures->tracking = HPROF_TRACKING_OFF;
+        if (has_categories(&metrics->native))
+            metrics->tracking = HPROF_TRACKING_ON;
+        else if (span_contains(span_of_buffer(&metrics->native), "not enabled"))
+            metrics->tracking = HPROF_TRACKING_OFF;
     }
     return true;
 }
 
-static bool read_counters(struct figures *figures, struct hotspot *jvm)
+static bool read_counters(struct metrics *metrics, struct hotspot *jvm)
 {
     if (hotspot_examine(jvm) == HOTSPOT_REFUSED)
         return false;
-    figures->perfdata = jvm->perfdata;
-    jvm->perfdata = (struct text){0};
+    metrics->perfdata = jvm->perfdata;
+    jvm->perfdata = (struct buffer){0};
     return true;
 }
 
 static struct cgroup_memory read_cgroup(const struct process *process)
 {
-    struct text membership = {0}, mounts = {0};
+    struct buffer membership = {0}, mounts = {0};
     process_read(process, "cgroup", &membership);
-    text_load(&mounts, open("/proc/self/mountinfo", O_RDONLY | O_CLOEXEC));
-    struct cgroup_memory memory = cgroup_memory(text_span(&membership), text_span(&mounts));
-    text_free(&membership);
-    text_free(&mounts);
+    read_all(&mounts, open("/proc/self/mountinfo", O_RDONLY | O_CLOEXEC));
+    struct cgroup_memory memory =
+        cgroup_memory(span_of_buffer(&membership), span_of_buffer(&mounts));
+    buffer_free(&membership);
+    buffer_free(&mounts);
     return memory;
 }
 
-bool figures_read(struct figures *figures, struct hotspot *jvm, const struct patience *patience)
+bool metrics_read(struct metrics *metrics, struct hotspot *jvm, const struct deadline *deadline)
 {
     struct process_state state;
-    if (!read_native(figures, jvm, patience) || !read_counters(figures, jvm))
+    if (!read_native(metrics, jvm, deadline))
         return false;
-    figures->resident = process_state(&jvm->process, &state) ? state.resident : HPROF_ABSENT;
-    figures->cgroup = read_cgroup(&jvm->process);
-    process_read(&jvm->process, "cmdline", &figures->command);
-    for (size_t i = 0; i < figures->command.length; i++)
-        if (!figures->command.bytes[i])
-            figures->command.bytes[i] = ' ';
+    if (!read_counters(metrics, jvm))
+        return false;
+    metrics->resident = process_state(&jvm->process, &state) ? state.resident : HPROF_ABSENT;
+    metrics->cgroup = read_cgroup(&jvm->process);
+    process_read(&jvm->process, "cmdline", &metrics->command);
+    for (size_t i = 0; i < metrics->command.length; i++)
+        if (!metrics->command.bytes[i])
+            metrics->command.bytes[i] = ' ';
     return true;
 }
 
-/* Wider headers and references make a dump 1.5 to 2 times the heap. Symbols come on top. */
-uint64_t figures_dump_size(const struct figures *figures)
+/* The size of the metaspace stands for that of the symbols, which the dump also holds. */
+uint64_t metrics_dump_size(const struct metrics *metrics)
 {
     struct perf_cursor cursor;
     uint64_t heap = 0, metaspace = 0;
-    perfdata_begin(&cursor, text_span(&figures->perfdata));
+    perfdata_begin(&cursor, span_of_buffer(&metrics->perfdata));
     for (struct perf_entry entry; perfdata_next(&cursor, &entry);) {
         if (span_starts(entry.name, "sun.gc.generation.") && span_ends(entry.name, ".used"))
             heap += (uint64_t)entry.number;
         if (span_equals(entry.name, "sun.gc.metaspace.used"))
             metaspace = (uint64_t)entry.number;
     }
-    if (!heap && figures->resident != HPROF_ABSENT)
-        heap = figures->resident;
-    return 2 * heap + metaspace + (4 << 20);
+    if (!heap && metrics->resident != HPROF_ABSENT)
+        heap = metrics->resident;
+    return DUMP_TO_HEAP_RATIO * heap + metaspace + DUMP_MARGIN_BYTES;
 }
 
-bool figures_dump_has_parts(const struct figures *figures)
+bool metrics_dump_has_parts(const struct metrics *metrics)
 {
     struct perf_entry entry;
     uint64_t version;
-    return !perfdata_find(text_span(&figures->perfdata), "java.property.java.version", &entry) ||
-           !span_take_number(&entry.text, 10, &version) || version >= 22;
+    /* If the version is unknown, it is safer to reserve the space. */
+    if (!perfdata_find(span_of_buffer(&metrics->perfdata), "java.property.java.version", &entry))
+        return true;
+    if (!span_take_number(&entry.text, 10, &version))
+        return true;
+    return version >= FIRST_JDK_WITH_PARTS;
 }
 
-/* Collectors, generations and spaces go by number; a text counter beside them has the name. */
+/* Collectors, generations and spaces are numbered. A text counter beside them has their name. */
 static struct label group_of(struct span perfdata, struct span name, const char *otherwise)
 {
     bool numbered =
@@ -155,52 +169,53 @@ static const char *unit_of(const struct perf_entry *entry, bool ticks_are_nanose
                                                                            : "ticks";
 }
 
-static size_t kind_of(struct span name)
+static size_t group_index_of(struct span name)
 {
-    size_t kind = 0;
-    while (kind < COUNT_OF(wanted) && !span_starts(name, wanted[kind].prefix))
-        kind++;
-    return kind;
+    size_t group = 0;
+    while (group < COUNT_OF(counter_groups) && !span_starts(name, counter_groups[group].prefix))
+        group++;
+    return group;
 }
 
 static void write_counters(struct span perfdata, struct hprof_writer *writer)
 {
     struct perf_entry entry;
-    bool nanoseconds =
-        perfdata_find(perfdata, "sun.os.hrt.frequency", &entry) && entry.number == 1000000000;
-    for (size_t kind = 0; kind < COUNT_OF(wanted); kind++) {
+    bool nanoseconds = perfdata_find(perfdata, "sun.os.hrt.frequency", &entry) &&
+                       entry.number == NANOSECONDS_PER_SECOND;
+    for (size_t group = 0; group < COUNT_OF(counter_groups); group++) {
         struct perf_cursor cursor;
         perfdata_begin(&cursor, perfdata);
         while (perfdata_next(&cursor, &entry)) {
-            if (entry.is_text || entry.name.length > 128 || kind_of(entry.name) != kind)
+            if (entry.is_text || entry.name.length > COUNTER_NAME_LIMIT ||
+                group_index_of(entry.name) != group)
                 continue;
             hprof_write_counter(writer, label_of(entry.name).text, entry.number,
                                 unit_of(&entry, nanoseconds),
-                                group_of(perfdata, entry.name, wanted[kind].group).text);
+                                group_of(perfdata, entry.name, counter_groups[group].group).text);
         }
     }
 }
 
-void figures_write(const struct figures *figures, struct hprof_writer *writer, bool redact)
+void metrics_write(const struct metrics *metrics, struct hprof_writer *writer, bool redact)
 {
     char command[COMMAND_LIMIT];
-    struct span words = span_trim(text_span(&figures->command));
+    struct span words = span_trim(span_of_buffer(&metrics->command));
     hprof_text_decode((const uint8_t *)words.at, words.length, HPROF_ENCODING_UTF8, command,
                       sizeof command);
-    hprof_write_process(writer, figures->resident, figures->cgroup.limit,
-                        redact || !words.length ? NULL : command, figures->tracking);
+    hprof_write_process(writer, metrics->resident, metrics->cgroup.limit,
+                        redact || !words.length ? NULL : command, metrics->tracking);
 
-    struct span reply = text_span(&figures->native);
+    struct span reply = span_of_buffer(&metrics->native);
     struct nmt_category category;
     for (size_t written = 0; written < CATEGORY_LIMIT && nmt_next(&reply, &category); written++)
         hprof_write_native(writer, label_of(category.name).text, category.reserved,
                            category.committed, category.peak);
-    write_counters(text_span(&figures->perfdata), writer);
+    write_counters(span_of_buffer(&metrics->perfdata), writer);
 }
 
-void figures_free(struct figures *figures)
+void metrics_free(struct metrics *metrics)
 {
-    text_free(&figures->perfdata);
-    text_free(&figures->native);
-    text_free(&figures->command);
+    buffer_free(&metrics->perfdata);
+    buffer_free(&metrics->native);
+    buffer_free(&metrics->command);
 }

@@ -1,8 +1,12 @@
-/* Figures as text: rounded for people, exact for programs. */
+#include "common/format.h"
+
 #include <inttypes.h>
 #include <stdio.h>
 
-#include "common/output.h"
+/* An amount from here on would be printed as 1024.0, so it takes the next unit. */
+#define NEXT_UNIT_FROM 1023.95
+/* A smaller share would be printed as 0.0%. */
+#define MIN_PRINTED_SHARE 0.0005
 
 static char *put_decimal(char *out, uint64_t number)
 {
@@ -16,7 +20,8 @@ static char *put_decimal(char *out, uint64_t number)
 
 static char *put_id(char *out, uint64_t id)
 {
-    size_t length = (size_t)(67 - __builtin_clzll(id | 1)) / 4;
+    size_t bits = (size_t)(64 - __builtin_clzll(id | 1));
+    size_t length = (bits + 3) / 4;
     *out++ = '0';
     *out++ = 'x';
     for (size_t i = length; i--; id >>= 4)
@@ -42,14 +47,14 @@ static char *put_size(char *out, uint64_t bytes)
         return stpcpy(put_decimal(out, bytes), " B");
     const char *unit = "KMGTPE";
     double amount = (double)bytes / 1024;
-    for (; unit[1] && amount >= 1023.95; unit++)
+    for (; unit[1] && amount >= NEXT_UNIT_FROM; unit++)
         amount /= 1024;
     return out + sprintf(out, "%.1f %ciB", amount, *unit);
 }
 
 static char *put_percentage(char *out, double share)
 {
-    if (share > 0 && share < 0.0005)
+    if (share > 0 && share < MIN_PRINTED_SHARE)
         return stpcpy(out, "<0.1%");
     return out + sprintf(out, "%.1f%%", share * 100);
 }
@@ -66,10 +71,10 @@ static uint64_t magnitude(int64_t value)
     return value < 0 ? -(uint64_t)value : (uint64_t)value;
 }
 
-struct spelling spell(struct cell cell)
+struct cell_string format_cell(struct cell cell)
 {
-    struct spelling spelling = {""};
-    char *out = spelling.text;
+    struct cell_string string = {""};
+    char *out = string.text;
     switch (cell.kind) {
     case CELL_ABSENT:
     case CELL_TEXT:
@@ -99,12 +104,12 @@ struct spelling spell(struct cell cell)
         stpcpy(out, cell.number ? "yes" : "no");
         break;
     }
-    return spelling;
+    return string;
 }
 
-void spell_exactly(struct buffer *buffer, const struct cell *cell)
+void format_cell_exact(struct buffer *buffer, const struct cell *cell)
 {
-    char *out = buffer_room(buffer, sizeof(struct spelling));
+    char *out = buffer_room(buffer, sizeof(struct cell_string));
     switch (cell->kind) {
     case CELL_ABSENT:
     case CELL_TEXT:

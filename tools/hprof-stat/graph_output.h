@@ -47,7 +47,7 @@ static inline void note_unreachable(const struct call *call, uint64_t id)
     output_note(call->output,
                 "%s is unreachable: no root leads to it, so it is garbage that the "
                 "collector has not freed yet.",
-                spell(cell_id(id)).text);
+                format_cell(cell_id(id)).text);
 }
 
 #endif

@@ -1,0 +1,16 @@
+/* One line on a terminal that shows the progress of long work. */
+#ifndef TOOLS_COMMON_PROGRESS_H
+#define TOOLS_COMMON_PROGRESS_H
+
+#include <stdbool.h>
+#include <stdint.h>
+
+/*
+ * An hprof_progress_fn that needs no context. After the first second it keeps the line up to date,
+ * if standard error is a terminal. With a `total` of 0 it shows the phase and the elapsed time.
+ */
+bool progress_show(void *unused, const char *phase, uint64_t done, uint64_t total);
+/* Erases the line. Messages and tables call this themselves. It is safe in a signal handler. */
+void progress_clear(void);
+
+#endif

@@ -1,0 +1,16 @@
+/* The options that several commands take. */
+#ifndef TOOLS_COMMON_SHARED_OPTIONS_H
+#define TOOLS_COMMON_SHARED_OPTIONS_H
+
+#include "common/command.h"
+
+struct shared_option {
+    unsigned group;      /* One of enum shared_options, or 0 if every command takes the option. */
+    bool repeat_in_hint; /* The next command needs the option too, so hints repeat it. */
+    struct option_spec spec;
+};
+
+/* The list ends with an option that has no name. */
+extern const struct shared_option shared_options[];
+
+#endif
