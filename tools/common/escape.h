@@ -18,6 +18,11 @@ void escape_json(struct buffer *out, const char *text);
 /* Appends the text as one word of a shell command. */
 void escape_shell(struct buffer *out, const char *text);
 
+static inline bool is_utf8_continuation(char byte)
+{
+    return (byte & 0xc0) == 0x80;
+}
+
 /* These measure escaped text in the columns of a terminal. */
 size_t text_width(const char *text);
 /* Returns how many leading bytes fit into `width` columns. */

@@ -1,4 +1,11 @@
-/* The commands of hprof-stat. Each is defined in the file of its name. */
+/*
+ * The commands of hprof-stat. common/tool.h explains how a command runs.
+ *
+ * Each command is defined in the file of its name, and is one entry in the list in main.c. It does
+ * no analysis of its own: it passes a query to the library, and its visitor turns each result into
+ * a row of cells. The overview, `summary` and `report` also run other commands, with
+ * call_command().
+ */
 #ifndef TOOLS_HPROF_STAT_COMMANDS_H
 #define TOOLS_HPROF_STAT_COMMANDS_H
 
@@ -22,9 +29,5 @@ extern const struct command counters_command;
 extern const struct command diff_command;
 extern const struct command report_command;
 extern const struct command verify_command;
-
-/* The table of verify, which summary shows too. */
-void begin_defects(struct call *call, const char *title);
-bool add_defect(void *output, const struct hprof_defect *defect);
 
 #endif

@@ -1,35 +1,42 @@
-/* hprof-stat counters: what the runtime counted. */
+/* hprof-stat counters lists the counters that the runtime recorded with the dump. */
 #include <stdio.h>
 #include <string.h>
 
 #include "hprof-stat/commands.h"
 
-static struct cell_string in_words(const struct hprof_counter_row *row)
+#define NANOSECONDS_PER_MILLISECOND 1e6
+#define NANOSECONDS_PER_SECOND 1e9
+
+static struct cell_string format_with_unit(const struct hprof_counter_row *row)
 {
-    struct cell_string words = {""};
+    struct cell_string formatted = {""};
     double value = (double)row->value;
     if (row->value <= 0 || !row->unit)
-        return words;
+        return formatted;
     if (!strcmp(row->unit, "bytes"))
         return format_cell(cell_bytes((uint64_t)row->value));
-    if (!strcmp(row->unit, "nanoseconds"))
-        snprintf(words.text, sizeof words.text, value < 1e9 ? "%.2f ms" : "%.2f s",
-                 value / (value < 1e9 ? 1e6 : 1e9));
-    return words;
+    if (strcmp(row->unit, "nanoseconds") != 0)
+        return formatted;
+    if (value < NANOSECONDS_PER_SECOND)
+        snprintf(formatted.text, sizeof formatted.text, "%.2f ms",
+                 value / NANOSECONDS_PER_MILLISECOND);
+    else
+        snprintf(formatted.text, sizeof formatted.text, "%.2f s", value / NANOSECONDS_PER_SECOND);
+    return formatted;
 }
 
 static bool add_row(void *output, const struct hprof_counter_row *row)
 {
-    struct cell_string words = in_words(row);
+    struct cell_string formatted = format_with_unit(row);
     return OUTPUT_ROW(output, cell_text(row->name), cell_integer(row->value), cell_text(row->unit),
-                      cell_text(words.text), cell_text(row->group));
+                      cell_text(formatted.text), cell_text(row->group));
 }
 
 static enum exit_status run(struct call *call)
 {
     static const struct column columns[] = {
         {.name = "name"},  {.name = "value"},
-        {.name = "unit"},  {.name = "that is", .audience = ONLY_TEXT},
+        {.name = "unit"},  {.name = "that is", .title = "rounded", .audience = ONLY_TEXT},
         {.name = "group"},
     };
     struct hprof_heap *heap = call_heap(call, 0);
@@ -41,17 +48,17 @@ static enum exit_status run(struct call *call)
                                           "FILE` records those of a JVM.",
                                  .limit = call->limit,
                                  COLUMNS(columns)});
-    call_hint(call, "to see what is off the heap", "native", NULL);
+    call_hint(call, "to see the memory outside the heap", "native", NULL);
     return call_check(heap, hprof_heap_counters(heap, add_row, call->output));
 }
 
 const struct command counters_command = {
     .name = "counters",
     .operands = "FILE",
-    .summary = "what the runtime counted",
-    .details =
-        "Lists the counters that were recorded with the dump, under the runtime's own names: "
-        "for a JVM, its collections, spaces and GC CPU time from just before the pause.",
+    .summary = "list the counters that the runtime recorded",
+    .details = "Lists the counters that were recorded with the dump, under the runtime's own "
+               "names. For a JVM, they describe its collections, spaces and GC CPU time just "
+               "before the dump was taken.",
     .example = "counters app.hprof",
     .uses = USES_TABLES | USES_READER | USES_SCAN,
     .run = run,

@@ -1,4 +1,4 @@
-/* hprof-stat diff: what grew from one dump to another. */
+/* hprof-stat diff shows what grew between two dumps. */
 #include <stdlib.h>
 #include <string.h>
 
@@ -13,8 +13,8 @@ struct diff {
 };
 
 struct budget {
-    uint64_t bytes; /* HPROF_ABSENT for none */
-    double percent; /* negative for none */
+    uint64_t bytes; /* HPROF_ABSENT if it was not given as a size. */
+    double percent; /* Negative if it was not given as a percentage. */
 };
 
 static int64_t delta(uint64_t before, uint64_t after)
@@ -68,7 +68,7 @@ static enum hprof_status list_classes(struct diff *diff)
     return hprof_heap_diff(diff->before, diff->after, &query, add_class, diff);
 }
 
-static bool add_figure(struct output *output, const struct hprof_figure_change *row, bool bytes)
+static bool add_metric(struct output *output, const struct hprof_figure_change *row, bool bytes)
 {
     bool both = row->has_before && row->has_after;
     if (both ? row->before == row->after : output_is_text(output))
@@ -86,18 +86,18 @@ static bool add_figure(struct output *output, const struct hprof_figure_change *
 
 static bool add_native(void *output, const struct hprof_figure_change *row)
 {
-    return add_figure(output, row, true);
+    return add_metric(output, row, true);
 }
 
 static bool add_counter(void *output, const struct hprof_figure_change *row)
 {
-    return add_figure(output, row, false);
+    return add_metric(output, row, false);
 }
 
 static enum hprof_status add_resident(struct diff *diff)
 {
     const struct hprof_process_summary *before, *after;
-    /* What fails for the older dump fails again below, where its error is passed on. */
+    /* An error in the older dump recurs in the comparison that follows, which reports it. */
     if (hprof_heap_process(diff->before, &before))
         return HPROF_OK;
     enum hprof_status status = hprof_heap_process(diff->after, &after);
@@ -108,7 +108,7 @@ static enum hprof_status add_resident(struct diff *diff)
     return status;
 }
 
-static enum hprof_status list_figures(struct diff *diff)
+static enum hprof_status list_metrics(struct diff *diff)
 {
     static const struct column native[] = {
         {"category", .last = true},        {"committed_delta", .title = "committed"},
@@ -126,12 +126,14 @@ static enum hprof_status list_figures(struct diff *diff)
     output_table(call->output,
                  &(struct table){"native", "Native memory", COLUMNS(native), .limit = call->limit});
     enum hprof_status status = add_resident(diff);
-    if (!status)
-        status = hprof_heap_diff_native(diff->before, diff->after, add_native, call->output);
+    if (status)
+        return status;
+    status = hprof_heap_diff_native(diff->before, diff->after, add_native, call->output);
+    if (status)
+        return status;
     output_table(call->output,
                  &(struct table){"counters", "Counters", COLUMNS(counters), .limit = call->limit});
-    return status ? status
-                  : hprof_heap_diff_counters(diff->before, diff->after, add_counter, call->output);
+    return hprof_heap_diff_counters(diff->before, diff->after, add_counter, call->output);
 }
 
 static void note_layouts(const struct diff *diff)
@@ -151,8 +153,10 @@ static bool parse_budget(const char *text, struct budget *budget)
         return true;
     char *end;
     *budget = (struct budget){HPROF_ABSENT, strtod(text, &end)};
-    return end > text && end == text + strspn(text, "0123456789.") &&
-           !strcmp(end + strspn(end, " "), "%");
+    /* strtod() also accepts signs, exponents and "inf", which a percentage may not have. */
+    if (end == text || end != text + strspn(text, "0123456789."))
+        return false;
+    return !strcmp(end + strspn(end, " "), "%");
 }
 
 static bool exceeds(const char *what, struct cell growth, struct cell budget)
@@ -183,16 +187,20 @@ static enum exit_status run(struct call *call)
 {
     struct budget budget;
     if (!parse_budget(option_text(call, "budget"), &budget))
-        return fail_usage("--budget takes a size such as 10M or a share such as 5%%, not '%s'",
+        return fail_usage("--budget takes a size such as 10M or a percentage such as 5%%, not '%s'",
                           option_text(call, "budget"));
     if (!strcmp(call->operands[0], "-") && !strcmp(call->operands[1], "-"))
         return fail_usage("only one of the dumps can come from standard input");
     struct diff diff = {.call = call};
-    if (!(diff.before = call_heap(call, 0)) || !(diff.after = call_heap(call, 1)))
+    diff.before = call_heap(call, 0);
+    if (!diff.before)
+        return EXIT_FAILED;
+    diff.after = call_heap(call, 1);
+    if (!diff.after)
         return EXIT_FAILED;
     enum hprof_status status = list_classes(&diff);
     if (!status && !option_given(call, "class"))
-        status = list_figures(&diff);
+        status = list_metrics(&diff);
     if (status)
         return call_check(diff.after, status);
     note_layouts(&diff);
@@ -207,20 +215,21 @@ static enum exit_status run(struct call *call)
 const struct command diff_command = {
     .name = "diff",
     .operands = "OLD NEW",
-    .summary = "what grew from one dump to another",
-    .details = "Lists the classes that changed, most growth first, then native memory and "
-               "counters. Classes meet by name, less the numbers and addresses in those of lambdas "
-               "and other generated classes. A budget is for the net growth of all classes, or of "
-               "those that --class picks; past it, the exit status is 4.",
+    .summary = "show what grew between two dumps",
+    .details =
+        "Lists the classes that changed, with the largest growth first, and then native memory and "
+        "counters. Classes are matched by name, ignoring the numbers and addresses in the names of "
+        "lambdas and other generated classes. A budget limits the net growth of all classes, or of "
+        "those that --class selects. If it is exceeded, the exit status is 4.",
     .example = "diff monday.hprof friday.hprof --budget 10M",
     .uses = USES_TABLES | USES_CLASS | USES_HEAP,
     .options =
         (const struct option_spec[]){
-            {"retained", OPTION_FLAG, .help = "add and sort by the growth in retained size"},
+            {"retained", OPTION_FLAG, .help = "show and sort by the growth in retained size"},
             {"budget", OPTION_TEXT, "SIZE",
-             .help = "exit 4 if the shallow size grew by more, such as 10M or 5%"},
+             .help = "exit 4 if the shallow size grew by more than SIZE, such as 10M or 5%"},
             {"count-budget", OPTION_COUNT, "N",
-             .help = "exit 4 if the number of objects grew by more"},
+             .help = "exit 4 if the object count grew by more than N"},
             {0},
         },
     .default_limit = 25,

@@ -1,11 +1,10 @@
-/* What the commands that follow references share. */
-#ifndef TOOLS_HPROF_STAT_OWNERS_H
-#define TOOLS_HPROF_STAT_OWNERS_H
+/* The limits and cells that `leaks`, `path`, `show` and `tree` share. */
+#ifndef TOOLS_HPROF_STAT_GRAPH_OUTPUT_H
+#define TOOLS_HPROF_STAT_GRAPH_OUTPUT_H
 
-#include "common/buffer.h"
-#include "hprof-stat/commands.h"
+#include "common/call.h"
 
-/* The default limit of CSV and JSON, where there may be a row for each object of the heap. */
+/* The default limit for CSV and JSON, in commands that could print a row for every object. */
 #define MACHINE_LIMIT 1000
 
 static inline uint64_t bounded_limit(const struct call *call)
@@ -21,7 +20,9 @@ static inline struct hprof_query bounded_query(const struct call *call)
     return query;
 }
 
-/* A step's reference; text also says where it is weak. Valid until `text` changes. */
+/*
+ * Returns a step's reference. Text also marks a weak one. The cell is valid until `text` changes.
+ */
 static inline struct cell cell_via(const struct call *call, const struct hprof_step *step,
                                    struct buffer *text)
 {
@@ -32,7 +33,7 @@ static inline struct cell cell_via(const struct call *call, const struct hprof_s
     return cell_marked(cell_text(buffer_text(text)), true);
 }
 
-/* For text: "via: class label", of which the first and last may be NULL. */
+/* Returns "via: class label" for the text format. `via` and `label` may be NULL. */
 static inline struct cell cell_outline(const char *via, const char *name, const char *label,
                                        struct buffer *text)
 {

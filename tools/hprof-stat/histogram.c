@@ -1,4 +1,4 @@
-/* hprof-stat histogram: what fills the heap, by class. */
+/* hprof-stat histogram counts the objects and bytes of each class. */
 #include "hprof-stat/commands.h"
 
 struct histogram {
@@ -43,7 +43,7 @@ static enum exit_status run(struct call *call)
         return EXIT_FAILED;
     struct hprof_query query = call_query(call);
     query.retained = option_given(call, "retained");
-    query.limit = 0; /* the table applies it, so that the total is of all rows */
+    query.limit = 0; /* The table applies the limit, so that its total covers all rows. */
 
     struct histogram histogram = {call->output, hprof_heap_summary(heap)->bytes, NULL};
     begin_table(call, query.retained);
@@ -60,15 +60,17 @@ static enum exit_status run(struct call *call)
 const struct command histogram_command = {
     .name = "histogram",
     .operands = "FILE",
-    .summary = "what fills the heap, by class",
-    .details = "Counts every object, reachable or not. A size is recorded by the dump's writer, "
-               "measured from addresses, or modelled from the declared fields.",
+    .summary = "count the objects and bytes of each class",
+    .details =
+        "Counts every object, whether or not it is reachable. Each size is either recorded by the "
+        "dump's writer, measured from addresses, or modelled from the declared fields.",
     .example = "histogram app.hprof --retained --class 'com.shop.*'",
     .uses = USES_TABLES | USES_CLASS | USES_HEAP,
     .options =
         (const struct option_spec[]){
             {"retained", OPTION_FLAG,
-             .help = "add and sort by what each class's instances retain, a lower bound"},
+             .help =
+                 "also show a lower bound of what each class's instances retain, and sort by it"},
             {0},
         },
     .default_limit = 25,

@@ -1,9 +1,9 @@
-/* hprof-stat layout: where the bytes go, in one instance or in the heap, and in another VM. */
+/* hprof-stat layout breaks down the bytes of an instance or of the heap, also for another VM. */
 #include <stdio.h>
 
 #include "hprof-stat/commands.h"
 
-struct report {
+struct listing {
     struct call *call;
     struct hprof_heap *heap;
     enum hprof_status status;
@@ -13,7 +13,7 @@ struct report {
 
 static const char *const offset_sources[] = {"recorded", "inferred", "guessed"};
 
-/* Text gives each class a table under its name; CSV and JSON have one table for all. */
+/* Text has a separate table for each class. CSV and JSON have one table for all classes. */
 static void begin_parts(struct output *output)
 {
     static const struct column columns[] = {
@@ -45,8 +45,8 @@ static const char *label_of(const struct hprof_part *part)
 
 static bool add_part(void *context, const struct hprof_part *part)
 {
-    struct report *report = context;
-    struct output *output = report->call->output;
+    struct listing *listing = context;
+    struct output *output = listing->call->output;
     const char *label = label_of(part);
     char explained[512];
     bool inherited = part->declared_by && part->declared_by != part->cls;
@@ -55,8 +55,8 @@ static bool add_part(void *context, const struct hprof_part *part)
                  part->kind == HPROF_PART_INJECTED ? "added by the VM" : part->declared_by->name);
         label = explained;
     }
-    report->inferred |= part->source == HPROF_OFFSET_INFERRED;
-    report->guessed |= part->source == HPROF_OFFSET_GUESSED;
+    listing->inferred |= part->source == HPROF_OFFSET_INFERRED;
+    listing->guessed |= part->source == HPROF_OFFSET_GUESSED;
     return OUTPUT_ROW(output, cell_text(part->cls->name), cell_integer((int64_t)part->offset),
                       cell_integer((int64_t)part->size),
                       cell_marked(cell_text(label), part->kind >= HPROF_PART_GAP),
@@ -68,8 +68,8 @@ static bool add_part(void *context, const struct hprof_part *part)
 
 static bool add_instance(void *context, const struct hprof_class *cls)
 {
-    struct report *report = context;
-    struct output *output = report->call->output;
+    struct listing *listing = context;
+    struct output *output = listing->call->output;
     if (output_is_text(output)) {
         if (cls->element_type)
             output_heading(output, "%s", cls->name);
@@ -81,8 +81,8 @@ static bool add_instance(void *context, const struct hprof_class *cls)
                     format_cell(cell_bytes(cls->shallow)).text);
         begin_parts(output);
     }
-    report->status = hprof_heap_parts(report->heap, cls, add_part, report);
-    return report->status == HPROF_OK && !output_failed(output);
+    listing->status = hprof_heap_parts(listing->heap, cls, add_part, listing);
+    return listing->status == HPROF_OK && !output_failed(output);
 }
 
 static bool count_class(void *context, const struct hprof_class *cls)
@@ -92,30 +92,30 @@ static bool count_class(void *context, const struct hprof_class *cls)
     return true;
 }
 
-static enum hprof_status show_instances(struct report *report)
+static enum hprof_status show_instances(struct listing *listing)
 {
-    struct output *output = report->call->output;
-    struct hprof_query query = call_query(report->call), all = query;
+    struct output *output = listing->call->output;
+    struct hprof_query query = call_query(listing->call), all = query;
     uint64_t matches = 0;
     all.limit = 0;
-    enum hprof_status status = hprof_heap_classes(report->heap, &all, count_class, &matches);
+    enum hprof_status status = hprof_heap_classes(listing->heap, &all, count_class, &matches);
     if (status != HPROF_OK)
         return status;
     if (!output_is_text(output))
         begin_parts(output);
-    status = hprof_heap_classes(report->heap, &query, add_instance, report);
+    status = hprof_heap_classes(listing->heap, &query, add_instance, listing);
     if (query.limit && matches > query.limit)
         output_note(output, "%s more classes match; --limit 0 shows all.",
                     format_cell(cell_count(matches - query.limit)).text);
-    if (report->guessed)
+    if (listing->guessed)
         output_note(output, "Guessed offsets are one arrangement that gives this size: a dump does "
                             "not say which fields are contended, nor where unexplained bytes lie.");
-    else if (report->inferred && output_is_text(output))
+    else if (listing->inferred && output_is_text(output))
         output_note(output, "A dump holds no offsets: inferred ones follow from the VM's rules.");
-    return status != HPROF_OK ? status : report->status;
+    return status != HPROF_OK ? status : listing->status;
 }
 
-static void add_heap_ledger(struct report *report, const struct hprof_ledger_row *sum)
+static void add_heap_ledger(struct listing *listing, const struct hprof_ledger_row *sum)
 {
     static const struct column columns[] = {
         {.name = "part"}, {"bytes", .total = true}, {"share", .total = true}};
@@ -124,37 +124,37 @@ static void add_heap_ledger(struct report *report, const struct hprof_ledger_row
         {"lost", .total = true},      {"gaps", .total = true},  {"contended", .total = true},
         {"alignment", .total = true},
     };
-    struct output *output = report->call->output;
+    struct output *output = listing->call->output;
     output_table(
         output, &(struct table){.name = "ledger", .title = "Where the bytes go", COLUMNS(columns)});
     for (unsigned kind = 0; kind < sum->kinds; kind++)
         OUTPUT_ROW(output, cell_text(hprof_part_kind_name(kind)), cell_bytes(sum->bytes[kind]),
                    cell_share(sum->bytes[kind], sum->total));
     output_table(output, &(struct table){.name = "padding",
-                                         .title = "Classes that lose most to padding",
+                                         .title = "Classes that lose the most bytes to padding",
                                          .empty = "None.",
                                          COLUMNS(class_columns),
-                                         .limit = report->call->limit});
+                                         .limit = listing->call->limit});
 }
 
 static bool add_ledger_row(void *context, const struct hprof_ledger_row *row)
 {
-    struct report *report = context;
+    struct listing *listing = context;
     if (!row->cls) {
-        add_heap_ledger(report, row);
+        add_heap_ledger(listing, row);
         return true;
     }
     if (!row->lost)
         return false;
-    if (!report->first && !row->cls->element_type)
-        report->first = row->cls;
+    if (!listing->first && !row->cls->element_type)
+        listing->first = row->cls;
     return OUTPUT_ROW(
-        report->call->output, cell_text(row->cls->name), cell_count(row->cls->count),
+        listing->call->output, cell_text(row->cls->name), cell_count(row->cls->count),
         cell_bytes(row->total), cell_bytes(row->lost), cell_bytes(row->bytes[HPROF_PART_GAP]),
         cell_bytes(row->bytes[HPROF_PART_CONTENDED]), cell_bytes(row->bytes[HPROF_PART_ALIGNMENT]));
 }
 
-/* Only JDK 24 and later have compact headers, so their rules come with them. */
+/* Only JDK 24 and later have compact headers, so this also selects the newest field rules. */
 #define COMPACT_HEADERS .header = 8, .field_rules = HPROF_FIELD_RULES_JDK25
 
 static bool keep_sum(void *context, const struct hprof_forecast_row *row)
@@ -163,13 +163,13 @@ static bool keep_sum(void *context, const struct hprof_forecast_row *row)
     return false;
 }
 
-/* The usual questions, as far as the dumped VM does not already run that way. */
-static enum hprof_status show_scenarios(struct report *report)
+/* Forecasts the common changes of layout, except for those that the dumped VM already has. */
+static enum hprof_status show_scenarios(struct listing *listing)
 {
     static const struct column columns[] = {{"scenario", .title = "what if"},
                                             {.name = "bytes"},
                                             {.name = "delta"},
-                                            {"share", .title = "of now"}};
+                                            {"share", .title = "of current"}};
     static const struct {
         const char *name;
         struct hprof_vm_layout change;
@@ -178,7 +178,7 @@ static enum hprof_status show_scenarios(struct report *report)
         {"--if-reference-size 4", {.reference = 4}}, {"--if-alignment 8", {.alignment = 8}},
         {"--if-alignment 16", {.alignment = 16}},
     };
-    const struct hprof_vm_layout *vm = hprof_heap_layout(report->heap);
+    const struct hprof_vm_layout *vm = hprof_heap_layout(listing->heap);
     bool begun = false;
     for (size_t i = 0; i < COUNT_OF(scenarios); i++) {
         struct hprof_vm_layout change = scenarios[i].change;
@@ -187,28 +187,29 @@ static enum hprof_status show_scenarios(struct report *report)
         if (change.header == vm->header || change.reference == vm->reference ||
             change.alignment == vm->alignment)
             continue;
-        enum hprof_status status = hprof_heap_forecast(report->heap, &change, NULL, keep_sum, &sum);
+        enum hprof_status status =
+            hprof_heap_forecast(listing->heap, &change, NULL, keep_sum, &sum);
         if (status != HPROF_OK)
             return status == HPROF_ERROR_UNSUPPORTED ? HPROF_OK : status;
         if (!begun)
-            output_table(report->call->output,
+            output_table(listing->call->output,
                          &(struct table){.name = "scenarios",
                                          .title = "The same heap in another VM",
                                          COLUMNS(columns)});
         begun = true;
-        OUTPUT_ROW(report->call->output, cell_text(scenarios[i].name), cell_bytes(sum.then),
+        OUTPUT_ROW(listing->call->output, cell_text(scenarios[i].name), cell_bytes(sum.then),
                    cell_bytes_delta((int64_t)(sum.then - sum.now)), cell_share(sum.then, sum.now));
     }
     return HPROF_OK;
 }
 
-static enum hprof_status show_ledger(struct report *report)
+static enum hprof_status show_ledger(struct listing *listing)
 {
-    enum hprof_status status = hprof_heap_ledger(report->heap, NULL, add_ledger_row, report);
-    if (report->first)
-        call_hint(report->call, "to see the holes in an instance", "layout", "--class",
-                  report->first->name, NULL);
-    return status != HPROF_OK ? status : show_scenarios(report);
+    enum hprof_status status = hprof_heap_ledger(listing->heap, NULL, add_ledger_row, listing);
+    if (listing->first)
+        call_hint(listing->call, "to see the fields and gaps of an instance", "layout", "--class",
+                  listing->first->name, NULL);
+    return status != HPROF_OK ? status : show_scenarios(listing);
 }
 
 static bool add_forecast_row(void *context, const struct hprof_forecast_row *row)
@@ -217,7 +218,7 @@ static bool add_forecast_row(void *context, const struct hprof_forecast_row *row
         {"class", .last = true},     {"count", .total = true}, {"shallow", .total = true},
         {"forecast", .total = true}, {"delta", .total = true},
     };
-    const struct call *call = ((struct report *)context)->call;
+    const struct call *call = ((struct listing *)context)->call;
     if (row->cls)
         return OUTPUT_ROW(call->output, cell_text(row->cls->name), cell_count(row->cls->count),
                           cell_bytes(row->now), cell_bytes(row->then),
@@ -252,33 +253,34 @@ static enum exit_status run(struct call *call)
     struct hprof_vm_layout change = {0};
     if (read_change(call, &change) != EXIT_DONE)
         return EXIT_USAGE;
-    struct report report = {.call = call, .heap = call_heap(call, 0)};
-    if (!report.heap)
+    struct listing listing = {.call = call, .heap = call_heap(call, 0)};
+    if (!listing.heap)
         return EXIT_FAILED;
     struct hprof_query query = call_query(call);
-    query.limit = 0; /* the table applies it, so that the total is of all rows */
+    query.limit = 0; /* The table applies the limit, so that its total covers all rows. */
     call_hint(call, "to see what else could be saved", "waste", NULL);
     if (change.header || change.reference || change.alignment)
-        return call_check(report.heap, hprof_heap_forecast(report.heap, &change, &query,
-                                                           add_forecast_row, &report));
-    return call_check(report.heap,
-                      query.class_glob ? show_instances(&report) : show_ledger(&report));
+        return call_check(listing.heap, hprof_heap_forecast(listing.heap, &change, &query,
+                                                            add_forecast_row, &listing));
+    return call_check(listing.heap,
+                      query.class_glob ? show_instances(&listing) : show_ledger(&listing));
 }
 
 const struct command layout_command = {
     .name = "layout",
     .operands = "FILE",
-    .summary = "where the bytes go: headers, fields and padding",
-    .details = "Alone, a ledger of the whole heap and the classes that lose most to padding. With "
-               "--class, each field and hole of an instance. With any of the --if options, which "
-               "may be combined, what the same objects would take in such a VM, by class.",
+    .summary = "break the bytes down into headers, fields and padding",
+    .details = "Without options, breaks down the whole heap and lists the classes that lose the "
+               "most bytes to padding. With --class, lists each field and gap of an instance. The "
+               "--if options, which may be combined, forecast what the objects of each class would "
+               "occupy in another VM.",
     .example = "layout app.hprof --class java.util.HashMap",
     .uses = USES_TABLES | USES_CLASS | USES_READER | USES_SCAN,
     .options =
         (const struct option_spec[]){
             {"if-compact-headers", OPTION_FLAG, .help = "forecast -XX:+UseCompactObjectHeaders"},
             {"if-reference-size", OPTION_SIZE, "4|8",
-             "forecast this width: 8 is a heap past 32 GB, or ZGC", .min = 4, .max = 8},
+             "forecast this reference size; ZGC and heaps over 32 GB use 8", .min = 4, .max = 8},
             {"if-alignment", OPTION_SIZE, "BYTES", "forecast -XX:ObjectAlignmentInBytes", .min = 8,
              .max = 256},
             {0},

@@ -1,10 +1,11 @@
-/* hprof-stat leaks: what holds an outsized share of the heap, and by which path. */
+/* hprof-stat leaks lists the leak suspects, each with the path that keeps it alive. */
+#include "hprof-stat/commands.h"
 #include "hprof-stat/graph_output.h"
 
 #define CONTENTS_IN_TEXT 5
 
-/* Rows of a table that comes later. A cell of text has the offset of its string. */
-struct held_rows {
+/* The rows of a table that is printed later. A text cell stores its offset in `strings`. */
+struct deferred_rows {
     struct buffer cells, strings;
 };
 
@@ -13,7 +14,7 @@ struct listing {
     uint64_t reachable, count;
     uint64_t first_id;
     const struct hprof_class *first_group;
-    struct held_rows contents, steps;
+    struct deferred_rows contents, steps;
     struct buffer text;
 };
 
@@ -42,7 +43,7 @@ static const struct column step_columns[] = {
     {.name = "via"},     {"label", .values = true}, {.name = "retained"}, {.name = "as_class"},
 };
 
-static void hold_row(struct held_rows *rows, const struct cell *cells, size_t count)
+static void defer_row(struct deferred_rows *rows, const struct cell *cells, size_t count)
 {
     for (size_t i = 0; i < count; i++) {
         struct cell cell = cells[i];
@@ -54,7 +55,8 @@ static void hold_row(struct held_rows *rows, const struct cell *cells, size_t co
     }
 }
 
-static void release_rows(struct output *output, const struct table *table, struct held_rows *rows)
+static void print_deferred_rows(struct output *output, const struct table *table,
+                                struct deferred_rows *rows)
 {
     struct cell *cells = (struct cell *)rows->cells.bytes;
     size_t count = rows->cells.length / sizeof *cells;
@@ -68,14 +70,15 @@ static void release_rows(struct output *output, const struct table *table, struc
     buffer_free(&rows->strings);
 }
 
-static void hold_details(struct listing *listing, const struct hprof_suspect *suspect, size_t most)
+static void defer_details(struct listing *listing, const struct hprof_suspect *suspect,
+                          size_t max_contents)
 {
     struct cell number = cell_count(listing->count);
-    for (size_t i = 0; i < suspect->content_count && i < most; i++) {
+    for (size_t i = 0; i < suspect->content_count && i < max_contents; i++) {
         const struct hprof_portion *portion = suspect->contents[i];
         struct cell cells[] = {number, cell_text(portion->cls->name), cell_count(portion->count),
                                cell_bytes(portion->shallow)};
-        hold_row(&listing->contents, cells, COUNT_OF(cells));
+        defer_row(&listing->contents, cells, COUNT_OF(cells));
     }
     for (size_t i = 0; i < suspect->step_count; i++) {
         const struct hprof_step *step = suspect->steps[i];
@@ -88,7 +91,7 @@ static void hold_details(struct listing *listing, const struct hprof_suspect *su
                                cell_text(step->label),
                                cell_bytes(object->retained),
                                cell_as_class(object)};
-        hold_row(&listing->steps, cells, COUNT_OF(cells));
+        defer_row(&listing->steps, cells, COUNT_OF(cells));
     }
 }
 
@@ -106,7 +109,7 @@ static bool add_row(void *context, const struct hprof_suspect *suspect)
     struct listing *listing = context;
     const struct hprof_object *object = suspect->object;
     count_suspect(listing, suspect);
-    hold_details(listing, suspect, SIZE_MAX);
+    defer_details(listing, suspect, SIZE_MAX);
     return OUTPUT_ROW(listing->call->output, cell_id(object->id), cell_text(object->cls->name),
                       cell_bytes(suspect->retained), cell_marked(cell_text(suspect->path), true),
                       cell_share(suspect->retained, listing->reachable), cell_count(suspect->count),
@@ -130,7 +133,7 @@ static bool print_suspect(void *context, const struct hprof_suspect *suspect)
     static const struct column columns[] = {{.name = "key"}, {"value", .wrap = true}};
     struct listing *listing = context;
     struct output *output = listing->call->output;
-    const struct hprof_step *pile = suspect->steps[suspect->step_count - 1];
+    const struct hprof_step *accumulation_point = suspect->steps[suspect->step_count - 1];
     count_suspect(listing, suspect);
     output_heading(output, "Suspect %s, %s: %s", format_cell(cell_count(listing->count)).text,
                    format_cell(cell_bytes(suspect->retained)).text, suspect->description);
@@ -138,12 +141,14 @@ static bool print_suspect(void *context, const struct hprof_suspect *suspect)
                  &(struct table){COLUMNS(columns), .audience = ONLY_TEXT, .headerless = true});
     OUTPUT_ROW(output, cell_text("path"), cell_marked(cell_text(suspect->path), true));
     if (suspect->kind != HPROF_SUSPECT_LOADERS)
-        print_object(listing, "piles up in", pile->object, pile->label);
-    if (suspect->kind == HPROF_SUSPECT_LOADERS || suspect->object->id != pile->object->id)
+        print_object(listing, "accumulates in", accumulation_point->object,
+                     accumulation_point->label);
+    if (suspect->kind == HPROF_SUSPECT_LOADERS ||
+        suspect->object->id != accumulation_point->object->id)
         print_object(listing, roles[suspect->kind], suspect->object, NULL);
-    hold_details(listing, suspect, CONTENTS_IN_TEXT);
-    release_rows(output, &(struct table){COLUMNS(content_columns), .audience = ONLY_TEXT},
-                 &listing->contents);
+    defer_details(listing, suspect, CONTENTS_IN_TEXT);
+    print_deferred_rows(output, &(struct table){COLUMNS(content_columns), .audience = ONLY_TEXT},
+                        &listing->contents);
     return !output_failed(output);
 }
 
@@ -151,7 +156,7 @@ static void hint(const struct listing *listing, bool brief)
 {
     struct call *call = listing->call;
     if (!listing->count)
-        call_hint(call, "to see who owns the memory all the same", "tree", NULL);
+        call_hint(call, "to see who owns the memory", "tree", NULL);
     else if (brief)
         call_hint(call, "to see what the suspects are made of", "leaks", NULL);
     else if (listing->first_group)
@@ -164,7 +169,7 @@ static void hint(const struct listing *listing, bool brief)
 
 static enum exit_status run(struct call *call)
 {
-    static const char none[] = "No suspects: nothing holds an outsized share of the heap.";
+    static const char none[] = "No suspects: nothing retains an unusually large share of the heap.";
     struct hprof_heap *heap = call_heap(call, 0);
     const struct hprof_reachability *reachability;
     if (!heap)
@@ -181,12 +186,13 @@ static enum exit_status run(struct call *call)
     status = hprof_heap_leaks(heap, &query, as_table ? add_row : print_suspect, &listing);
     if (!as_table && !status && !listing.count)
         output_line(call->output, "%s", none);
-    release_rows(call->output,
-                 &(struct table){"contents", COLUMNS(content_columns), .audience = ONLY_MACHINE},
-                 &listing.contents);
-    release_rows(call->output,
-                 &(struct table){"steps", COLUMNS(step_columns), .audience = ONLY_MACHINE},
-                 &listing.steps);
+    print_deferred_rows(
+        call->output,
+        &(struct table){"contents", COLUMNS(content_columns), .audience = ONLY_MACHINE},
+        &listing.contents);
+    print_deferred_rows(call->output,
+                        &(struct table){"steps", COLUMNS(step_columns), .audience = ONLY_MACHINE},
+                        &listing.steps);
     buffer_free(&listing.text);
     hint(&listing, brief);
     return call_check(heap, status);
@@ -195,16 +201,17 @@ static enum exit_status run(struct call *call)
 const struct command leaks_command = {
     .name = "leaks",
     .operands = "FILE",
-    .summary = "the suspects: what holds an outsized share, and by which path",
-    .details = "Finds single objects and groups that hold a tenth of the reachable heap or more, "
-               "and class loaders that repeat one another's classes. Each path starts at what "
-               "lasts longest, such as a static field, and ends where the memory piles up. One "
-               "dump cannot tell a leak from a large cache; 'diff' shows what grows.",
+    .summary = "find the leak suspects and what keeps them alive",
+    .details =
+        "Finds single objects and groups that retain at least a tenth of the reachable heap, and "
+        "class loaders that load the same classes repeatedly. Each path starts at the "
+        "longest-lived holder, such as a static field, and ends at the accumulation point. One "
+        "dump cannot distinguish a leak from a large cache, so use 'diff' to see what grows.",
     .example = "leaks app.hprof",
     .uses = USES_TABLES | USES_HEAP,
     .options =
         (const struct option_spec[]){
-            {"brief", OPTION_FLAG, .help = "one line for each suspect"},
+            {"brief", OPTION_FLAG, .help = "print one line for each suspect"},
             {0},
         },
     .default_limit = 10,

@@ -13,8 +13,7 @@ int main(int argc, char **argv)
 {
     static const struct tool tool = {
         .name = "hprof-stat",
-        .summary =
-            "answer questions about an HPROF heap dump, plain or gzipped; - is standard input",
+        .summary = "Analyze an HPROF heap dump. FILE may be gzipped, and - means standard input.",
         .commands = commands,
         .command_count = COUNT_OF(commands),
         .fallback = &overview_command,

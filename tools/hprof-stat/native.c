@@ -1,4 +1,4 @@
-/* hprof-stat native: what is off the heap. */
+/* hprof-stat native shows the memory outside the heap. */
 #include "hprof-stat/commands.h"
 
 struct listing {
@@ -8,15 +8,15 @@ struct listing {
     uint64_t buffers;
 };
 
-static void add_figure(struct output *output, const char *name, const char *kind, uint64_t reserved,
-                       uint64_t committed)
+static void add_total(struct output *output, const char *name, const char *kind, uint64_t reserved,
+                      uint64_t committed)
 {
     if (reserved != HPROF_ABSENT || committed != HPROF_ABSENT)
         OUTPUT_ROW(output, cell_marked(cell_text(name), true), cell_bytes(reserved),
                    cell_bytes(committed), cell_absent(), cell_absent(), cell_text(kind));
 }
 
-/* They come between the categories and the buffers, which are no part of the sum. */
+/* The totals follow the categories and precede the buffers, which they do not include. */
 static void add_totals_once(struct listing *listing)
 {
     const struct hprof_process_summary *process = listing->process;
@@ -24,10 +24,10 @@ static void add_totals_once(struct listing *listing)
     if (listing->has_totals)
         return;
     listing->has_totals = true;
-    add_figure(output, "Total", "total", process->reserved, process->committed);
-    add_figure(output, "Unaccounted", "process", HPROF_ABSENT, process->unaccounted);
-    add_figure(output, "Resident", "process", HPROF_ABSENT, process->resident);
-    add_figure(output, "Limit", "process", process->limit, HPROF_ABSENT);
+    add_total(output, "Total", "total", process->reserved, process->committed);
+    add_total(output, "Unaccounted", "process", HPROF_ABSENT, process->unaccounted);
+    add_total(output, "Resident", "process", HPROF_ABSENT, process->resident);
+    add_total(output, "Limit", "process", process->limit, HPROF_ABSENT);
 }
 
 static bool add_row(void *context, const struct hprof_native_row *row)
@@ -59,8 +59,9 @@ static void add_notes(const struct listing *listing)
                             "Other (JDK 8: Internal), and mapped ones not at all.");
     if (process->resident != HPROF_ABSENT && process->committed != HPROF_ABSENT &&
         process->unaccounted == HPROF_ABSENT)
-        output_note(output, "More is committed than resident, so some was never touched or is "
-                            "swapped out, and untracked memory cannot be told from it.");
+        output_note(output,
+                    "More memory is committed than resident, so some of it was never touched or is "
+                    "swapped out. The amount of untracked memory therefore cannot be estimated.");
     if (process->redacted && listing->buffers)
         output_note(output, "The dump is redacted, so the sizes of its buffers are unknown.");
 }
@@ -98,24 +99,26 @@ static enum exit_status run(struct call *call)
     };
     struct listing listing = {.call = call};
     struct hprof_heap *heap = call_heap(call, 0);
-    if (!heap || call_check(heap, hprof_heap_process(heap, &listing.process)))
+    if (!heap)
+        return EXIT_FAILED;
+    if (call_check(heap, hprof_heap_process(heap, &listing.process)))
         return EXIT_FAILED;
     output_table(call->output, &(struct table){.name = "native", COLUMNS(columns)});
     if (call_check(heap, hprof_heap_native(heap, add_row, &listing)))
         return EXIT_FAILED;
     add_totals_once(&listing);
     add_notes(&listing);
-    call_hint(call, "to see what the runtime counted", "counters", NULL);
+    call_hint(call, "to see the runtime's counters", "counters", NULL);
     return list_owners(call, heap);
 }
 
 const struct command native_command = {
     .name = "native",
     .operands = "FILE",
-    .summary = "what is off the heap: native memory and buffers",
-    .details = "Lists the JVM's native memory by category, where `hprof-dump capture` recorded it, "
-               "and what of the resident size nothing accounts for. In any dump it finds the "
-               "direct and mapped buffers, and their owners.",
+    .summary = "show the native memory and buffers outside the heap",
+    .details = "Lists the JVM's native memory by category if `hprof-dump capture` recorded it, and "
+               "the part of the resident size that no category accounts for. In any dump, it also "
+               "finds the direct and mapped buffers and their owners.",
     .example = "native app.hprof",
     .uses = USES_TABLES | USES_HEAP,
     .default_limit = 10,

@@ -1,4 +1,4 @@
-/* hprof-stat objects: the reachable objects that retain most. */
+/* hprof-stat objects lists the reachable objects that retain the most memory. */
 #include "hprof-stat/commands.h"
 
 static const struct column columns[] = {
@@ -41,7 +41,7 @@ static enum exit_status run(struct call *call)
         &(struct table){.name = "objects", COLUMNS(columns), .empty = "No reachable objects."});
     enum hprof_status status = hprof_heap_objects(heap, &query, add_object, &listing);
     if (listing.first_id)
-        call_hint(call, "to see what the largest holds", "tree",
+        call_hint(call, "to see what the largest object retains", "tree",
                   format_cell(cell_id(listing.first_id)).text, NULL);
     return call_check(heap, status);
 }
@@ -49,10 +49,11 @@ static enum exit_status run(struct call *call)
 const struct command objects_command = {
     .name = "objects",
     .operands = "FILE",
-    .summary = "which objects retain most",
-    .details = "Lists reachable objects, largest first. An object retains itself and all that "
-               "would be freed with it, so an owner's figure includes those of what it owns. CSV "
-               "and JSON add each object's immediate dominator, where 0x0 is the virtual root.",
+    .summary = "list the objects that retain the most memory",
+    .details =
+        "Lists reachable objects, largest first. An object retains itself and everything that "
+        "would be freed with it, so an owner's retained size includes those of the objects that it "
+        "owns. CSV and JSON add each object's immediate dominator, where 0x0 is the virtual root.",
     .example = "objects app.hprof --class java.util.HashMap --limit 10",
     .uses = USES_TABLES | USES_CLASS | USES_HEAP,
     .default_limit = 25,

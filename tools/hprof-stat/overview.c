@@ -1,4 +1,4 @@
-/* hprof-stat FILE: one screen with the summary, the top classes and the suspects. */
+/* hprof-stat FILE prints one screen with a summary, the largest classes and the leak suspects. */
 #include "common/buffer.h"
 #include "hprof-stat/commands.h"
 
@@ -7,7 +7,7 @@ struct overview {
     struct buffer text;
 };
 
-/* Adds the text so far as a line of the summary, if there is any. */
+/* Adds the collected text as a line of the summary, unless it is empty. */
 static void add_line(struct overview *overview, const char *key, bool marked)
 {
     if (overview->text.length)
@@ -28,7 +28,7 @@ static bool add_out_of_memory(void *context, const struct hprof_thread *thread)
     struct overview *overview = context;
     if (!thread->out_of_memory)
         return true;
-    /* The innermost frame is only the mark. */
+    /* The innermost frame only marks the OutOfMemoryError. The next one made the allocation. */
     const struct hprof_stack_frame *frame = thread->frames->next;
     buffer_printf(&overview->text, "in thread %s", thread->name ? thread->name : "(unnamed)");
     if (frame && frame->class_name && frame->method)
@@ -48,13 +48,14 @@ static void add_summary(struct overview *overview, const struct hprof_heap *heap
     buffer_printf(&overview->text, "%s from %s%s%s",
                   format_cell(cell_bytes(hprof_reader_info(hprof_heap_reader(heap))->bytes)).text,
                   summary->producer, process->redacted ? ", redacted" : "",
-                  summary->damaged ? ", damaged: all figures are of what is left" : "");
+                  summary->damaged ? ", damaged: all numbers describe only what is left" : "");
     add_line(overview, "Dump", summary->damaged);
     buffer_printf(&overview->text, "%s in %s objects of %s classes",
                   format_cell(cell_bytes(summary->bytes)).text,
                   format_cell(cell_count(summary->objects)).text,
                   format_cell(cell_count(summary->classes)).text);
-    if (!summary->roots_inferred) /* they are made to reach everything */
+    /* Inferred roots are chosen to reach every object, so nothing would be unreachable. */
+    if (!summary->roots_inferred)
         add_bytes(overview, graph->unreachable_bytes, "unreachable");
     add_line(overview, "Heap", false);
     add_bytes(overview, process->resident, "resident");
@@ -63,13 +64,14 @@ static void add_summary(struct overview *overview, const struct hprof_heap *heap
     add_line(overview, "Process", false);
 }
 
-/* The command `summary` would take the whole screen. */
+/* Prints a short summary, because the `summary` command would fill the whole screen. */
 static enum exit_status print_summary(struct call *call, struct hprof_heap *heap)
 {
     const struct hprof_reachability *graph;
     const struct hprof_process_summary *process;
-    if (call_check(heap, hprof_heap_reachability(heap, &graph)) ||
-        call_check(heap, hprof_heap_process(heap, &process)))
+    if (call_check(heap, hprof_heap_reachability(heap, &graph)))
+        return EXIT_FAILED;
+    if (call_check(heap, hprof_heap_process(heap, &process)))
         return EXIT_FAILED;
     struct overview overview = {.output = call->output};
     struct hprof_query query = {sizeof query, .no_values = true};
@@ -92,14 +94,15 @@ static enum exit_status run(struct call *call)
         return status;
     output_heading(call->output, "Largest classes");
     status = call_command(call, &histogram_command, WORDS("--limit", limit.text));
-    return status ? status
-                  : call_command(call, &leaks_command, WORDS("--brief", "--limit", limit.text));
+    if (status)
+        return status;
+    return call_command(call, &leaks_command, WORDS("--brief", "--limit", limit.text));
 }
 
 const struct command overview_command = {
     .name = "overview",
     .operands = "FILE",
-    .summary = "one screen with the summary, the top classes and the suspects",
+    .summary = "show a summary, the largest classes and the suspects",
     .example = "app.hprof",
     .uses = USES_TABLES | USES_HEAP,
     .default_limit = 6,

@@ -1,4 +1,5 @@
-/* hprof-stat path: why an object, or all objects of some classes, are alive. */
+/* hprof-stat path shows why an object, or all objects of some classes, are alive. */
+#include "hprof-stat/commands.h"
 #include "hprof-stat/graph_output.h"
 
 struct listing {
@@ -9,10 +10,16 @@ struct listing {
     struct buffer via, text;
 };
 
+/* A row that stands for skipped steps has only one cell, in the column "path". */
+enum {
+    PATH_COLUMN = 7,
+    COLUMN_COUNT = 14,
+};
+
 static void begin_table(const struct call *call, bool merged)
 {
     enum audience single = merged ? ONLY_MACHINE : EVERYWHERE;
-    const struct column columns[] = {
+    const struct column columns[COLUMN_COUNT] = {
         {"depth", .audience = single},
         {.name = "id"},
         {"class", .audience = ONLY_MACHINE},
@@ -20,7 +27,7 @@ static void begin_table(const struct call *call, bool merged)
         {"count", .audience = merged ? EVERYWHERE : NOWHERE},
         {"objects", .title = "through", .audience = merged ? EVERYWHERE : NOWHERE},
         {"retained", .audience = merged ? NOWHERE : EVERYWHERE},
-        {"path", .audience = ONLY_TEXT, .wrap = !merged},
+        [PATH_COLUMN] = {"path", .audience = ONLY_TEXT, .wrap = !merged},
         {"label", .audience = ONLY_MACHINE, .values = true},
         {"weakness", .audience = ONLY_MACHINE},
         {"root", .audience = ONLY_MACHINE},
@@ -33,10 +40,10 @@ static void begin_table(const struct call *call, bool merged)
 
 static void add_gap(struct listing *listing, uint64_t skipped)
 {
-    struct cell cells[14] = {0};
+    struct cell cells[COLUMN_COUNT] = {0};
     listing->text.length = 0;
     buffer_printf(&listing->text, "(%s more)", format_cell(cell_count(skipped)).text);
-    cells[7] = cell_text(buffer_text(&listing->text));
+    cells[PATH_COLUMN] = cell_text(buffer_text(&listing->text));
     output_row(listing->call->output, cells, COUNT_OF(cells));
 }
 
@@ -63,7 +70,7 @@ static bool add_step(void *context, const struct hprof_step *step)
         cell_text(step->thread), cell_text(step->frame), cell_as_class(object));
 }
 
-static void conclude_path(const struct listing *listing, uint64_t id)
+static void add_path_notes(const struct listing *listing, uint64_t id)
 {
     struct output *output = listing->call->output;
     if (!listing->rows)
@@ -78,16 +85,16 @@ static void conclude_path(const struct listing *listing, uint64_t id)
               format_cell(cell_id(id)).text, NULL);
 }
 
-static void conclude_merged(const struct listing *listing, const char *glob)
+static void add_merged_notes(const struct listing *listing, const char *glob)
 {
     struct call *call = listing->call;
     if (!listing->rows)
         output_note(call->output, "No object of %s is reachable.", glob);
     if (listing->weakness)
-        output_note(call->output, "There is no strong path to those below a %s reference.",
+        output_note(call->output, "There is no strong path to the objects below a %s reference.",
                     listing->weakness);
     if (listing->rows)
-        call_hint(call, "to see what is freed if they all go", "retained", "--class", glob, NULL);
+        call_hint(call, "to see what would be freed with them", "retained", "--class", glob, NULL);
     else
         call_hint(call, "to count the unreachable ones", "histogram", "--class", glob, NULL);
 }
@@ -109,9 +116,9 @@ static enum exit_status run(struct call *call)
                                    ? hprof_heap_merged_paths(heap, &query, add_step, &listing)
                                    : hprof_heap_path(heap, id, &query, add_step, &listing);
     if (!status && listing.merged)
-        conclude_merged(&listing, query.class_glob);
+        add_merged_notes(&listing, query.class_glob);
     else if (!status)
-        conclude_path(&listing, id);
+        add_path_notes(&listing, id);
     buffer_free(&listing.via);
     buffer_free(&listing.text);
     return call_check(heap, status);
@@ -120,10 +127,11 @@ static enum exit_status run(struct call *call)
 const struct command path_command = {
     .name = "path",
     .operands = "FILE [ID]",
-    .summary = "why an object is alive: the shortest path from a root",
-    .details = "Follows strong references where it can, and says so where it cannot. With --class "
-               "in place of an id, merges the paths to all such objects: a row counts those that "
-               "are reached through it.",
+    .summary = "show the shortest path from a root to an object",
+    .details =
+        "Shows why an object is alive. The path follows strong references, and a note says so if "
+        "there is no such path. With --class instead of an id, the paths to all matching objects "
+        "are merged, and each row counts the objects that are reached through it.",
     .example = "path app.hprof --class com.shop.Cart",
     .uses = USES_TABLES | USES_CLASS | USES_HEAP,
     .default_limit = 30,

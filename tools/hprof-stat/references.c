@@ -1,4 +1,4 @@
-/* hprof-stat references: soft, weak, final and phantom references, and the finalizer backlog. */
+/* hprof-stat references sums up soft, weak, final and phantom references, and finalizers. */
 #include "hprof-stat/commands.h"
 
 static const struct column kind_columns[] = {
@@ -70,10 +70,11 @@ static enum exit_status run(struct call *call)
 const struct command references_command = {
     .name = "references",
     .operands = "FILE",
-    .summary = "soft, weak, final and phantom references",
-    .details = "A kind holds alone what would be freed if its references, and no others, were "
-               "cleared. It keeps what no stronger kind reaches. A second table has the objects "
-               "that only wait for their finalizer, by class.",
+    .summary = "sum up the soft, weak, final and phantom references",
+    .details =
+        "For each kind of reference, 'held alone' is what would be freed if only the references of "
+        "that kind were cleared, and 'kept' is what they reach and no stronger kind does. A second "
+        "table counts the objects that are only waiting for their finalizer, by class.",
     .example = "references app.hprof",
     .uses = USES_TABLES | USES_HEAP,
     .default_limit = 25,

@@ -1,5 +1,5 @@
 /*
- * hprof-stat report: the answers of the other commands, as the data of one page. The page's
+ * hprof-stat report runs other commands and embeds their answers in one HTML page. The page's
  * template, style and script are in report/.
  */
 #include <sys/stat.h>
@@ -17,7 +17,7 @@ static const unsigned char template[] = {
 #include "report_page.inc"
     0};
 
-/* The budgets leave the template and the warnings room within 5 MB. */
+/* The budgets add up to less than 5 MB, with room left for the template and the warnings. */
 static const struct section {
     const struct command *command;
     size_t kilobytes;
@@ -50,7 +50,7 @@ static enum exit_status add_answer(struct buffer *page, const struct call *call,
     return status;
 }
 
-/* A ticket's readers have no use for the folder, which may say more than was meant. */
+/* The page omits the dump's folder, whose name may reveal more than the sender intends. */
 static const char *file_name(const char *path)
 {
     const char *slash = strrchr(path, '/');
@@ -59,7 +59,7 @@ static const char *file_name(const char *path)
 
 struct warnings {
     struct buffer *page;
-    size_t prefix; /* the dump's path, in front of each */
+    size_t prefix; /* The length of the dump's path, with which each warning begins. */
     bool any;
 };
 
@@ -72,7 +72,7 @@ static void add_warning(void *context, const char *text)
     page_add_text(warnings->page, text + warnings->prefix);
 }
 
-/* `Report` in base.js. */
+/* Appends the JSON that base.js describes as the type `Report`. */
 static bool add_data(struct buffer *page, struct call *call, struct hprof_heap *heap)
 {
     const char *path = call->operands[0];
@@ -95,29 +95,38 @@ static bool add_data(struct buffer *page, struct call *call, struct hprof_heap *
     return true;
 }
 
-static bool write_page(struct call *call, struct output_file *file)
+static bool build_page(struct buffer *page, struct call *call)
 {
     struct hprof_heap *heap = call_heap(call, 0);
+    if (!heap)
+        return false;
     const char *mark = strstr((const char *)template, DATA_MARK);
-    struct buffer page = {0};
-    buffer_add(&page, template, (size_t)(mark - (const char *)template));
-    bool written = heap && add_data(&page, call, heap);
-    buffer_puts(&page, mark + strlen(DATA_MARK));
+    buffer_add(page, template, (size_t)(mark - (const char *)template));
+    if (!add_data(page, call, heap))
+        return false;
+    buffer_puts(page, mark + strlen(DATA_MARK));
+    return true;
+}
+
+static bool publish_page(const struct buffer *page, struct output_file *file)
+{
     progress_clear();
-    written =
-        written && output_file_write(file, page.bytes, page.length) && output_file_publish(file);
-    if (written && !file->stream)
+    if (!output_file_write(file, page->bytes, page->length))
+        return false;
+    if (!output_file_publish(file))
+        return false;
+    if (!file->stream)
         inform("wrote %s (%s); open it in a browser", file->path,
-               format_cell(cell_bytes(page.length)).text);
-    buffer_free(&page);
-    return written;
+               format_cell(cell_bytes(page->length)).text);
+    return true;
 }
 
 static bool is_same_file(const char *a, const char *b)
 {
     struct stat first, second;
-    return !stat(a, &first) && !stat(b, &second) && S_ISREG(first.st_mode) &&
-           first.st_dev == second.st_dev && first.st_ino == second.st_ino;
+    if (stat(a, &first) != 0 || stat(b, &second) != 0)
+        return false;
+    return S_ISREG(first.st_mode) && first.st_dev == second.st_dev && first.st_ino == second.st_ino;
 }
 
 static enum exit_status run(struct call *call)
@@ -126,8 +135,11 @@ static enum exit_status run(struct call *call)
     if (is_same_file(path, call->operands[0]))
         return fail("%s is the dump itself; name another file for the page", path);
     struct output_file file;
-    bool written =
-        output_file_open(&file, path, option_given(call, "force")) && write_page(call, &file);
+    if (!output_file_open(&file, path, option_given(call, "force")))
+        return EXIT_FAILED;
+    struct buffer page = {0};
+    bool written = build_page(&page, call) && publish_page(&page, &file);
+    buffer_free(&page);
     output_file_discard(&file);
     return written ? EXIT_DONE : EXIT_FAILED;
 }
@@ -135,9 +147,10 @@ static enum exit_status run(struct call *call)
 const struct command report_command = {
     .name = "report",
     .operands = "FILE",
-    .summary = "all of it, as one page to attach to a ticket",
-    .details = "The page has the suspects, the dominator tree, the histogram, threads, waste, the "
-               "ledger, native memory and counters. It is under 5 MB and needs no network.",
+    .summary = "write a self-contained HTML report",
+    .details = "The page shows the leak suspects, the dominator tree, the histogram, threads, "
+               "waste, the heap's layout, native memory and counters. It is smaller than 5 MB and "
+               "needs no network, so it can be attached to a ticket.",
     .example = "report app.hprof -o app.html --no-values",
     .uses = USES_HEAP | USES_OUTPUT,
     .options =

@@ -1,4 +1,4 @@
-/* hprof-stat retained: what is freed if all objects of some classes go. */
+/* hprof-stat retained lists the retained set of all objects of some classes. */
 #include "hprof-stat/commands.h"
 
 static const struct column columns[] = {
@@ -13,7 +13,7 @@ struct listing {
     uint64_t heap_bytes;
 };
 
-static bool add_portion(void *context, const struct hprof_portion *portion)
+static bool add_class(void *context, const struct hprof_portion *portion)
 {
     const struct listing *listing = context;
     return OUTPUT_ROW(listing->output, cell_text(portion->cls->name), cell_count(portion->count),
@@ -29,22 +29,22 @@ static enum exit_status run(struct call *call)
     struct hprof_heap *heap = call_heap(call, 0);
     if (!heap)
         return EXIT_FAILED;
-    query.limit = 0; /* the table applies it, so that the total is of all rows */
+    query.limit = 0; /* The table applies the limit, so that its total covers all rows. */
     struct listing listing = {call->output, hprof_heap_summary(heap)->bytes};
     output_table(call->output, &(struct table){.name = "retained",
                                                COLUMNS(columns),
                                                .empty = "No such object is reachable.",
                                                .limit = call->limit});
     call_hint(call, "to see what keeps them alive", "path", "--class", query.class_glob, NULL);
-    return call_check(heap, hprof_heap_retained(heap, &query, add_portion, &listing));
+    return call_check(heap, hprof_heap_retained(heap, &query, add_class, &listing));
 }
 
 const struct command retained_command = {
     .name = "retained",
     .operands = "FILE",
-    .summary = "what is freed if all objects of some classes go",
-    .details = "Needs --class. The set is exact: it includes what the objects only hold together, "
-               "which the sum of their retained sizes leaves out.",
+    .summary = "show what would be freed with some classes' objects",
+    .details = "This command needs --class. The retained set is exact. It includes what the "
+               "objects only retain together, which the sum of their retained sizes leaves out.",
     .example = "retained app.hprof --class 'com.shop.Session'",
     .uses = USES_TABLES | USES_CLASS | USES_HEAP,
     .default_limit = 25,

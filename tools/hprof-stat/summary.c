@@ -1,10 +1,11 @@
-/* hprof-stat summary: who wrote the dump, how its VM lays out objects, its totals and damage. */
+/* hprof-stat summary describes a dump's producer, its VM's layout, its totals and any damage. */
 #include <stdio.h>
 #include <time.h>
 
 #include "hprof-stat/commands.h"
+#include "hprof-stat/defects.h"
 
-#define LATEST_TIME_MS UINT64_C(253402300799999) /* the end of the year 9999 */
+#define LATEST_TIME_MS UINT64_C(253402300799999) /* This is the end of the year 9999. */
 
 static const struct column columns[] = {
     {"section", .audience = ONLY_TEXT},
@@ -15,7 +16,7 @@ static const struct column columns[] = {
 
 struct summary {
     struct output *output;
-    const char *section; /* goes beside the next line of text */
+    const char *section; /* The heading that text prints beside the next row. */
 };
 
 static bool add_with_evidence(struct summary *summary, const char *key, struct cell value,
@@ -33,7 +34,7 @@ static void add(struct summary *summary, const char *key, struct cell value)
     add_with_evidence(summary, key, value, NULL);
 }
 
-/* People need to be told only of what is not as usual. */
+/* The text format shows such a row only if its value is unusual. */
 static void add_if_unusual(struct summary *summary, const char *key, struct cell value,
                            bool unusual)
 {
@@ -43,12 +44,13 @@ static void add_if_unusual(struct summary *summary, const char *key, struct cell
 
 static void add_time(struct summary *summary, uint64_t time_ms)
 {
-    char text[32];
+    char text[32] = "";
     struct tm parts;
     time_t seconds = (time_t)(time_ms / 1000);
-    bool known = time_ms && time_ms <= LATEST_TIME_MS && gmtime_r(&seconds, &parts) &&
-                 strftime(text, sizeof text, "%Y-%m-%dT%H:%M:%SZ", &parts);
-    add(summary, "time", cell_text(known ? text : NULL));
+    bool plausible = time_ms && time_ms <= LATEST_TIME_MS;
+    if (plausible && gmtime_r(&seconds, &parts))
+        strftime(text, sizeof text, "%Y-%m-%dT%H:%M:%SZ", &parts);
+    add(summary, "time", cell_text(*text ? text : NULL));
 }
 
 static void add_file(struct summary *summary, const struct hprof_heap *heap, bool redacted)
@@ -129,7 +131,7 @@ static bool add_android_heap(void *summary, const struct hprof_android_heap *hea
     return true;
 }
 
-/* What the dump's writer recorded beside the heap, as the commands for it show it. */
+/* Adds the native memory and counters that the dump records, by running their commands. */
 static enum exit_status add_recorded(struct call *call, bool native, bool counters)
 {
     struct cell_string limit = format_cell(cell_count(call->limit));
@@ -151,9 +153,13 @@ static enum exit_status run(struct call *call)
     const struct hprof_process_summary *process;
     uint64_t counters = 0;
     bool quick = option_given(call, "quick");
-    if (!heap || (!quick && call_check(heap, hprof_heap_reachability(heap, &graph))) ||
-        call_check(heap, hprof_heap_process(heap, &process)) ||
-        call_check(heap, hprof_heap_counters(heap, count_counter, &counters)))
+    if (!heap)
+        return EXIT_FAILED;
+    if (!quick && call_check(heap, hprof_heap_reachability(heap, &graph)))
+        return EXIT_FAILED;
+    if (call_check(heap, hprof_heap_process(heap, &process)))
+        return EXIT_FAILED;
+    if (call_check(heap, hprof_heap_counters(heap, count_counter, &counters)))
         return EXIT_FAILED;
 
     struct summary summary = {.output = call->output};
@@ -180,14 +186,14 @@ static enum exit_status run(struct call *call)
 const struct command summary_command = {
     .name = "summary",
     .operands = "FILE",
-    .summary = "producer, layout and its evidence, totals, damage",
-    .details = "A dangling reference or root names an object that is not in the dump; a few are "
-               "normal. --limit applies to the lists under the figures.",
+    .summary = "describe the dump's producer, layout, totals and damage",
+    .details = "A dangling reference or root names an object that is not in the dump. A few of "
+               "them are normal. --limit applies to the tables that follow the summary.",
     .example = "summary app.hprof",
     .uses = USES_TABLES | USES_HEAP,
     .options =
         (const struct option_spec[]){
-            {"quick", OPTION_FLAG, .help = "only the figures that need no object graph"},
+            {"quick", OPTION_FLAG, .help = "show only what does not need the object graph"},
             {0},
         },
     .default_limit = 10,

@@ -1,16 +1,17 @@
-/* hprof-stat threads: stacks, and what each thread and frame holds. */
+/* hprof-stat threads lists the threads, their stacks, and the objects that each frame holds. */
 #include <fnmatch.h>
 
 #include "common/buffer.h"
 #include "hprof-stat/commands.h"
 
-#define OBJECTS_SHOWN 8 /* for each frame, where text is limited */
+#define MAX_OBJECTS_PER_FRAME 8 /* This applies to text, unless the limit is 0. */
+#define NATIVE_METHOD_LINE (-3) /* HPROF's line number for a native method. */
 
 struct listing {
     struct call *call;
     struct hprof_heap *heap;
-    uint64_t id;         /* of the one thread that is wanted, or 0 */
-    const char *pattern; /* or NULL */
+    uint64_t id;         /* The id of the one thread to show, or 0. */
+    const char *pattern; /* The value of --name, or NULL. */
     hprof_thread_fn *add;
     uint64_t matched, last_detailed;
     uint64_t hint_id;
@@ -26,11 +27,6 @@ static uint64_t id_of(const struct hprof_object *object)
 static uint64_t retained_by(const struct hprof_object *object)
 {
     return object ? object->retained : HPROF_ABSENT;
-}
-
-static struct cell cell_number(uint64_t number)
-{
-    return number == HPROF_ABSENT ? cell_absent() : cell_integer((int64_t)number);
 }
 
 static const char *shown_name(const struct hprof_thread *thread)
@@ -73,25 +69,25 @@ static bool add_thread(void *context, const struct hprof_thread *thread)
                       cell_count(thread->frame_count), cell_marked(cell_text(notes), oom),
                       cell_flag(oom), cell_flag(thread->is_virtual),
                       thread->daemon == HPROF_ABSENT ? cell_absent() : cell_flag(thread->daemon),
-                      cell_number(thread->priority),
+                      cell_integer_or_absent(thread->priority),
                       cell_text(thread->object ? thread->object->cls->name : NULL),
-                      cell_number(thread->serial));
+                      cell_integer_or_absent(thread->serial));
 }
 
 /* ---- Stacks, as text ---- */
 
 static void print_frame(struct listing *listing, const struct hprof_stack_frame *frame)
 {
-    struct buffer *place = &listing->text;
-    place->length = 0;
-    buffer_puts(place, frame->line == -3 ? "Native Method"
-                       : frame->file     ? frame->file
-                                         : "Unknown Source");
+    struct buffer *location = &listing->text;
+    location->length = 0;
+    buffer_puts(location, frame->line == NATIVE_METHOD_LINE ? "Native Method"
+                          : frame->file                     ? frame->file
+                                                            : "Unknown Source");
     if (frame->line > 0)
-        buffer_printf(place, ":%d", frame->line);
+        buffer_printf(location, ":%d", frame->line);
     output_line(listing->call->output, "  at %s%s%s(%s)",
                 frame->class_name ? frame->class_name : "", frame->class_name ? "." : "",
-                frame->method ? frame->method : "?", buffer_text(place));
+                frame->method ? frame->method : "?", buffer_text(location));
 }
 
 static void print_object(struct listing *listing, const struct hprof_object *object,
@@ -104,12 +100,12 @@ static void print_object(struct listing *listing, const struct hprof_object *obj
                 label ? " " : "", label ? label : "");
 }
 
-/* That a thread's frames hold the thread tells nothing. `heading` may be null. */
+/* The thread's own object is left out, because its frames always hold it. `heading` may be NULL. */
 static void print_objects(struct listing *listing, const struct hprof_thread *thread,
                           const struct hprof_stack_object *held, const char *heading)
 {
     struct output *output = listing->call->output;
-    uint64_t count = 0, shown = listing->call->limit ? OBJECTS_SHOWN : UINT64_MAX;
+    uint64_t count = 0, shown = listing->call->limit ? MAX_OBJECTS_PER_FRAME : UINT64_MAX;
     for (; held; held = held->next) {
         if (held->object->id == id_of(thread->object))
             continue;
@@ -164,11 +160,11 @@ static bool add_frames(void *context, const struct hprof_thread *thread)
     struct output *output = ((struct listing *)context)->call->output;
     uint64_t depth = 0;
     for (const struct hprof_stack_frame *frame = thread->frames; frame; frame = frame->next)
-        OUTPUT_ROW(output, cell_id(id_of(thread->object)), cell_number(thread->serial),
+        OUTPUT_ROW(output, cell_id(id_of(thread->object)), cell_integer_or_absent(thread->serial),
                    cell_count(depth++), cell_text(frame->class_name), cell_text(frame->method),
                    cell_text(frame->signature), cell_text(frame->file),
                    frame->line > 0 ? cell_integer(frame->line) : cell_absent(),
-                   cell_flag(frame->line == -3));
+                   cell_flag(frame->line == NATIVE_METHOD_LINE));
     return !output_failed(output);
 }
 
@@ -181,7 +177,7 @@ static void add_held(struct output *output, const struct hprof_thread *thread, u
                      const struct hprof_stack_object *held)
 {
     for (; held; held = held->next)
-        OUTPUT_ROW(output, cell_id(id_of(thread->object)), cell_number(thread->serial),
+        OUTPUT_ROW(output, cell_id(id_of(thread->object)), cell_integer_or_absent(thread->serial),
                    cell_count(depth), cell_id(held->object->id), cell_text(held->object->cls->name),
                    cell_bytes(held->object->retained), cell_text(held->label),
                    cell_text(hprof_root_kind_name(held->kind)));
@@ -217,26 +213,29 @@ static bool add_locals(void *context, const struct hprof_thread *thread)
 
 static bool has_name(const struct hprof_thread *thread, const char *pattern)
 {
-    /* Names such as "worker[3]" are patterns that do not match themselves. */
+    /* A name such as "worker[3]" does not match itself as a pattern, so it is also compared. */
     return thread->name &&
            (!strcmp(pattern, thread->name) || !fnmatch(pattern, thread->name, FNM_CASEFOLD));
 }
 
 /*
- * The table of threads gets them all, for its total. Details are for those within the limit, and
- * for the thread that ran out of memory however little it holds.
+ * The table of threads receives every matching thread, so that its total is complete. Details are
+ * shown for the threads within the limit, and always for the one that ran out of memory.
  */
 static bool filter(void *context, const struct hprof_thread *thread)
 {
     struct listing *listing = context;
     uint64_t limit = listing->call->limit;
-    if ((listing->id && id_of(thread->object) != listing->id) ||
-        (listing->pattern && !has_name(thread, listing->pattern)))
+    if (listing->id && id_of(thread->object) != listing->id)
+        return true;
+    if (listing->pattern && !has_name(thread, listing->pattern))
         return true;
     bool detailed = listing->matched++ < limit || !limit || thread->out_of_memory;
-    if (listing->add != add_thread)
-        return (!detailed || listing->add(listing, thread)) &&
-               listing->matched < listing->last_detailed;
+    if (listing->add != add_thread) {
+        if (detailed && !listing->add(listing, thread))
+            return false;
+        return listing->matched < listing->last_detailed;
+    }
     if (detailed)
         listing->last_detailed = listing->matched;
     return add_thread(listing, thread);
@@ -291,7 +290,8 @@ static enum exit_status run(struct call *call)
     struct listing listing = {.call = call, .pattern = option_text(call, "name")};
     if (call->operands[1] && !call_id(call, 1, &listing.id))
         return EXIT_USAGE;
-    if (!(listing.heap = call_heap(call, 0)))
+    listing.heap = call_heap(call, 0);
+    if (!listing.heap)
         return EXIT_FAILED;
     bool narrowed = call->operands[1] || listing.pattern;
     output_table(call->output, &(struct table){.name = "threads",
@@ -300,9 +300,10 @@ static enum exit_status run(struct call *call)
                                                .limit = call->limit});
     enum hprof_status status = each_thread(&listing, add_thread);
     if (!status && narrowed && !listing.matched)
-        return fail("no thread matches '%s'; without it, all are listed",
+        return fail("no thread matches '%s'; leave it out to list all threads",
                     listing.pattern ? listing.pattern : call->operands[1]);
-    status = status ? status : list_details(&listing);
+    if (!status)
+        status = list_details(&listing);
     buffer_free(&listing.text);
     add_notes(&listing);
     if (listing.hint_id)
@@ -316,15 +317,15 @@ static enum exit_status run(struct call *call)
 const struct command threads_command = {
     .name = "threads",
     .operands = "FILE [ID]",
-    .summary = "stacks, and what each thread and frame holds",
-    .details = "Lists the live threads, virtual ones included, by what they retain. Their stacks "
+    .summary = "list the threads, their stacks and what they hold",
+    .details = "Lists the live threads, including virtual ones, by retained size. Their stacks "
                "follow, with the objects that each frame holds and the thread locals. The thread "
-               "that ran out of memory is marked. ID picks one thread by its object.",
+               "that ran out of memory is marked. ID selects one thread by the id of its object.",
     .example = "threads app.hprof --name 'http-*'",
     .uses = USES_TABLES | USES_CLASS | USES_HEAP,
     .options =
         (const struct option_spec[]){
-            {"name", OPTION_TEXT, "GLOB", .help = "only the threads with such a name"},
+            {"name", OPTION_TEXT, "GLOB", .help = "show only the threads whose name matches"},
             {0},
         },
     .default_limit = 25,

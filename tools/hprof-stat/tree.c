@@ -1,4 +1,5 @@
-/* hprof-stat tree: the dominator tree, folded. */
+/* hprof-stat tree shows the dominator tree, with similar siblings merged into one row. */
+#include "hprof-stat/commands.h"
 #include "hprof-stat/graph_output.h"
 
 #include <inttypes.h>
@@ -8,10 +9,13 @@
 struct listing {
     struct call *call;
     bool by_class;
-    uint64_t rows, whole;
-    uint64_t next_id;                /* on the heaviest way down, where that has first */
-    bool spread;                     /* ...spread over many objects */
-    struct buffer text, stack, ends; /* `ends` has the stack's length at each depth */
+    uint64_t rows, top_retained;
+    /* The hint follows the largest branch down, and stops at the first row of several objects. */
+    uint64_t hint_id;
+    bool hint_is_final;
+    struct buffer text;
+    struct buffer stack; /* The current line of --folded. */
+    struct buffer ends;  /* The length of `stack` at each depth, as an array of size_t. */
 };
 
 static const struct column columns[] = {
@@ -33,10 +37,10 @@ static const struct column columns[] = {
 static void count_branch(struct listing *listing, const struct hprof_branch *branch)
 {
     if (!listing->rows)
-        listing->whole = branch->retained;
-    if (branch->depth == listing->rows++ && branch->object && !listing->spread) {
-        listing->next_id = branch->object->id;
-        listing->spread = branch->count > 1 && branch->depth > 1;
+        listing->top_retained = branch->retained;
+    if (branch->depth == listing->rows++ && branch->object && !listing->hint_is_final) {
+        listing->hint_id = branch->object->id;
+        listing->hint_is_final = branch->count > 1 && branch->depth > 1;
     }
 }
 
@@ -52,13 +56,13 @@ static bool add_branch(void *context, const struct hprof_branch *branch)
     return OUTPUT_ROW(
         listing->call->output, cell_count(branch->depth), cell_id(object ? object->id : 0),
         cell_text(is_class ? object->cls->name : branch->name), cell_count(branch->count),
-        cell_bytes(branch->retained), cell_share(branch->retained, listing->whole),
+        cell_bytes(branch->retained), cell_share(branch->retained, listing->top_retained),
         cell_indented(outline, branch->depth), cell_bytes(branch->shallow), cell_text(branch->via),
         cell_text(branch->label), cell_flag(branch->chained), cell_bytes(branch->omitted),
         is_class ? cell_as_class(object) : cell_absent());
 }
 
-/* Flame graph tools add up the lines themselves, so each has only the bytes that no other has. */
+/* Flame graph tools add up the lines themselves, so each line has only its exclusive bytes. */
 static bool add_stack(void *context, const struct hprof_branch *branch)
 {
     struct listing *listing = context;
@@ -100,9 +104,9 @@ static enum exit_status run(struct call *call)
         hprof_heap_tree(heap, &query, folded ? add_stack : add_branch, &listing);
     if (!status && !listing.rows && !folded)
         note_unreachable(call, query.id);
-    if (!folded && (listing.next_id || query.id))
+    if (!folded && (listing.hint_id || query.id))
         call_hint(call, "to look into a part of the largest branch", "show",
-                  format_cell(cell_id(listing.next_id ? listing.next_id : query.id)).text, NULL);
+                  format_cell(cell_id(listing.hint_id ? listing.hint_id : query.id)).text, NULL);
     buffer_free(&listing.text);
     buffer_free(&listing.stack);
     buffer_free(&listing.ends);
@@ -112,17 +116,18 @@ static enum exit_status run(struct call *call)
 const struct command tree_command = {
     .name = "tree",
     .operands = "FILE [ID]",
-    .summary = "who owns the memory: the dominator tree",
-    .details = "Each row would be freed with the one above it. Siblings of one class share a row, "
-               "whose id is that of the largest, and so do the links of a chain. The limit keeps "
-               "the largest rows, however deep they lie.",
+    .summary = "show who owns the memory, as a dominator tree",
+    .details = "The objects of each row would be freed with those of its parent row. Siblings of "
+               "one class share a row, which shows the id of the largest. The nodes of a linked "
+               "structure also share a row. --limit keeps the largest rows, at any depth.",
     .example = "tree app.hprof 0x7ff8a2c40 --limit 60",
     .uses = USES_TABLES | USES_HEAP,
     .options =
         (const struct option_spec[]){
             {"by", OPTION_CHOICE, "class|package|loader",
-             .help = "what the objects of a row share"},
-            {"depth", OPTION_COUNT, "N", .help = "levels below the top; 0 is all"},
+             .help = "group the objects into rows by this property"},
+            {"depth", OPTION_COUNT, "N",
+             .help = "show at most N levels below the top; 0 shows all"},
             {"folded", OPTION_FLAG, .help = "print folded stacks, for flame graph tools"},
             {0},
         },

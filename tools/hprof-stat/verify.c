@@ -1,34 +1,17 @@
-/* hprof-stat verify: what is wrong with a dump, and what other tools would stumble over. */
+/* hprof-stat verify lists a dump's defects, including those that only trouble other tools. */
 #include "common/advice.h"
 #include "hprof-stat/commands.h"
+#include "hprof-stat/defects.h"
 
 struct listing {
     struct output *output;
-    bool mendable;
+    bool has_problems;
 };
-
-void begin_defects(struct call *call, const char *title)
-{
-    static const struct column columns[] = {
-        {.name = "offset"}, {.name = "severity"}, {"message", .wrap = true}};
-    output_table(
-        call->output,
-        &(struct table){.name = "defects", .title = title, COLUMNS(columns), .limit = call->limit});
-}
-
-bool add_defect(void *output, const struct hprof_defect *defect)
-{
-    static const char *const severities[] = {"note", "warning", "damage"};
-    return OUTPUT_ROW(output, cell_count(defect->offset),
-                      cell_marked(cell_text(severities[defect->severity]),
-                                  defect->severity == HPROF_SEVERITY_DAMAGE),
-                      cell_text(defect->message));
-}
 
 static bool list_defect(void *context, const struct hprof_defect *defect)
 {
     struct listing *listing = context;
-    listing->mendable |= defect->severity != HPROF_SEVERITY_NOTE;
+    listing->has_problems |= defect->severity != HPROF_SEVERITY_NOTE;
     return add_defect(listing->output, defect);
 }
 
@@ -43,8 +26,8 @@ static enum exit_status run(struct call *call)
         return EXIT_FAILED;
     if (!hprof_heap_summary(heap)->damaged)
         output_line(call->output, "The dump is whole%s.",
-                    listing.mendable ? "" : ", and nothing is known to trouble other tools");
-    if (listing.mendable)
+                    listing.has_problems ? "" : ", and nothing is known to trouble other tools");
+    if (listing.has_problems)
         output_line(call->output, "%s", advice_for_defects());
     call_hint(call, "to see who holds the memory", "leaks", NULL);
     return EXIT_DONE;
@@ -53,10 +36,10 @@ static enum exit_status run(struct call *call)
 const struct command verify_command = {
     .name = "verify",
     .operands = "FILE",
-    .summary = "whether the dump is whole, and other tools will read it",
-    .details = "Lists each defect with its offset in the uncompressed file. Damage means that "
-               "something is lost, and exit status 3. A warning is something odd, or trouble for "
-               "Eclipse MAT or VisualVM. A note is normal.",
+    .summary = "check that the dump is whole and readable by other tools",
+    .details = "Lists each defect with its offset in the uncompressed file. Damage means that data "
+               "is lost, and gives exit status 3. A warning marks something unusual, or something "
+               "that Eclipse MAT or VisualVM may reject. A note describes something normal.",
     .example = "verify app.hprof",
     .uses = USES_TABLES | USES_HEAP,
     .default_limit = 50,

@@ -1,7 +1,7 @@
-/* hprof-stat waste: the bytes that could be saved, and the fields that own them. */
+/* hprof-stat waste lists the bytes that could be saved, and the fields that own them. */
 #include "hprof-stat/commands.h"
 
-/* In the order of enum hprof_waste_kind. */
+/* The choices are in the order of enum hprof_waste_kind. */
 #define KIND_CHOICES                                                                     \
     "duplicate-string|duplicate-array|empty-collection|oversized-collection|zero-array|" \
     "boxed-number|padding"
@@ -35,7 +35,7 @@ static const struct column kind_columns[] = {
 
 struct listing {
     struct call *call;
-    uint64_t kind; /* or HPROF_ABSENT for all */
+    uint64_t kind; /* The value of --kind, or HPROF_ABSENT for all kinds. */
     struct {
         uint64_t count, bytes;
     } kinds[COUNT_OF(remedies)];
@@ -84,7 +84,7 @@ static enum exit_status run(struct call *call)
     if (!heap)
         return EXIT_FAILED;
     struct hprof_query query = call_query(call);
-    query.limit = 0; /* the table applies it, so that the totals are of all rows */
+    query.limit = 0; /* The table applies the limit, so that its totals cover all rows. */
     struct listing listing = {call, .kind = option_number(call, "kind", HPROF_ABSENT)};
     const struct hprof_process_summary *process;
     output_table(call->output, &(struct table){.name = "waste",
@@ -92,7 +92,10 @@ static enum exit_status run(struct call *call)
                                                .empty = "No waste was found.",
                                                .limit = call->limit});
     enum hprof_status status = hprof_heap_waste(heap, &query, add_row, &listing);
-    if (status || (status = hprof_heap_process(heap, &process)))
+    if (status)
+        return call_check(heap, status);
+    status = hprof_heap_process(heap, &process);
+    if (status)
         return call_check(heap, status);
     list_kinds(&listing, hprof_heap_summary(heap)->bytes);
     if (process->redacted)
@@ -105,15 +108,16 @@ static enum exit_status run(struct call *call)
 const struct command waste_command = {
     .name = "waste",
     .operands = "FILE",
-    .summary = "what could be saved, and in which field",
+    .summary = "find memory that could be saved, by owning field",
     .details = "Finds duplicate strings and arrays, empty and oversized collections, arrays of "
-               "zeros, boxed numbers and padding. Each is charged to the field that owns it, "
-               "looking through collections. --class picks rows by that field's class.",
+               "zeros, boxed numbers and padding. Each is charged to the field that owns it, and "
+               "an element of a collection to the field that holds the collection. --class selects "
+               "rows by the class that declares that field.",
     .example = "waste app.hprof --kind duplicate-string --class 'com.shop.*'",
     .uses = USES_TABLES | USES_CLASS | USES_HEAP,
     .options =
         (const struct option_spec[]){
-            {"kind", OPTION_CHOICE, KIND_CHOICES, .help = "only this kind of waste"},
+            {"kind", OPTION_CHOICE, KIND_CHOICES, .help = "show only this kind of waste"},
             {0},
         },
     .default_limit = 25,

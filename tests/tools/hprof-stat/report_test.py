@@ -31,8 +31,8 @@ class Report(tools.TestCase):
         self.page.load(html)
         return html
 
-    def trail(self):
-        return self.page.texts(".trail > *")
+    def breadcrumbs(self):
+        return self.page.texts(".breadcrumbs > *")
 
     def test_the_file_is_private_and_replaces_nothing_unasked(self):
         before = self.html.read_bytes()
@@ -52,25 +52,25 @@ class Report(tools.TestCase):
         self.assertEqual(titles[:6], "Suspects Owners Classes Threads Waste Ledger".split())
         self.assertEqual(self.page.texts("nav a"), titles)
         self.assertIn("Shop$Sessions.ACTIVE", self.page.texts(".suspect h3")[0])
-        self.assertIn("Shop$Item", self.page.texts(".portions")[0])
+        self.assertIn("Shop$Item", self.page.texts(".contents")[0])
 
     def test_zoom_by_mouse(self):
-        whole = self.trail()
+        whole = self.breadcrumbs()
         self.page.click(".icicle button:nth-child(3)")
-        self.assertEqual(len(self.trail()), 3)
+        self.assertEqual(len(self.breadcrumbs()), 3)
         self.assertEqual(self.page.evaluate("document.querySelector('.icicle button').style.width"),
                          "100%")
-        self.page.click(".trail button")
-        self.assertEqual(self.trail(), whole)
+        self.page.click(".breadcrumbs button")
+        self.assertEqual(self.breadcrumbs(), whole)
 
     def test_zoom_by_keyboard(self):
         for _ in range(len(self.page.texts("nav a")) + 1):
             self.page.press("Tab")
         for key in "ArrowDown", "ArrowDown", "Enter":
             self.page.press(key)
-        self.assertEqual(len(self.trail()), 3)
+        self.assertEqual(len(self.breadcrumbs()), 3)
         self.page.press("Escape")
-        self.assertEqual(len(self.trail()), 2)
+        self.assertEqual(len(self.breadcrumbs()), 2)
 
     def test_sort_and_search(self):
         histogram = rows("histogram", self.shop, "--retained")

@@ -1,17 +1,20 @@
-// The data that `hprof-stat report` puts into the page, and the means to build elements from it.
-// Text from a dump only ever becomes a text node: nothing here parses markup.
+// The data that `hprof-stat report` puts into the page, and helpers that build elements from it.
+// Text from a dump only ever becomes a text node, and is never parsed as markup.
 "use strict";
 
+const MIN_PRINTED_SHARE = 0.0005; // A smaller share would be printed as 0.0%.
+
 /**
- * @typedef {[exact: number, spelled: string]} Figure
- * @typedef {string | Figure | null} Cell
+ * @typedef {[exact: number, formatted: string]} NumberCell
+ * @typedef {string | NumberCell | null} Cell
  * @typedef {{name: string, title: string, shown: boolean}} Column
- * @typedef {{name: string, title: string, columns: Column[], rows: Cell[][], omitted: Figure}} Table
+ * @typedef {{name: string, title: string, columns: Column[], rows: Cell[][],
+ *   omitted: NumberCell}} Table
  * @typedef {{tables: Table[], notes: string[]}} Answer
  * @typedef {"summary" | "leaks" | "tree" | "histogram" | "threads" | "waste" | "layout" | "native"
  *   | "counters"} Command
  * @typedef {Record<Command, Answer> & {file: string, version: string, valuesHidden: boolean,
- *   reachable: Figure, warnings: string[]}} Report
+ *   reachable: NumberCell, warnings: string[]}} Report
  * @typedef {Record<string, Cell | undefined>} Row
  * @typedef {Node | string | null | undefined | false} Child
  */
@@ -30,18 +33,18 @@ function make(tag, className, ...children) {
 }
 
 /** @param {Cell | undefined} cell */
-function spelled(cell) {
+function textOf(cell) {
   return Array.isArray(cell) ? cell[1] : cell ?? "";
 }
 
 /** @param {Cell | undefined} cell */
-function exact(cell) {
+function numberOf(cell) {
   return Array.isArray(cell) ? Number(cell[0]) : 0;
 }
 
 /** @param {number} share */
 function percentage(share) {
-  return share > 0 && share < 0.0005 ? "<0.1%" : `${(share * 100).toFixed(1)}%`;
+  return share > 0 && share < MIN_PRINTED_SHARE ? "<0.1%" : `${(share * 100).toFixed(1)}%`;
 }
 
 /**
@@ -53,7 +56,7 @@ function tableNamed(answer, name) {
 }
 
 /**
- * Of two columns with one name, the first counts: the second is its form for a terminal.
+ * If two columns have the same name, the first wins, because the second is meant for a terminal.
  * @param {Table} table
  * @param {Cell[]} cells
  * @returns {Row}
@@ -79,7 +82,7 @@ function groupedBy(rows, column) {
   /** @type {Map<string, Row[]>} */
   const groups = new Map();
   for (const row of rows) {
-    const key = spelled(row[column]);
+    const key = textOf(row[column]);
     if (!groups.get(key)?.push(row)) groups.set(key, [row]);
   }
   return groups;
@@ -96,15 +99,16 @@ function splitPackage(name) {
 
 /** @param {Cell | undefined} name */
 function className(name) {
-  const [packageName, simpleName] = splitPackage(spelled(name));
+  const [packageName, simpleName] = splitPackage(textOf(name));
   const element = make("span", "name", make("span", "faint", packageName), simpleName);
-  element.title = spelled(name);
+  element.title = textOf(name);
   return element;
 }
 
 /** @param {Row} object */
 function classOf(object) {
-  return make("span", "name", object.as_class && "class ", className(object.as_class ?? object.class));
+  return make("span", "name", object.as_class && "class ",
+    className(object.as_class ?? object.class));
 }
 
 /** @param {number} share */

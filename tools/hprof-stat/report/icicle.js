@@ -1,8 +1,13 @@
-// The dominator tree as an icicle: each box lies under its owner, as wide as what it retains.
+// Draws the dominator tree as an icicle chart. Each box lies under its dominator, and its width is
+// proportional to its retained size.
 
-const LEVELS = 14;
+const MAX_LEVELS = 14;
 const LEVEL_PIXELS = 25;
-const LEAST_SHARE = 0.002; // of the width; a narrower box appears on zooming in
+// These are the shares of the chart's width that a box needs to be drawn, and to show each label.
+const MIN_BOX_SHARE = 0.002;
+const MIN_NAME_SHARE = 0.03;
+const MIN_COUNT_SHARE = 0.16;
+const MIN_FIELD_SHARE = 0.2;
 const PLATFORM = /^(java|javax|jdk|sun|com\.sun|android|dalvik|libcore|kotlin|scala|builtins)\./;
 const PRIMITIVE_ARRAY = /^(boolean|byte|char|short|int|long|float|double)\[/;
 
@@ -12,15 +17,16 @@ const PRIMITIVE_ARRAY = /^(boolean|byte|char|short|int|long|float|double)\[/;
  * @param {Row} top stands for the whole heap
  * @param {Row[]} rows in preorder
  */
-function growTree(top, rows) {
+function buildTree(top, rows) {
   /** @type {Box} */
-  const root = { row: top, bytes: exact(top.retained), parent: undefined, children: [] };
+  const root = { row: top, bytes: numberOf(top.retained), parent: undefined, children: [] };
   const path = [root];
   for (const row of rows) {
-    while (path.length > 1 && exact(path[path.length - 1].row.depth) >= exact(row.depth)) path.pop();
+    const depth = numberOf(row.depth);
+    while (path.length > 1 && numberOf(path[path.length - 1].row.depth) >= depth) path.pop();
     const parent = path[path.length - 1];
     /** @type {Box} */
-    const box = { row, bytes: exact(row.retained), parent, children: [] };
+    const box = { row, bytes: numberOf(row.retained), parent, children: [] };
     parent.children.push(box);
     path.push(box);
   }
@@ -29,21 +35,21 @@ function growTree(top, rows) {
 
 /**
  * @param {Box} box
- * @param {boolean} counted whether there is room to say how many
+ * @param {boolean} counted whether there is room to show the number of objects
  */
 function shortName(box, counted = true) {
   if (!box.parent) return "All reachable objects";
-  const name = splitPackage(spelled(box.row.as_class ?? box.row.class))[1];
-  const times = counted && exact(box.row.count) > 1 ? `${spelled(box.row.count)} × ` : "";
+  const name = splitPackage(textOf(box.row.as_class ?? box.row.class))[1];
+  const times = counted && numberOf(box.row.count) > 1 ? `${textOf(box.row.count)} × ` : "";
   return times + (counted && box.row.as_class ? `class ${name}` : name);
 }
 
 /**
- * The style of a box. The application's own classes stand out, since the fix lies there.
+ * Returns a box's CSS class. The application's classes stand out, because a fix belongs there.
  * @param {Box} box
  */
 function kindOf({ row, parent }) {
-  const name = spelled(row.as_class ?? row.class);
+  const name = textOf(row.as_class ?? row.class);
   if (!parent) return "";
   return PRIMITIVE_ARRAY.test(name) ? "data" : PLATFORM.test(name) ? "platform" : "application";
 }
@@ -55,7 +61,7 @@ class Icicle {
     this.top = root;
     /** @type {Map<Box, HTMLElement>} */
     this.drawn = new Map();
-    this.trail = make("div", "trail");
+    this.breadcrumbs = make("div", "breadcrumbs");
     this.chart = make("div", "icicle");
     this.chart.setAttribute("role", "group");
     this.chart.setAttribute("aria-label", "Dominator tree");
@@ -63,7 +69,7 @@ class Icicle {
     const legend = make("div", "legend", ...["application", "platform", "data"].map(
       (kind) => make("span", "faint", make("i", kind), kind)));
     this.element = make("div", "card",
-      make("div", "above", this.trail, legend), this.chart, this.detail);
+      make("div", "toolbar", this.breadcrumbs, legend), this.chart, this.detail);
     this.zoom(root);
   }
 
@@ -71,20 +77,20 @@ class Icicle {
   zoom(top) {
     this.top = top;
     this.drawn.clear();
-    const levels = this.place(top, 0, 0);
+    const levels = this.drawSubtree(top, 0, 0);
     this.chart.replaceChildren(...this.drawn.values());
     this.chart.style.minHeight = `${Math.max(this.chart.clientHeight, levels * LEVEL_PIXELS)}px`;
-    this.trail.replaceChildren();
+    this.breadcrumbs.replaceChildren();
     for (let box = top.parent; box; box = box.parent) {
       const owner = box;
-      this.trail.prepend(button("plain", () => this.enter(owner), shortName(owner)));
+      this.breadcrumbs.prepend(button("plain", () => this.zoomAndFocus(owner), shortName(owner)));
     }
-    this.trail.append(make("b", "", shortName(top)));
+    this.breadcrumbs.append(make("b", "", shortName(top)));
     this.select(top);
   }
 
   /** @param {Box} box */
-  enter(box) {
+  zoomAndFocus(box) {
     this.zoom(box);
     this.drawn.get(box)?.focus({ preventScroll: true });
   }
@@ -96,16 +102,16 @@ class Icicle {
    * @param {number} level
    * @returns {number}
    */
-  place(box, offset, level) {
+  drawSubtree(box, offset, level) {
     const share = box.bytes / this.top.bytes;
-    if (level >= LEVELS || !(share >= LEAST_SHARE)) return 0;
+    if (level >= MAX_LEVELS || !(share >= MIN_BOX_SHARE)) return 0;
     const element = this.boxView(box, share);
     element.style.left = `${(offset / this.top.bytes) * 100}%`;
     element.style.top = `${level * LEVEL_PIXELS}px`;
     this.drawn.set(box, element);
     let levels = level + 1;
     for (const child of box.children) {
-      levels = Math.max(levels, this.place(child, offset, level + 1));
+      levels = Math.max(levels, this.drawSubtree(child, offset, level + 1));
       offset += child.bytes;
     }
     return levels;
@@ -116,22 +122,23 @@ class Icicle {
    * @param {number} share
    */
   boxView(box, share) {
-    const size = spelled(box.row.retained);
-    const element = button(kindOf(box), () => this.enter(box === this.top ? box.parent ?? box : box),
-      share > 0.03 && make("span", "",
-        share > 0.2 && box.row.via && make("b", "", spelled(box.row.via)),
-        shortName(box, share > 0.16), make("small", "", size)));
+    const size = textOf(box.row.retained);
+    const zoomInOrOut = () => this.zoomAndFocus(box === this.top ? box.parent ?? box : box);
+    const element = button(kindOf(box), zoomInOrOut,
+      share > MIN_NAME_SHARE && make("span", "",
+        share > MIN_FIELD_SHARE && box.row.via && make("b", "", textOf(box.row.via)),
+        shortName(box, share > MIN_COUNT_SHARE), make("small", "", size)));
     element.tabIndex = -1;
     element.setAttribute("aria-label", `${shortName(box)}, ${size}`);
     element.style.width = `${share * 100}%`;
     element.addEventListener("focus", () => this.select(box));
     element.addEventListener("pointerenter", () => this.describe(box));
-    element.addEventListener("keydown", (event) => this.steer(box, event));
+    element.addEventListener("keydown", (event) => this.handleKey(box, event));
     return element;
   }
 
   /**
-   * Makes it the one box that Tab stops at.
+   * Makes this the only box that Tab stops at.
    * @param {Box} box
    */
   select(box) {
@@ -142,18 +149,18 @@ class Icicle {
   /** @param {Box} box */
   describe(box) {
     const { row, bytes, parent } = box;
-    const facts = [row.via, row.label, parent && row.id].map(spelled).filter(Boolean);
+    const facts = [row.via, row.label, parent && row.id].map(textOf).filter(Boolean);
     this.detail.replaceChildren(
       make("span", "", parent ? classOf(row) : shortName(box), " ",
         make("span", "faint", facts.join(" · "))),
-      make("b", "", `${spelled(row.retained)} · ${percentage(bytes / (this.root.bytes || 1))}`));
+      make("b", "", `${textOf(row.retained)} · ${percentage(bytes / (this.root.bytes || 1))}`));
   }
 
   /**
    * @param {Box} box
    * @param {KeyboardEvent} event
    */
-  steer(box, event) {
+  handleKey(box, event) {
     const siblings = box.parent?.children ?? [];
     /** @type {Record<string, Box | undefined>} */
     const moves = {
@@ -168,6 +175,6 @@ class Icicle {
     const next = moves[event.key];
     if (!next) return;
     if (this.drawn.has(next)) this.drawn.get(next)?.focus();
-    else this.enter(next);
+    else this.zoomAndFocus(next);
   }
 }

@@ -3,7 +3,7 @@
 /** @typedef {{title: string, lead: string, views: Child[], notes: string[]}} Section */
 
 /**
- * The tables that have rows: those named, or else all.
+ * Returns views of the named tables, or of all if none is named. Empty tables are left out.
  * @param {Answer} answer
  * @param {string[]} names
  */
@@ -18,7 +18,7 @@ function treeViews(answer) {
   const [top, ...branches] = rowsOf(answer, "tree");
   const omitted = tableNamed(answer, "tree")?.omitted;
   return [
-    top && new Icicle(growTree(top, branches)).element,
+    top && new Icicle(buildTree(top, branches)).element,
     !!omitted?.[0] && make("p", "faint", `${omitted[1]} more branches are not in this page.`),
   ];
 }
@@ -29,14 +29,14 @@ function factViews(answer) {
   const groups = [];
   let heading = "";
   for (const fact of rowsOf(answer, "summary")) {
-    heading = spelled(fact.section) || heading;
+    heading = textOf(fact.section) || heading;
     if (fact.value === null) continue;
     if (heading) groups.push(make("div", "card", make("h4", "", heading)));
     heading = "";
     groups[groups.length - 1].append(make("div", "fact",
-      make("span", "faint", spelled(fact.key).replaceAll("_", " ")),
-      make("span", "", spelled(fact.value)),
-      fact.evidence && make("small", "faint", spelled(fact.evidence))));
+      make("span", "faint", textOf(fact.key).replaceAll("_", " ")),
+      make("span", "", textOf(fact.value)),
+      fact.evidence && make("small", "faint", textOf(fact.evidence))));
   }
   return [make("div", "facts", ...groups), ...tableViews(answer, "defects")];
 }
@@ -50,12 +50,12 @@ function sectionsOf(report) {
   return [
     { title: "Suspects", lead: "", views: suspectViews(leaks), notes: leaks.notes },
     { title: "Owners", views: treeViews(tree), notes: tree.notes,
-      lead: "Each box lies under its owner, as wide as what it retains. " +
-        "Click or press Enter to zoom; arrow keys move." },
+      lead: "Each box lies under its owner, and its width shows its retained size. " +
+        "Click or press Enter to zoom, and use the arrow keys to move." },
     { title: "Classes", views: tableViews(histogram), notes: histogram.notes,
-      lead: "Retained sizes overlap, since one class's instances own another's." },
+      lead: "Retained sizes overlap, because instances of one class can own those of another." },
     { title: "Threads", views: threadViews(threads), notes: threads.notes,
-      lead: "Open a thread for its stack, and what each frame holds." },
+      lead: "Open a thread to see its stack and what each frame holds." },
     { title: "Waste", views: tableViews(waste), notes: waste.notes,
       lead: "The bytes that could be saved, and the fields that own them." },
     { title: "Ledger", lead: "", views: tableViews(layout), notes: layout.notes },
@@ -85,10 +85,10 @@ function linkTo({ title }) {
 /** @param {Report} report */
 function headerView(report) {
   const facts = new Map(rowsOf(report.summary, "summary").map((fact) => [fact.key, fact.value]));
-  const time = spelled(facts.get("time")).replace("T", " ").replace("Z", " UTC");
-  const origin = [spelled(facts.get("producer")), time, report.valuesHidden && "values left out"];
-  const total = (/** @type {string} */ name, /** @type {Cell | undefined} */ figure) =>
-    make("div", "", make("b", "", spelled(figure)), make("span", "faint", name));
+  const time = textOf(facts.get("time")).replace("T", " ").replace("Z", " UTC");
+  const origin = [textOf(facts.get("producer")), time, report.valuesHidden && "values left out"];
+  const total = (/** @type {string} */ name, /** @type {Cell | undefined} */ number) =>
+    make("div", "", make("b", "", textOf(number)), make("span", "faint", name));
   return make("header", "",
     make("div", "masthead",
       make("div", "",

@@ -4,6 +4,8 @@
 
 #define MAX_TEXT_BYTES 1000
 #define MAX_NOTES_BYTES 16384
+/* A table may use this much of the remaining budget, which leaves some for later tables. */
+#define TABLE_BUDGET_PERCENT 75
 
 static struct page_output *page_of(struct output *output)
 {
@@ -16,7 +18,7 @@ void page_add_text(struct buffer *out, const char *text)
     escape_terminal(&shown, text);
     if (shown.length > MAX_TEXT_BYTES) {
         shown.length = MAX_TEXT_BYTES;
-        while ((shown.bytes[shown.length] & 0xc0) == 0x80) /* inside a character */
+        while (is_utf8_continuation(shown.bytes[shown.length]))
             shown.length--;
         buffer_puts(&shown, "...");
     }
@@ -28,9 +30,8 @@ static void begin_table(struct output *output)
 {
     struct page_output *page = page_of(output);
     struct buffer *out = &output->pending;
-    /* The tables that follow need some of the budget too. */
     size_t left = page->budget > out->length ? page->budget - out->length : 0;
-    page->table_budget = out->length + left / 4 * 3;
+    page->table_budget = out->length + left * TABLE_BUDGET_PERCENT / 100;
     page->rows_kept = 0;
 
     buffer_printf(out, "%s{\"name\":\"%s\",\"title\":", output->tables > 1 ? "," : "",

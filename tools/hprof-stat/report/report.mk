@@ -1,5 +1,5 @@
-# The page of `hprof-stat report`, with its style and script, as the bytes of a C array. Its
-# security policy lets one script run: the one with this hash.
+# Joins the page of `hprof-stat report` with its style and scripts, and turns it into the bytes of a
+# C array. The page's security policy allows only the script with the hash that is computed here.
 
 REPORT := tools/hprof-stat/report
 GENERATED += $(BUILD)/generated/report_page.inc
@@ -19,7 +19,7 @@ $(BUILD)/generated/report_page.inc: $(BUILD)/generated/report.html
 
 $(BUILD)/obj/tools/hprof-stat/report.o: $(BUILD)/generated/report_page.inc
 
-# The scripts share one scope, so ESLint reads them as the page has them.
+# The scripts share one scope, so ESLint reads them joined, as they are in the page.
 .PHONY: lint-scripts
 lint: lint-scripts
 lint-scripts: $(BUILD)/generated/report.js | $(filter deps,$(MAKECMDGOALS))

@@ -1,28 +1,30 @@
-// A card for each suspect: how much it holds, the path to it and what it is made of.
+// Draws a card for each suspect, with its retained size, the path to it and its contents.
+
+const NO_SUSPECTS = "Nothing retains an unusually large share of the heap.";
 
 /**
  * @param {Row} step
  * @param {boolean} last
  */
 function stepView(step, last) {
-  const saysClass = spelled(step.via).endsWith(" class");
-  return make("li", last ? "pile" : "",
+  const viaNamesClass = textOf(step.via).endsWith(" class");
+  return make("li", last ? "accumulation-point" : "",
     make("div", "",
-      step.via && make("span", "via", spelled(step.via)),
-      saysClass ? className(step.as_class ?? step.class) : classOf(step), " ",
-      step.label && make("small", "faint", spelled(step.label))),
-    make("span", "faint figure", spelled(step.retained)));
+      step.via && make("span", "via", textOf(step.via)),
+      viaNamesClass ? className(step.as_class ?? step.class) : classOf(step), " ",
+      step.label && make("small", "faint", textOf(step.label))),
+    make("span", "faint number", textOf(step.retained)));
 }
 
 /**
- * @param {Row} portion
+ * @param {Row} content
  * @param {number} whole
  */
-function portionView(portion, whole) {
+function contentView(content, whole) {
   return make("li", "",
-    make("span", "faint times", `${spelled(portion.count)} ×`),
-    make("div", "", className(portion.class)),
-    make("span", "figure", spelled(portion.shallow), " ", bar(exact(portion.shallow) / whole)));
+    make("span", "faint times", `${textOf(content.count)} ×`),
+    make("div", "", className(content.class)),
+    make("span", "number", textOf(content.shallow), " ", bar(numberOf(content.shallow) / whole)));
 }
 
 /**
@@ -32,17 +34,17 @@ function portionView(portion, whole) {
  */
 function suspectView(suspect, steps, contents) {
   const stepViews = steps.map((step, i) => stepView(step, i === steps.length - 1));
-  const portionViews = contents.map((portion) => portionView(portion, exact(suspect.retained)));
+  const contentViews = contents.map((content) => contentView(content, numberOf(suspect.retained)));
   return make("article", "card suspect",
-    make("div", "verdict",
-      make("div", "amount", make("b", "", spelled(suspect.share)), spelled(suspect.retained)),
+    make("div", "headline",
+      make("div", "amount", make("b", "", textOf(suspect.share)), textOf(suspect.retained)),
       make("div", "",
-        make("h3", "", spelled(suspect.path).replaceAll(" -> ", " → ")),
-        make("p", "faint", spelled(suspect.description), " ",
-          make("span", "name", spelled(suspect.id))))),
+        make("h3", "", textOf(suspect.path).replaceAll(" -> ", " → ")),
+        make("p", "faint", textOf(suspect.description), " ",
+          make("span", "name", textOf(suspect.id))))),
     make("div", "evidence",
       make("div", "", make("h4", "", "Path from a root"), make("ol", "steps", ...stepViews)),
-      make("div", "", make("h4", "", "Made of"), make("ul", "portions", ...portionViews))));
+      make("div", "", make("h4", "", "Made of"), make("ul", "contents", ...contentViews))));
 }
 
 /** @param {Answer} answer of `leaks` */
@@ -50,8 +52,8 @@ function suspectViews(answer) {
   const steps = groupedBy(rowsOf(answer, "steps"), "suspect");
   const contents = groupedBy(rowsOf(answer, "contents"), "suspect");
   const cards = rowsOf(answer, "leaks").map((suspect) => {
-    const key = spelled(suspect.suspect);
+    const key = textOf(suspect.suspect);
     return suspectView(suspect, steps.get(key) ?? [], contents.get(key) ?? []);
   });
-  return cards.length ? cards : [make("div", "card calm", "Nothing holds an outsized share.")];
+  return cards.length ? cards : [make("div", "card empty", NO_SUSPECTS)];
 }

@@ -1,4 +1,4 @@
-// A command's table, which can be sorted by any column and, where it is long, searched.
+// Draws a command's table. It can be sorted by any column, and a long one can be searched.
 
 const FIRST_ROWS = 12;
 const MORE_ROWS = 100;
@@ -9,8 +9,8 @@ const CLASS_COLUMNS = ["class", "where", "owner"];
  * @param {Cell} b
  */
 function compareCells(a, b) {
-  if (Array.isArray(a) || Array.isArray(b)) return exact(a) - exact(b);
-  return spelled(a).localeCompare(spelled(b));
+  if (Array.isArray(a) || Array.isArray(b)) return numberOf(a) - numberOf(b);
+  return textOf(a).localeCompare(textOf(b));
 }
 
 /**
@@ -22,7 +22,7 @@ function cellView(column, cell) {
     if (CLASS_COLUMNS.includes(column.name)) return make("td", "", className(cell));
     return make("td", column.name === "id" ? "id" : "", cell);
   }
-  const element = make("td", "figure", cell[1].endsWith("%") && bar(cell[0]), cell[1]);
+  const element = make("td", "number", cell[1].endsWith("%") && bar(cell[0]), cell[1]);
   element.title = String(cell[0]);
   return element;
 }
@@ -36,7 +36,7 @@ class TableView {
     this.table = table;
     this.detailOf = detailOf;
     this.rows = [...table.rows];
-    this.wanted = "";
+    this.searchText = "";
     this.limit = FIRST_ROWS;
     this.positions = [...table.columns.keys()].filter(
       (i) => table.columns[i].shown && table.rows.some((row) => row[i] !== null));
@@ -68,7 +68,7 @@ class TableView {
       this.draw();
     };
     /** @type {HTMLElement} */
-    const header = make("th", numeric ? "figure" : "", button("", sort, title));
+    const header = make("th", numeric ? "number" : "", button("", sort, title));
     return header;
   }
 
@@ -78,7 +78,7 @@ class TableView {
     input.placeholder = "Search";
     input.setAttribute("aria-label", `Search ${this.table.name}`);
     input.addEventListener("input", () => {
-      this.wanted = input.value.trim().toLowerCase();
+      this.searchText = input.value.trim().toLowerCase();
       this.draw();
     });
     return input;
@@ -113,7 +113,7 @@ class TableView {
   draw() {
     const { omitted } = this.table;
     const found = this.rows.filter((row) =>
-      this.positions.some((i) => spelled(row[i]).toLowerCase().includes(this.wanted)));
+      this.positions.some((i) => textOf(row[i]).toLowerCase().includes(this.searchText)));
     const shown = found.slice(0, this.limit);
     this.body.replaceChildren(...shown.map((row) => this.rowView(row)));
     this.more.hidden = shown.length === found.length;
