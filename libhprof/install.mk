@@ -7,7 +7,7 @@ INCLUDEDIR ?= $(PREFIX)/include
 DATADIR ?= $(PREFIX)/share
 
 .PHONY: install uninstall dist
-# Through the environment, no character of a path means anything to the shell.
+# The paths go through the environment, so that the shell interprets none of their characters.
 export DESTDIR PREFIX BINDIR LIBDIR INCLUDEDIR DATADIR
 install: all
 install uninstall:

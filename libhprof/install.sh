@@ -1,10 +1,10 @@
 #!/bin/sh
-# usage: install.sh install|uninstall, from install.mk. Both go through the one list below.
+# usage: install.sh install|uninstall, from install.mk. Both actions use the same list of files.
 set -eu
 umask 022
 action=$1
 
-# As typed to make, a path may be relative or begin with a tilde.
+# A path that was given to make may be relative or begin with a tilde.
 absolute() {
   case $1 in
   \~ | \~/*) printf '%s\n' "$HOME${1#?}" ;;
@@ -24,8 +24,8 @@ put() {
   [ "$action" = uninstall ] || install -D -m "$1" "$2" "$stage$3"
 }
 
-# alias_of NAME TARGET
-alias_of() {
+# symlink NAME TARGET
+symlink() {
   rm -f "$stage$2"
   [ "$action" = uninstall ] || ln -s "$1" "$stage$2"
 }
@@ -53,7 +53,7 @@ Libs.private: $4
 EOF
 }
 
-# The words before the dash in a page's NAME section.
+# Prints the names before the dash in a page's NAME section.
 names_in() {
   sed -n '/^\.SH "*NAME/,/\\-\( \|$\)/{/^\.SH/d; s/ *\\-\( .*\|$\)//; s/\\-/-/g; s/\\[%&]//g; s/,/ /g; p}' "$1"
 }
@@ -67,8 +67,8 @@ done
 put 644 "$BUILD/libhprof.a" "$lib/libhprof.a"
 put 644 "$BUILD/libhprof-writer.a" "$lib/libhprof-writer.a"
 put 644 "$BUILD/libhprof.so.$VERSION" "$lib/libhprof.so.$VERSION"
-alias_of "libhprof.so.$VERSION" "$lib/$SONAME"
-alias_of "$SONAME" "$lib/libhprof.so"
+symlink "libhprof.so.$VERSION" "$lib/$SONAME"
+symlink "$SONAME" "$lib/libhprof.so"
 
 # Outside the system's own folders, a program finds the shared library only by its run path.
 case $lib in
@@ -87,7 +87,7 @@ for page in man/*.[1-7]; do
   section=${page##*.}
   put 644 "$page" "$data/man/man$section/$file"
   for name in $(names_in "$page"); do
-    [ -e "man/$name.$section" ] || alias_of "$file" "$data/man/man$section/$name.$section"
+    [ -e "man/$name.$section" ] || symlink "$file" "$data/man/man$section/$name.$section"
   done
 done
 

@@ -13,7 +13,7 @@ demo: all $(BUILD)/demo
 	$(BUILD)/hprof-stat objects --limit 8 $(BUILD)/demo.hprof
 	$(BUILD)/hprof-stat layout --class shop.PaddedCounter $(BUILD)/demo.hprof
 
-# Built afresh each time, since only $(PYTHON) can say what the file is called.
+# The module is rebuilt every time, because only $(PYTHON) knows the name of its file.
 python_says = $$($(PYTHON) -c 'import sysconfig; print(sysconfig.$(1))')
 CHECK_NEEDS += python
 

@@ -1,4 +1,4 @@
-/* The public reader, over bytes that are spelled out here. */
+/* Tests the public reader on dumps whose bytes are written out here. */
 #include "support/harness.h"
 
 #include <hprof/reader.h>
@@ -13,7 +13,7 @@ struct bytes {
     unsigned id_size;
 };
 
-/* Each letter of `widths` is a value's bytes, or 'i' for an id. */
+/* Each letter of `widths` is the width of a value in bytes, or 'i' for an id. */
 static void put_values(struct bytes *out, const char *widths, const uint64_t *values)
 {
     for (; *widths; widths++, values++)
@@ -29,7 +29,7 @@ static struct bytes header(unsigned id_size)
     return out;
 }
 
-static void put_outline(struct bytes *out)
+static void put_top_level_records(struct bytes *out)
 {
     unsigned id = out->id_size;
     PUT(out, "144i11", 0x01, 0, id + 2, 7, 'h', 'i');
@@ -66,7 +66,7 @@ static void put_heap(struct bytes *out)
 static struct bytes sample(unsigned id_size)
 {
     struct bytes out = header(id_size);
-    put_outline(&out);
+    put_top_level_records(&out);
     put_heap(&out);
     return out;
 }
@@ -168,43 +168,43 @@ START_TEST(subrecords_are_decoded)
     }
 END_TEST
 
-struct tally {
+struct counts {
     unsigned subrecords, damage;
     uint64_t last_end; /* of a sub-record */
 };
 
-/* From an exact copy, so that the sanitizer sees any read past the end. */
-static struct tally read_all(const uint8_t *data, size_t length)
+/* Reads from a copy of the exact length, so that the sanitizer sees any read past the end. */
+static struct counts read_all(const uint8_t *data, size_t length)
 {
-    struct tally tally = {0};
+    struct counts counts = {0};
     uint8_t *copy = malloc(length + !length);
     memcpy(copy, data, length);
     struct hprof_error error = {0};
     struct hprof_reader *reader = hprof_reader_open_memory(copy, length, NULL, &error);
     struct hprof_cursor *cursor = reader ? hprof_cursor_open(reader) : NULL;
-    tally.damage = error.status && *error.message;
+    counts.damage = error.status && *error.message;
     for (const struct hprof_record *r; cursor && (r = hprof_cursor_next(cursor));) {
         if (r->offset + r->length > hprof_reader_info(reader)->bytes)
             ck_abort_msg("a record at %llu lies outside", (unsigned long long)r->offset);
         if (r->kind == HPROF_RECORD_DEFECT) {
-            tally.damage += r->as.defect.severity == HPROF_SEVERITY_DAMAGE;
+            counts.damage += r->as.defect.severity == HPROF_SEVERITY_DAMAGE;
         } else if (r->kind > 0x100 && r->kind <= HPROF_RECORD_ROOT) {
-            tally.subrecords++;
-            tally.last_end = r->offset + r->length;
+            counts.subrecords++;
+            counts.last_end = r->offset + r->length;
         }
     }
     hprof_cursor_close(cursor);
     hprof_reader_close(reader);
     free(copy);
-    return tally;
+    return counts;
 }
 
 START_TEST(a_cut_keeps_each_whole_subrecord)
     {
         struct bytes in = sample(_i ? 8 : 4);
-        struct tally before = {0};
+        struct counts before = {0};
         for (size_t length = 0; length <= in.length; length++) {
-            struct tally now = read_all(in.data, length);
+            struct counts now = read_all(in.data, length);
             ck_assert_uint_eq(!now.damage, length == in.length);
             ck_assert_uint_eq(now.subrecords,
                               before.subrecords + (length && now.last_end == length));
@@ -235,7 +235,7 @@ static size_t add_member(uint8_t *out, size_t room, const uint8_t *data, size_t 
     return stream.total_out;
 }
 
-/* Stored blocks pass the payload through, so it holds a whole member that is none. */
+/* Stored blocks keep the payload's bytes, so a payload can hold what looks like a whole member. */
 START_TEST(gzip_members_are_joined_on_any_threads)
     {
         const size_t size = 3 << 20;
@@ -266,7 +266,7 @@ START_TEST(gzip_members_are_joined_on_any_threads)
     }
 END_TEST
 
-static bool refuse(void *context, const char *phase, uint64_t done, uint64_t total)
+static bool cancel(void *context, const char *phase, uint64_t done, uint64_t total)
 {
     (void)context, (void)phase, (void)done, (void)total;
     return false;
@@ -284,7 +284,7 @@ START_TEST(each_kind_of_failure_has_its_status)
     {
         struct bytes in = sample(8), packed, odd = header(5);
         struct hprof_reader_options plain = {.size = sizeof plain}, cancelling = plain;
-        cancelling.progress = refuse;
+        cancelling.progress = cancel;
         packed.length = add_member(packed.data, sizeof packed.data, in.data, in.length, 1);
         ck_assert_int_eq(status_of("PK", 2, plain), HPROF_ERROR_UNSUPPORTED);
         ck_assert_int_eq(status_of(odd.data, odd.length, plain), HPROF_ERROR_CORRUPT);

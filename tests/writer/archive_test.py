@@ -1,4 +1,4 @@
-"""What libhprof-writer.a asks of the program that links it."""
+"""Checks which symbols libhprof-writer.a needs from the program that links it."""
 import unittest
 
 from support.tools import BUILD, run

@@ -1,4 +1,4 @@
-/* Classes, threads and figures, as bytes and as the reader sees them. */
+/* Checks classes, threads and statistics, both as bytes and as the reader sees them. */
 #include "writer/dump.h"
 
 #include <stdio.h>
@@ -47,7 +47,7 @@ START_TEST(the_raw_bytes_hold_both_lengths)
     }
 END_TEST
 
-/* The figures are what JDK 17 gives such classes. */
+/* The expected numbers are those that JDK 17 gives such classes. */
 START_TEST(the_layout_gives_offsets_and_sizes)
     {
         static const struct hprof_field_spec base_fields[] = {{"wide", HPROF_TYPE_LONG, 0, 0}};
@@ -79,7 +79,7 @@ START_TEST(the_layout_gives_offsets_and_sizes)
     }
 END_TEST
 
-START_TEST(a_wide_class_goes_through_the_least_buffer)
+START_TEST(a_wide_class_goes_through_the_smallest_buffer)
     {
         enum {
             COUNT = 6000
@@ -157,7 +157,7 @@ START_TEST(a_thread_is_rooted_before_its_frames)
     }
 END_TEST
 
-START_TEST(figures_are_escaped_and_absent_ones_left_out)
+START_TEST(statistics_are_escaped_and_absent_ones_left_out)
     {
         struct dump dump;
         struct hprof_writer *writer = dump_open(&dump, 4096, OPTIONS(.producer = "a\tb\\c\n"));
@@ -187,8 +187,8 @@ void add_tests(TCase *tests)
 {
     tcase_add_loop_test(tests, the_raw_bytes_hold_both_lengths, 0, 2);
     tcase_add_test(tests, the_layout_gives_offsets_and_sizes);
-    tcase_add_test(tests, a_wide_class_goes_through_the_least_buffer);
+    tcase_add_test(tests, a_wide_class_goes_through_the_smallest_buffer);
     tcase_add_test(tests, javas_classes_are_added_unless_declared);
     tcase_add_test(tests, a_thread_is_rooted_before_its_frames);
-    tcase_add_test(tests, figures_are_escaped_and_absent_ones_left_out);
+    tcase_add_test(tests, statistics_are_escaped_and_absent_ones_left_out);
 }

@@ -30,7 +30,7 @@ static inline int dump_append(void *context, const void *data, size_t length)
     return 0;
 }
 
-/* The buffer is misaligned, and ends where ASan watches. */
+/* The buffer is misaligned, and ends at the end of its allocation so that ASan sees an overrun. */
 static inline struct hprof_writer *dump_open(struct dump *dump, size_t buffer_length,
                                              struct hprof_writer_options options)
 {
@@ -58,7 +58,7 @@ static inline void dump_finish(struct dump *dump, struct hprof_writer *writer)
     dump_rewind(dump);
 }
 
-/* The next record, which must be no defect, or NULL. */
+/* Returns the next record, which must not be a defect, or NULL at the end. */
 static inline const struct hprof_record *dump_next(struct dump *dump)
 {
     const struct hprof_record *record = hprof_cursor_next(dump->cursor);
@@ -77,7 +77,7 @@ static inline const struct hprof_record *dump_next_of(struct dump *dump,
     abort();
 }
 
-/* Whether a UTF8 record is exactly `text`. */
+/* Returns whether some UTF8 record is exactly `text`. */
 static inline bool dump_has_string(struct dump *dump, const char *text)
 {
     dump_rewind(dump);

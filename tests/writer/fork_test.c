@@ -7,7 +7,7 @@
 #define THREADS 4
 #define LISTS 300
 
-enum trouble {
+enum failure {
     NONE,
     SHORT_ARRAY,
     FAILING_SINK
@@ -17,7 +17,7 @@ struct worker {
     pthread_t handle;
     struct hprof_writer *writer;
     uint64_t number;
-    enum trouble trouble;
+    enum failure failure;
     char buffer[HPROF_WRITER_MIN_BUFFER];
 };
 
@@ -36,7 +36,7 @@ static void unlock(void *context)
         abort();
 }
 
-static int run_full(void *dump, const void *data, size_t length)
+static int full_disk_sink(void *dump, const void *data, size_t length)
 {
     return ((struct dump *)dump)->length > 300000 ? ENOSPC : dump_append(dump, data, length);
 }
@@ -52,7 +52,7 @@ static void *work(void *argument)
     struct worker *worker = argument;
     for (uint64_t id = 1 + worker->number; id <= THREADS * LISTS; id += THREADS) {
         hprof_write_object(worker->writer, &list, OBJECT(.id = id, .items = items_of(id)));
-        for (uint64_t i = worker->trouble == SHORT_ARRAY && id == 700; i < items_of(id); i++)
+        for (uint64_t i = worker->failure == SHORT_ARRAY && id == 700; i < items_of(id); i++)
             hprof_write_ids(worker->writer, &id, 1);
     }
     hprof_writer_finish(worker->writer);
@@ -69,15 +69,15 @@ static struct hprof_writer *open_shared(struct dump *dump, hprof_sink_fn *sink)
     return writer;
 }
 
-static struct hprof_writer *run_workers(struct dump *dump, enum trouble trouble)
+static struct hprof_writer *run_workers(struct dump *dump, enum failure failure)
 {
     static struct worker workers[THREADS];
     struct hprof_writer *writer =
-        open_shared(dump, trouble == FAILING_SINK ? run_full : dump_append);
+        open_shared(dump, failure == FAILING_SINK ? full_disk_sink : dump_append);
     for (int i = 0; i < THREADS; i++) {
         workers[i].writer = hprof_writer_fork(writer, workers[i].buffer, sizeof workers->buffer);
         workers[i].number = i;
-        workers[i].trouble = trouble;
+        workers[i].failure = failure;
         pthread_create(&workers[i].handle, NULL, work, &workers[i]);
     }
     for (int i = 0; i < THREADS; i++)

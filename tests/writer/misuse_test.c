@@ -1,4 +1,4 @@
-/* Each broken rule is an error that names it, and leaves a file that does not pass for whole. */
+/* Breaking a rule gives an error that names it, and a file that cannot be mistaken for complete. */
 #include "writer/dump.h"
 
 static const struct hprof_field_spec fields[] = {{"next", HPROF_TYPE_OBJECT, 0, 0},
@@ -10,7 +10,7 @@ static struct hprof_writer_thread thread;
 #define BYTES(count) hprof_write_primitive_array(w, HPROF_TYPE_BYTE, 8, NULL, count)
 #define DECLARE(...) hprof_write_class(w, &other, CLASS(__VA_ARGS__))
 
-/* Each case is the words that the message must hold, then the calls. */
+/* Each case has the words that the message must contain, and then the calls that break the rule. */
 #define CASES(X)                                                                                \
     X("one value for each", hprof_write_values(w, &plain, 8, ids, 1))                           \
     X("one value for each", hprof_write_values(w, &plain, 8, ids, 3))                           \

@@ -1,4 +1,6 @@
-/* Seeded random heaps come back from the reader as they were written, and copy to the same bytes.
+/*
+ * Checks that seeded random heaps are read back as they were written, and that copying them gives
+ * the same bytes.
  */
 #include "base/format.h"
 #include "writer/dump.h"
@@ -15,7 +17,7 @@ struct class_model {
     const struct class_model *super;
 };
 
-/* What one sub-record must hold. A tail's id is for the writer to pick. */
+/* The expected contents of one sub-record. The writer chooses the id of a tail. */
 struct expectation {
     uint64_t id, class_id, count;
     enum hprof_type type; /* 0 for an instance */
@@ -44,7 +46,7 @@ static void expect_value(struct expectation *expected, uint64_t value, unsigned 
         dump_append(&expected->payload, &(uint8_t){value >> 8 * width}, 1);
 }
 
-/* Makes up a value, leaves it in memory and expects it in the file. */
+/* Generates a value, stores it in memory and adds it to the expected bytes. */
 static uint64_t random_value(struct model *model, struct expectation *expected,
                              enum hprof_type type, uint8_t *memory)
 {
@@ -80,7 +82,7 @@ static uint64_t random_length(struct model *model)
     return random_below(&model->seed, random_below(&model->seed, 12) ? 5 : LONGEST / 2);
 }
 
-/* Writes an array whole where it has an id and luck says so, or else in random pieces. */
+/* Writes an array in random pieces, or sometimes in one call if it has an id. */
 static void write_elements(struct model *model, struct expectation array)
 {
     static uint8_t memory[8 * LONGEST];
@@ -154,7 +156,7 @@ static bool is_object(const struct hprof_record *record)
            record->kind <= HPROF_RECORD_PRIMITIVE_ARRAY;
 }
 
-/* Checks the tails behind an owner, whose expected payload then gets their ids. */
+/* Checks the tails after an object, and adds their ids to the object's expected bytes. */
 static void check_object(struct model *model, struct dump *dump, struct hprof_record record,
                          size_t *next)
 {

@@ -1,24 +1,24 @@
-/* What only a rewriter needs: members, groups and Android's heaps. */
+/* Tests the functions that only a rewriter needs: members, groups and Android's heaps. */
 #include "writer/dump.h"
 
-START_TEST(a_class_keeps_its_members_and_note)
+START_TEST(a_class_keeps_its_members_and_metadata)
     {
         struct hprof_raw_member members[] = {{7, HPROF_TYPE_SHORT, 0xbeef},
                                              {100, HPROF_TYPE_OBJECT, 64},
                                              {101, HPROF_TYPE_DOUBLE, 0}};
         struct hprof_raw_class cls = {sizeof cls, 8,       16,          24,          32, 40, 5,
                                       48,         members, members + 1, members + 2, 1,  1,  1};
-        struct hprof_class_note note = {.size = sizeof note,
-                                        .id = 8,
-                                        .source = HPROF_SIZE_MEASURED,
-                                        .mirror_size = 96,
-                                        .extras = HPROF_EXTRA_SIZE | HPROF_EXTRA_TEXT,
-                                        .offsets = (uint32_t[]){16},
-                                        .offset_count = 1};
+        struct hprof_class_note metadata = {.size = sizeof metadata,
+                                            .id = 8,
+                                            .source = HPROF_SIZE_MEASURED,
+                                            .mirror_size = 96,
+                                            .extras = HPROF_EXTRA_SIZE | HPROF_EXTRA_TEXT,
+                                            .offsets = (uint32_t[]){16},
+                                            .offset_count = 1};
         struct dump dump;
         struct hprof_writer *writer = dump_open(
             &dump, 4096, OPTIONS(.id_size = _i ? 4 : 8, .bare = true, .first_string_id = 500));
-        hprof_raw_class_note(writer, &note);
+        hprof_raw_class_note(writer, &metadata);
         hprof_raw_metadata(writer, "libhprof:1:novel", 16);
         hprof_raw_class_dump(writer, &cls);
         dump_finish(&dump, writer);
@@ -96,7 +96,7 @@ END_TEST
 
 void add_tests(TCase *tests)
 {
-    tcase_add_loop_test(tests, a_class_keeps_its_members_and_note, 0, 2);
+    tcase_add_loop_test(tests, a_class_keeps_its_members_and_metadata, 0, 2);
     tcase_add_test(tests, a_group_stays_in_one_segment);
     tcase_add_loop_test(tests, each_segment_names_its_android_heap, 0, 4);
 }

@@ -1,4 +1,4 @@
-/* Pipes, signals, gzip, and every failure on the way out. */
+/* Tests pipes, signals, gzip, and every way in which output can fail. */
 #include "base/system.h"
 #include "writer/dump.h"
 
@@ -13,7 +13,7 @@
 static char buffer[100000];
 static const struct hprof_writer_options fixed_time = {.size = sizeof fixed_time, .time_ms = 1};
 
-/* About 2.3 MB, in small records and large ones of both kinds. */
+/* Writes about 2.3 MB, in small records and in large ones of both kinds. */
 static enum hprof_status write_heap(struct hprof_writer *writer)
 {
     static uint64_t numbers[100000];
@@ -56,7 +56,7 @@ static void interrupt(int signal)
     (void)signal;
 }
 
-/* A slow reader and a fast timer make for short writes and EINTR, or else EAGAIN. */
+/* A slow reader and a fast timer cause short writes and EINTR, or else EAGAIN. */
 START_TEST(a_pipe_gets_every_byte)
     {
         int ends[2], status;

@@ -1,4 +1,4 @@
-/* The runtime's heap dump. One helper thread walks each heap, into the same file. */
+/* Writes the runtime's heap dump. One helper thread walks each heap, and all share one file. */
 #include "runtime.h"
 
 #include <err.h>
@@ -9,7 +9,7 @@
 
 #define BUFFER_BYTES (128 << 10)
 
-/* Set aside beforehand, since a dump is most wanted when memory has run out. */
+/* The buffers are reserved in advance, because a dump is needed most when memory has run out. */
 static char buffers[1 + THREADS][BUFFER_BYTES];
 
 struct walker {
@@ -31,7 +31,7 @@ static void unlock(void *mutex)
 
 static void declare_type(struct hprof_writer *writer, struct type *type)
 {
-    /* Analyzers know a weak reference by its ancestry and its `referent`. */
+    /* Analyzers recognize a weak reference by its superclasses and its `referent` field. */
     static struct hprof_writer_class reference, weak_reference;
     struct hprof_class_spec spec = {.size = sizeof spec,
                                     .instance_size = type->size,
@@ -54,7 +54,7 @@ static void declare_type(struct hprof_writer *writer, struct type *type)
     hprof_write_class(writer, &type->declared, &spec);
 }
 
-/* As a static field, a global has a name in every path that passes it. */
+/* A global is declared as a static field, so that its name appears in every path through it. */
 static void declare_global(struct hprof_writer *writer, const struct runtime *runtime)
 {
     static struct hprof_writer_class globals;
@@ -68,9 +68,9 @@ static void declare_global(struct hprof_writer *writer, const struct runtime *ru
 
 static void declare_thread(struct hprof_writer *writer, struct thread *thread)
 {
-    struct hprof_frame_spec frames[MOST_FRAMES];
+    struct hprof_frame_spec frames[MAX_FRAMES];
     for (unsigned i = 0; i < thread->depth; i++)
-        frames[i] = thread->stack[thread->depth - 1 - i].place;
+        frames[i] = thread->stack[thread->depth - 1 - i].location;
     hprof_write_thread(writer, &thread->declared, HPROF_ID(thread->object),
                        thread->object->name->bytes, frames, thread->depth);
 }
@@ -88,7 +88,7 @@ static uint64_t resident_bytes(void)
     return strtoull(second, NULL, 10) * (uint64_t)sysconf(_SC_PAGESIZE);
 }
 
-static void write_figures(struct hprof_writer *writer, const struct runtime *runtime)
+static void write_statistics(struct hprof_writer *writer, const struct runtime *runtime)
 {
     uint64_t used = 0, allocations = 0;
     for (unsigned i = 0; i < THREADS; i++) {
@@ -163,7 +163,7 @@ bool runtime_dump(struct runtime *runtime, const char *path)
     }
     pthread_mutex_t mutex = PTHREAD_MUTEX_INITIALIZER;
     struct hprof_vm_layout layout = {
-        .size = sizeof layout, .header = sizeof(struct object), .alignment = GRAIN};
+        .size = sizeof layout, .header = sizeof(struct object), .alignment = GRANULE};
     struct hprof_writer_options options = {.size = sizeof options,
                                            .producer = "demo runtime",
                                            .layout = &layout,
@@ -176,7 +176,7 @@ bool runtime_dump(struct runtime *runtime, const char *path)
     declare_global(writer, runtime);
     for (unsigned i = 0; i < THREADS; i++)
         declare_thread(writer, &runtime->threads[i]);
-    write_figures(writer, runtime);
+    write_statistics(writer, runtime);
     write_heaps(writer, runtime);
 
     bool written = hprof_writer_finish(writer) == HPROF_OK, closed = !close(fd);

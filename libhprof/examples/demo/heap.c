@@ -45,16 +45,16 @@ static struct object *bump(struct thread *thread, size_t bytes)
 
 static void *allocate(struct thread *thread, struct type *type, size_t bytes, size_t alignment)
 {
-    size_t grains = (bytes + GRAIN - 1) / GRAIN, gap = -(uintptr_t)thread->top % alignment;
+    size_t granules = (bytes + GRANULE - 1) / GRANULE, gap = -(uintptr_t)thread->top % alignment;
     struct object *cell;
-    if (alignment == GRAIN && grains < REUSED_SIZES && thread->free_cells[grains]) {
-        cell = &thread->free_cells[grains]->header;
-        thread->free_cells[grains] = thread->free_cells[grains]->next;
+    if (alignment == GRANULE && granules < SIZE_CLASSES && thread->free_cells[granules]) {
+        cell = &thread->free_cells[granules]->header;
+        thread->free_cells[granules] = thread->free_cells[granules]->next;
         memset(cell + 1, 0, cell->bytes - sizeof *cell);
     } else {
         if (gap)
             bump(thread, gap);
-        cell = bump(thread, grains * GRAIN);
+        cell = bump(thread, granules * GRANULE);
     }
     cell->type = type;
     thread->allocations++;
@@ -68,8 +68,8 @@ void *new_object(struct thread *thread, struct type *type, size_t alignment)
 
 struct list *new_list(struct thread *thread, uint32_t length)
 {
-    struct list *list =
-        allocate(thread, &list_type, offsetof(struct list, items) + length * sizeof(void *), GRAIN);
+    struct list *list = allocate(thread, &list_type,
+                                 offsetof(struct list, items) + length * sizeof(void *), GRANULE);
     list->length = length;
     return list;
 }
@@ -78,14 +78,14 @@ struct text *new_text(struct thread *thread, const char *prefix, unsigned number
 {
     size_t length = (size_t)snprintf(NULL, 0, "%s%u", prefix, number);
     struct text *text =
-        allocate(thread, &text_type, offsetof(struct text, bytes) + length + 1, GRAIN);
+        allocate(thread, &text_type, offsetof(struct text, bytes) + length + 1, GRANULE);
     text->length = (uint32_t)snprintf(text->bytes, length + 1, "%s%u", prefix, number);
     return text;
 }
 
 void runtime_register(struct runtime *runtime, struct type *type)
 {
-    if (runtime->type_count == MOST_TYPES)
+    if (runtime->type_count == MAX_TYPES)
         errx(1, "too many types");
     runtime->types[runtime->type_count++] = type;
 }
@@ -99,7 +99,7 @@ void runtime_start(struct runtime *runtime)
     for (unsigned i = 0; i < THREADS; i++) {
         struct thread *thread = &runtime->threads[i];
         thread->heap = thread->top = reserve(HEAP_BYTES);
-        thread->object = new_object(thread, &thread_type, GRAIN);
+        thread->object = new_object(thread, &thread_type, GRANULE);
         thread->object->name = new_text(thread, "worker-", i);
     }
 }
@@ -109,7 +109,7 @@ struct marker {
     size_t depth;
 };
 
-static void reach(struct marker *marker, void *pointer)
+static void mark_object(struct marker *marker, void *pointer)
 {
     struct object *object = pointer;
     if (object && !object->marked) {
@@ -118,32 +118,32 @@ static void reach(struct marker *marker, void *pointer)
     }
 }
 
-static void reach_from(struct marker *marker, struct object *object)
+static void mark_children(struct marker *marker, struct object *object)
 {
     const struct type *type = object->type;
     for (uint32_t i = 0; type == &list_type && i < ((struct list *)object)->length; i++)
-        reach(marker, ((struct list *)object)->items[i]);
+        mark_object(marker, ((struct list *)object)->items[i]);
     for (size_t i = 0; type != &weak_type && i < type->field_count; i++) {
         void *target = NULL;
         if (type->fields[i].type == HPROF_TYPE_OBJECT)
             memcpy(&target, (char *)object + type->fields[i].offset, sizeof target);
-        reach(marker, target);
+        mark_object(marker, target);
     }
 }
 
 static void mark(struct runtime *runtime)
 {
     struct marker marker = {.stack = reserve(MARK_STACK_BYTES)};
-    reach(&marker, runtime->global);
+    mark_object(&marker, runtime->global);
     for (struct thread *thread = runtime->threads; thread < runtime->threads + THREADS; thread++) {
-        reach(&marker, thread->object);
+        mark_object(&marker, thread->object);
         for (unsigned i = 0; i < thread->depth; i++)
-            reach(&marker, thread->stack[i].local);
+            mark_object(&marker, thread->stack[i].local);
     }
     while (marker.depth) {
         if (marker.depth * sizeof(void *) > runtime->peak_mark_stack)
             runtime->peak_mark_stack = marker.depth * sizeof(void *);
-        reach_from(&marker, marker.stack[--marker.depth]);
+        mark_children(&marker, marker.stack[--marker.depth]);
     }
     munmap(marker.stack, MARK_STACK_BYTES);
 }
@@ -165,23 +165,25 @@ static void sweep(struct thread *thread)
 {
     FOR_EACH_CELL(cell, thread)
     {
-        size_t grains = cell->bytes / GRAIN;
+        size_t granules = cell->bytes / GRANULE;
         if (cell->type && !cell->marked) {
             cell->type = NULL;
-            if (cell->bytes >= sizeof(struct free_cell) && grains < REUSED_SIZES) {
-                ((struct free_cell *)cell)->next = thread->free_cells[grains];
-                thread->free_cells[grains] = (struct free_cell *)cell;
+            if (cell->bytes >= sizeof(struct free_cell) && granules < SIZE_CLASSES) {
+                ((struct free_cell *)cell)->next = thread->free_cells[granules];
+                thread->free_cells[granules] = (struct free_cell *)cell;
             }
         }
         cell->marked = false;
     }
 }
 
+#define NANOSECONDS_PER_SECOND 1000000000
+
 static uint64_t cpu_nanoseconds(void)
 {
     struct timespec now;
     clock_gettime(CLOCK_THREAD_CPUTIME_ID, &now);
-    return (uint64_t)now.tv_sec * 1000000000 + (uint64_t)now.tv_nsec;
+    return (uint64_t)now.tv_sec * NANOSECONDS_PER_SECOND + (uint64_t)now.tv_nsec;
 }
 
 void runtime_collect(struct runtime *runtime)

@@ -1,6 +1,7 @@
 /*
- * A small runtime with typed objects, a heap for each thread and a stop-the-world collector.
- * dump.c is all that it needs to write heap dumps; shop.c is a program that runs on it.
+ * A small runtime with typed objects, a heap for each thread and a stop-the-world collector. heap.c
+ * has the allocator and the collector, and dump.c has everything that the runtime needs to write
+ * heap dumps. shop.c is a program that runs on it.
  */
 #ifndef DEMO_RUNTIME_H
 #define DEMO_RUNTIME_H
@@ -9,10 +10,10 @@
 #include <pthread.h>
 
 #define THREADS 4
-#define GRAIN 16        /* every size is a multiple of this */
-#define REUSED_SIZES 32 /* cells of fewer grains go onto free lists */
-#define MOST_FRAMES 8
-#define MOST_TYPES 16
+#define GRANULE 16      /* every size is a multiple of this */
+#define SIZE_CLASSES 32 /* cells of fewer granules than this go onto free lists */
+#define MAX_FRAMES 8
+#define MAX_TYPES 16
 
 /* The collector finds references by the same descriptors that the writer takes. */
 struct type {
@@ -24,7 +25,7 @@ struct type {
 };
 
 struct object {
-    _Alignas(GRAIN) struct type *type; /* null in a free cell */
+    _Alignas(GRANULE) struct type *type; /* null in a free cell */
     uint32_t bytes;
     bool marked;
 };
@@ -52,24 +53,24 @@ struct thread_object {
 };
 
 struct frame {
-    struct hprof_frame_spec place;
+    struct hprof_frame_spec location;
     void *local;
 };
 
 struct thread {
     pthread_t handle;
     struct thread_object *object;
-    struct frame stack[MOST_FRAMES];
+    struct frame stack[MAX_FRAMES];
     unsigned depth;
     char *heap, *top;
-    struct free_cell *free_cells[REUSED_SIZES];
+    struct free_cell *free_cells[SIZE_CLASSES];
     uint64_t allocations;
     struct hprof_writer_thread declared;
 };
 
 struct runtime {
     struct thread threads[THREADS];
-    struct type *types[MOST_TYPES];
+    struct type *types[MAX_TYPES];
     unsigned type_count;
     const char *global_name; /* the program's one global variable */
     void *global;
@@ -79,7 +80,7 @@ struct runtime {
 extern struct type text_type, list_type, weak_type, thread_type;
 
 #define HEAP_BYTES ((size_t)64 << 20) /* reserved for each thread */
-#define MARK_STACK_BYTES (THREADS * HEAP_BYTES / GRAIN * sizeof(void *))
+#define MARK_STACK_BYTES (THREADS * HEAP_BYTES / GRANULE * sizeof(void *))
 
 #define FOR_EACH_CELL(cell, thread)                                                       \
     for (struct object * (cell) = (void *)(thread)->heap; (char *)(cell) < (thread)->top; \
@@ -93,11 +94,11 @@ extern struct type text_type, list_type, weak_type, thread_type;
 
 void runtime_start(struct runtime *runtime);
 void runtime_register(struct runtime *runtime, struct type *type);
-/* These two need the world stopped. The second returns false after printing the reason. */
+/* These two need the world stopped. On failure, runtime_dump() prints why and returns false. */
 void runtime_collect(struct runtime *runtime);
 bool runtime_dump(struct runtime *runtime, const char *path);
 
-/* Zeroed objects. They end the process when the heap is full. */
+/* These allocate zeroed objects. They end the process if the heap is full. */
 void *new_object(struct thread *thread, struct type *type, size_t alignment);
 struct list *new_list(struct thread *thread, uint32_t length);
 struct text *new_text(struct thread *thread, const char *prefix, unsigned number);

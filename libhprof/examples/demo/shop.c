@@ -72,7 +72,7 @@ static struct session *find_session(struct thread *thread, unsigned number)
     return entry->session;
 }
 
-/* Stands still while the main thread collects or dumps. */
+/* Waits while the main thread collects or dumps. */
 static void pause_at_safepoint(struct thread *thread)
 {
     ENTER(thread, NULL);

@@ -13,11 +13,11 @@ static bool dump_to(PyObject *module, int fd)
     PyObject *tracked = PyObject_CallMethod(module, "_get_objects", NULL);
     bool written = false;
     if (tracked) {
-        struct census census;
-        bool taken = census_take(&census, tracked);
+        struct live_set live;
+        bool taken = live_set_collect(&live, tracked);
         Py_DECREF(tracked);
-        written = taken && write_dump(fd, &census, getsizeof);
-        census_release(&census);
+        written = taken && write_dump(fd, &live, getsizeof);
+        live_set_release(&live);
     }
     if (was_collecting)
         PyGC_Enable();
@@ -25,7 +25,7 @@ static bool dump_to(PyObject *module, int fd)
     return written;
 }
 
-static bool fail_for(const char *path)
+static bool raise_os_error(const char *path)
 {
     return PyErr_SetFromErrnoWithFilename(PyExc_OSError, path);
 }
@@ -33,26 +33,31 @@ static bool fail_for(const char *path)
 static bool dump_and_close(PyObject *module, int fd, const char *path)
 {
     if (fd < 0)
-        return fail_for(path);
+        return raise_os_error(path);
     bool written = dump_to(module, fd);
-    return close(fd) && written ? fail_for(path) : written;
+    bool closed = !close(fd);
+    if (written && !closed)
+        return raise_os_error(path);
+    return written;
 }
 
 static bool dump_as(PyObject *module, const char *path, bool replace)
 {
     struct stat found;
     bool exists = !stat(path, &found);
-    if (exists && (!S_ISREG(found.st_mode) || !found.st_size)) /* there is nothing to lose */
+    if (exists && (!S_ISREG(found.st_mode) || !found.st_size)) /* there are no contents to lose */
         return dump_and_close(module, open(path, O_WRONLY | O_CLOEXEC), path);
     if (exists && !replace) {
         errno = EEXIST;
-        return fail_for(path);
+        return raise_os_error(path);
     }
     char *partial;
     if (asprintf(&partial, "%s.XXXXXX", path) < 0)
         return PyErr_NoMemory();
     int fd = mkostemp(partial, O_CLOEXEC);
-    bool written = dump_and_close(module, fd, path) && (!rename(partial, path) || fail_for(path));
+    bool written = dump_and_close(module, fd, path);
+    if (written && rename(partial, path))
+        written = raise_os_error(path);
     if (!written && fd >= 0)
         unlink(partial);
     free(partial);
@@ -72,7 +77,7 @@ static PyObject *dump(PyObject *module, PyObject *arguments, PyObject *keywords)
     return written ? Py_NewRef(Py_None) : NULL;
 }
 
-/* Imports ahead of time, so that dumping does not. */
+/* Imports when the module is loaded, so that dumping does not change the heap by importing. */
 static bool import_as(PyObject *module, const char *from, const char *name, const char *as)
 {
     PyObject *source = PyImport_ImportModule(from);
@@ -98,8 +103,10 @@ PyMODINIT_FUNC PyInit_hprofdump(void);
 PyMODINIT_FUNC PyInit_hprofdump(void)
 {
     PyObject *module = PyModule_Create(&definition);
-    if (module && !(import_as(module, "sys", "getsizeof", "_getsizeof") &&
-                    import_as(module, "gc", "get_objects", "_get_objects")))
+    if (!module)
+        return NULL;
+    if (!import_as(module, "sys", "getsizeof", "_getsizeof") ||
+        !import_as(module, "gc", "get_objects", "_get_objects"))
         Py_CLEAR(module);
     return module;
 }

@@ -22,44 +22,44 @@ void visit_fields(PyTypeObject *type, PyObject *object, field_fn *visit, void *c
 }
 
 /* Passes on those of an object's references that are neither a field nor an attribute. */
-struct sieve {
+struct filter {
     PyObject *owner, *candidate;
     visitproc visit;
     void *context;
 };
 
-static int strike_out(PyObject *named, void *context)
+static int reject_if_named(PyObject *named, void *context)
 {
-    struct sieve *sieve = context;
-    if (named == sieve->candidate)
-        sieve->candidate = NULL;
+    struct filter *filter = context;
+    if (named == filter->candidate)
+        filter->candidate = NULL;
     return 0;
 }
 
-static void strike_out_field(void *context, const char *Py_UNUSED(name), PyObject *value)
+static void reject_if_field(void *context, const char *Py_UNUSED(name), PyObject *value)
 {
-    strike_out(value, context);
+    reject_if_named(value, context);
 }
 
-static int sift(PyObject *reference, void *context)
+static int visit_if_unnamed(PyObject *reference, void *context)
 {
-    struct sieve *sieve = context;
-    sieve->candidate = reference;
-    visit_attributes(sieve->owner, strike_out, sieve);
-    if (sieve->candidate)
-        visit_fields(Py_TYPE(sieve->owner), sieve->owner, strike_out_field, sieve);
-    return sieve->candidate ? sieve->visit(reference, sieve->context) : 0;
+    struct filter *filter = context;
+    filter->candidate = reference;
+    visit_attributes(filter->owner, reject_if_named, filter);
+    if (filter->candidate)
+        visit_fields(Py_TYPE(filter->owner), filter->owner, reject_if_field, filter);
+    return filter->candidate ? filter->visit(reference, filter->context) : 0;
 }
 
 void visit_items(PyObject *object, visitproc visit, void *context)
 {
-    struct sieve sieve = {.owner = object, .visit = visit, .context = context};
+    struct filter filter = {.owner = object, .visit = visit, .context = context};
     if (PyList_Check(object) || PyTuple_Check(object))
         for (Py_ssize_t i = 0; i < Py_SIZE(object); i++)
             visit(PySequence_Fast_ITEMS(object)[i], context);
     else if (PyObject_IS_GC(object) && !PyDict_Check(object))
-        Py_TYPE(object)->tp_traverse(object, sift, &sieve);
-    visit_hidden(object, sift, &sieve);
+        Py_TYPE(object)->tp_traverse(object, visit_if_unnamed, &filter);
+    visit_hidden(object, visit_if_unnamed, &filter);
 }
 
 void visit_entries(PyObject *object, visitproc visit, void *context)

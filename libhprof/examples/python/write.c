@@ -1,14 +1,14 @@
 /*
- * Hands a census to the writer. A type appears twice: as a class of no bytes, which gives its
- * instances their name and fields, and as an object of its metatype.
+ * Passes the live objects to the writer. Each type appears twice. It is a class of no bytes, which
+ * gives its instances their name and fields, and it is also an object of its metatype.
  */
 #include "hprofdump.h"
 
 #include <fnmatch.h>
 
 #define BUFFER_BYTES (256 << 10)
-#define LONGEST_TEXT (1 << 20) /* characters */
-#define LONGEST_NUMBER 64      /* bytes of an int whose digits are written */
+#define MAX_TEXT_LENGTH (1 << 20) /* characters */
+#define MAX_NUMBER_BYTES 64       /* the size of the largest int whose digits are written */
 
 struct class
 {
@@ -19,11 +19,11 @@ struct class
 
 struct dump {
     struct hprof_writer *writer;
-    const struct census *census;
+    const struct live_set *live;
     PyObject *getsizeof;
-    struct class *classes; /* one for each of the census's types */
-    uint64_t *values;      /* room for the fields of any */
-    size_t value_count, most_fields;
+    struct class *classes; /* one for each live type */
+    uint64_t *values;      /* room for the fields of any class */
+    size_t value_count, max_fields;
     char buffer[BUFFER_BYTES];
 };
 
@@ -32,7 +32,7 @@ static PyObject *utf8(PyObject *text)
     return text ? PyUnicode_AsEncodedString(text, "utf-8", "backslashreplace") : NULL;
 }
 
-/* Borrowed. Unlike a look-up by hash, this creates no key and calls no `__eq__`. */
+/* Returns a borrowed string. Unlike a lookup by hash, this creates no key and calls no `__eq__`. */
 static PyObject *string_entry(PyObject *dict, const char *name)
 {
     PyObject *key, *value;
@@ -53,7 +53,10 @@ static PyObject *type_name(PyTypeObject *type)
 
 /* ---- Classes ---- */
 
-/* As bytes. A name that would pass for an array's, or for one of Java's own, gets underscores. */
+/*
+ * Returns the name as a bytes object. A name that could be mistaken for an array's or for one of
+ * Java's own gets an underscore at each end.
+ */
 static PyObject *class_name(PyTypeObject *type)
 {
     PyObject *name = type_name(type);
@@ -82,11 +85,16 @@ static unsigned extras_of(PyTypeObject *type)
     bool has_items =
         type == &PyCode_Type || flags & (Py_TPFLAGS_HAVE_GC | Py_TPFLAGS_LIST_SUBCLASS |
                                          Py_TPFLAGS_TUPLE_SUBCLASS | Py_TPFLAGS_TYPE_SUBCLASS);
-    return HPROF_EXTRA_SIZE | (has_text ? HPROF_EXTRA_TEXT : 0) |
-           (flags & Py_TPFLAGS_DICT_SUBCLASS ? HPROF_EXTRA_ENTRIES
-            : has_items                      ? HPROF_EXTRA_ITEMS
-                                             : 0) |
-           (flags & Py_TPFLAGS_MANAGED_DICT ? HPROF_EXTRA_ATTRIBUTES : 0);
+    unsigned extras = HPROF_EXTRA_SIZE;
+    if (has_text)
+        extras |= HPROF_EXTRA_TEXT;
+    if (flags & Py_TPFLAGS_DICT_SUBCLASS)
+        extras |= HPROF_EXTRA_ENTRIES;
+    else if (has_items)
+        extras |= HPROF_EXTRA_ITEMS;
+    if (flags & Py_TPFLAGS_MANAGED_DICT)
+        extras |= HPROF_EXTRA_ATTRIBUTES;
+    return extras;
 }
 
 static bool declare_class(struct dump *dump, struct class *cls, PyTypeObject *type)
@@ -97,15 +105,15 @@ static bool declare_class(struct dump *dump, struct class *cls, PyTypeObject *ty
         return PyErr_NoMemory();
     cls->field_count = 0;
     visit_fields(type, NULL, add_field, cls);
-    dump->most_fields = Py_MAX(dump->most_fields, cls->field_count);
+    dump->max_fields = Py_MAX(dump->max_fields, cls->field_count);
 
     PyObject *name = class_name(type);
     if (!name)
         return false;
-    size_t least = Py_MAX(sizeof(PyObject), cls->field_count * sizeof(PyObject *));
+    size_t min_size = Py_MAX(sizeof(PyObject), cls->field_count * sizeof(PyObject *));
     struct hprof_class_spec spec = {.size = sizeof spec,
                                     .name = PyBytes_AS_STRING(name),
-                                    .instance_size = Py_MAX((size_t)type->tp_basicsize, least) +
+                                    .instance_size = Py_MAX((size_t)type->tp_basicsize, min_size) +
                                                      preheader_size(type),
                                     .fields = cls->fields,
                                     .field_count = cls->field_count,
@@ -117,17 +125,17 @@ static bool declare_class(struct dump *dump, struct class *cls, PyTypeObject *ty
 
 static bool declare_classes(struct dump *dump)
 {
-    const struct objects *types = &dump->census->types;
+    const struct objects *types = &dump->live->types;
     for (size_t i = 0; i < types->count; i++)
         if (!declare_class(dump, &dump->classes[i], (PyTypeObject *)types->at[i]))
             return false;
-    dump->values = calloc(dump->most_fields + 1, sizeof *dump->values);
+    dump->values = calloc(dump->max_fields + 1, sizeof *dump->values);
     return dump->values || PyErr_NoMemory();
 }
 
 /* ---- Threads and roots ---- */
 
-/* The threading.Thread of an interpreter's thread, borrowed, or NULL. */
+/* Returns the threading.Thread of a thread state as a borrowed reference, or NULL. */
 static PyObject *thread_object(const PyThreadState *thread)
 {
     PyObject *module = PyDict_GetItemString(PyImport_GetModuleDict(), "threading"), *ident, *object;
@@ -154,7 +162,7 @@ static int find_name(PyObject *object, void *context)
     return 0;
 }
 
-/* The UTF-8 of `text`, which lives as long as the list `keep`. Null with an exception set. */
+/* Returns `text` as UTF-8 that lives as long as the list `keep`, or NULL with an exception set. */
 static const char *kept_utf8(PyObject *keep, PyObject *text)
 {
     PyObject *bytes = PyErr_Occurred() ? NULL : utf8(text);
@@ -217,35 +225,38 @@ static void write_thread_roots(struct dump *dump, const struct hprof_writer_thre
 
 static bool write_threads(struct dump *dump, struct hprof_writer_thread *handles)
 {
-    size_t count = dump->census->thread_count, i = 0;
-    for (PyThreadState *each = dump->census->threads; each && i < count; each = each->next)
+    size_t count = dump->live->thread_count, i = 0;
+    for (PyThreadState *each = dump->live->threads; each && i < count; each = each->next)
         if (!declare_thread(dump, &handles[i++], each))
             return false;
     i = 0;
-    for (PyThreadState *each = dump->census->threads; each && i < count; each = each->next)
+    for (PyThreadState *each = dump->live->threads; each && i < count; each = each->next)
         write_thread_roots(dump, &handles[i++], each);
     return true;
 }
 
 static void write_global_roots(struct dump *dump)
 {
-    const struct census *census = dump->census;
+    const struct live_set *live = dump->live;
     struct root root = {.writer = dump->writer, .kind = HPROF_ROOT_JNI_GLOBAL};
     PyObject *module;
     for (Py_ssize_t at = 0; PyDict_Next(PyImport_GetModuleDict(), &at, NULL, &module);)
         write_root(module, &root);
     root.kind = HPROF_ROOT_UNKNOWN;
     write_root(PyImport_GetModuleDict(), &root);
-    for (size_t i = 0; i < census->types.count; i++)
-        if (!PyType_HasFeature((PyTypeObject *)census->types.at[i], Py_TPFLAGS_HEAPTYPE))
-            write_root(census->types.at[i], &root);
-    for (size_t i = 0; i < census->held_by_c.count; i++)
-        write_root(census->held_by_c.at[i], &root);
+    for (size_t i = 0; i < live->types.count; i++)
+        if (!PyType_HasFeature((PyTypeObject *)live->types.at[i], Py_TPFLAGS_HEAPTYPE))
+            write_root(live->types.at[i], &root);
+    for (size_t i = 0; i < live->held_by_c.count; i++)
+        write_root(live->held_by_c.at[i], &root);
 }
 
 /* ---- Objects ---- */
 
-/* Where a `__sizeof__` fails, the size is the class's. 0 with an exception set for Ctrl-C. */
+/*
+ * Returns 0, which selects the class's size, if `__sizeof__` fails. An exception such as
+ * KeyboardInterrupt stays set.
+ */
 static uint64_t size_of(const struct dump *dump, PyObject *object)
 {
     PyObject *size = PyObject_CallOneArg(dump->getsizeof, object);
@@ -256,13 +267,13 @@ static uint64_t size_of(const struct dump *dump, PyObject *object)
     return (uint64_t)Py_MAX(bytes, 0);
 }
 
-/* A new bytes object, or NULL for an object without text. */
+/* Returns a new bytes object, or NULL for an object without text. */
 static PyObject *text_of(PyObject *object, uint64_t size)
 {
     PyObject *text = NULL;
     if (PyUnicode_Check(object) && PyUnicode_IS_READY(object))
-        text = PyUnicode_Substring(object, 0, LONGEST_TEXT);
-    else if (PyFloat_CheckExact(object) || (PyLong_CheckExact(object) && size <= LONGEST_NUMBER))
+        text = PyUnicode_Substring(object, 0, MAX_TEXT_LENGTH);
+    else if (PyFloat_CheckExact(object) || (PyLong_CheckExact(object) && size <= MAX_NUMBER_BYTES))
         text = PyObject_Repr(object);
     else if (PyType_Check(object))
         text = type_name((PyTypeObject *)object);
@@ -279,7 +290,7 @@ static PyObject *text_of(PyObject *object, uint64_t size)
 static void add_value(void *context, const char *Py_UNUSED(name), PyObject *value)
 {
     struct dump *dump = context;
-    if (dump->value_count < dump->most_fields)
+    if (dump->value_count < dump->max_fields)
         dump->values[dump->value_count++] = HPROF_ID(value);
 }
 
@@ -300,9 +311,9 @@ static int write_object(PyObject *object, void *context)
     struct dump *dump = context;
     struct hprof_object_spec spec = {
         .size = sizeof spec, .id = HPROF_ID(object), .own_size = size_of(dump, object)};
-    /* No Python code runs from here on, so the object stays as it is counted. */
-    size_t type = census_find_type(dump->census, Py_TYPE(object));
-    if (PyErr_Occurred() || type == dump->census->types.count) /* a new `__class__` */
+    /* No Python code runs from here on, so the object cannot change after it has been counted. */
+    size_t type = live_set_find_type(dump->live, Py_TYPE(object));
+    if (PyErr_Occurred() || type == dump->live->types.count) /* `__class__` was reassigned */
         return PyErr_Occurred() != NULL;
     PyObject *text = text_of(object, spec.own_size);
     dump->value_count = 0;
@@ -337,28 +348,28 @@ static bool finish(struct hprof_writer *writer)
                  : PyErr_Format(PyExc_RuntimeError, "%s", error->message);
 }
 
-bool write_dump(int fd, const struct census *census, PyObject *getsizeof)
+bool write_dump(int fd, const struct live_set *live, PyObject *getsizeof)
 {
     struct hprof_vm_layout layout = {.size = sizeof layout, .header = sizeof(PyObject)};
     struct hprof_writer_options options = {
         .size = sizeof options, .producer = "CPython " PY_VERSION, .layout = &layout};
     struct dump *dump = malloc(sizeof *dump);
-    struct class *classes = calloc(census->types.count, sizeof *classes);
-    struct hprof_writer_thread *threads = calloc(census->thread_count, sizeof *threads);
+    struct class *classes = calloc(live->types.count, sizeof *classes);
+    struct hprof_writer_thread *threads = calloc(live->thread_count, sizeof *threads);
     bool written = false;
     if (!dump || !classes || !threads) {
         PyErr_NoMemory();
     } else {
-        *dump = (struct dump){.census = census, .getsizeof = getsizeof, .classes = classes};
+        *dump = (struct dump){.live = live, .getsizeof = getsizeof, .classes = classes};
         dump->writer = hprof_writer_open_fd(fd, dump->buffer, sizeof dump->buffer, &options);
         if (declare_classes(dump) && write_threads(dump, threads)) {
             write_global_roots(dump);
-            census_visit(census, write_object, dump);
+            live_set_visit(live, write_object, dump);
         }
         written = finish(dump->writer);
         free(dump->values);
     }
-    for (size_t i = 0; classes && i < census->types.count; i++)
+    for (size_t i = 0; classes && i < live->types.count; i++)
         free(classes[i].fields);
     free(threads);
     free(classes);

@@ -1,12 +1,13 @@
 /*
- * What every part of libhprof shares: errors, and the numbers of the HPROF format.
+ * The definitions that every part of libhprof shares: errors, and the numbers of the HPROF format.
  *
- * Conventions of all headers:
+ * All headers follow these conventions:
  * - The library never prints, exits, keeps global state or installs signal handlers.
- * - An option struct begins with `size`, which the caller sets to its sizeof. Zero means default
- *   in every other member and a null pointer means all defaults, so options can grow.
- * - A struct that the library hands out by pointer may grow at its end; never allocate one.
- * - HPROF_ABSENT stands for a figure that the dump does not have.
+ * - An option struct begins with `size`, which the caller sets to the sizeof of the struct. In
+ *   every other member, zero selects the default, and a null pointer to the struct selects all
+ *   defaults. Later releases may add members, so use a designated initializer.
+ * - A struct that the library returns by pointer may grow at its end, so never allocate one.
+ * - HPROF_ABSENT stands for a value that the dump does not have.
  */
 #ifndef HPROF_BASE_H
 #define HPROF_BASE_H
@@ -42,15 +43,15 @@ enum hprof_status {
     HPROF_OK = 0,
     HPROF_ERROR_SYSTEM = 1,      /* a system call failed: see system_error */
     HPROF_ERROR_MEMORY = 2,      /* out of memory */
-    HPROF_ERROR_CORRUPT = 3,     /* too damaged to answer from */
+    HPROF_ERROR_CORRUPT = 3,     /* the dump is too damaged to give an answer */
     HPROF_ERROR_UNSUPPORTED = 4, /* not an HPROF dump, or one of an unknown kind */
-    HPROF_ERROR_LIMIT = 5,       /* past a limit that the manual states */
+    HPROF_ERROR_LIMIT = 5,       /* a limit that the manual states was exceeded */
     HPROF_ERROR_MISUSE = 6,      /* the caller broke a rule of the API */
     HPROF_ERROR_CANCELLED = 7,   /* a callback asked to stop */
-    HPROF_ERROR_NOT_FOUND = 8,   /* no such object, class or dump */
+    HPROF_ERROR_NOT_FOUND = 8,   /* there is no such object, class or dump */
 };
 
-/* The first error sticks: later ones do not overwrite it. Zero it before use. */
+/* The first error is kept, and later ones do not overwrite it. Zero the struct before use. */
 struct hprof_error {
     enum hprof_status status;
     int system_error;  /* errno, or 0 */
@@ -88,23 +89,25 @@ enum hprof_root_kind {
     HPROF_ROOT_VM_INTERNAL = 0x8d,
     HPROF_ROOT_JNI_MONITOR = 0x8e,
     HPROF_ROOT_UNKNOWN = 0xff,
-    HPROF_ROOT_INFERRED = 0x100, /* in no file: stands in for the roots that a cut dump lost */
+    /* Never in a file: it replaces the roots that a truncated dump lost. */
+    HPROF_ROOT_INFERRED = 0x100,
 };
 
 enum hprof_size_source {
-    HPROF_SIZE_RECORDED = 0, /* by the writer of the file */
-    HPROF_SIZE_MEASURED = 1, /* from the distances between addresses */
-    HPROF_SIZE_MODELLED = 2, /* from the declared fields */
+    HPROF_SIZE_RECORDED = 0, /* recorded by the writer of the file */
+    HPROF_SIZE_MEASURED = 1, /* measured from the distances between addresses */
+    HPROF_SIZE_MODELLED = 2, /* computed from the declared fields */
 };
 
 enum hprof_field_rules {
     HPROF_FIELD_RULES_JDK15 = 1, /* subclass fields fill the gaps of the superclass */
     HPROF_FIELD_RULES_JDK8 = 2,  /* subclass fields come after all those of the superclass */
-    HPROF_FIELD_RULES_JDK25 = 3, /* as JDK15, but references go first behind an inherited one */
+    /* Like JDK15, but references go first if the last inherited field is a reference. */
+    HPROF_FIELD_RULES_JDK25 = 3,
     HPROF_FIELD_RULES_JDK15_APPEND = 4, /* JDK 15 and later with -XX:-UseEmptySlotsInSupers */
 };
 
-/* How a VM lays out objects. All figures are bytes. */
+/* Describes how a VM lays out objects. All sizes are in bytes. */
 struct hprof_vm_layout {
     size_t size;
     uint32_t header;
@@ -117,8 +120,8 @@ struct hprof_vm_layout {
 };
 
 /*
- * Called now and then during long work, by one thread at a time. `phase` is a static string, and
- * `done` runs up to `total`. Return false to cancel.
+ * Is called periodically during long work, by one thread at a time. `phase` is a static string, and
+ * `done` counts up to `total`. Return false to cancel the work.
  */
 typedef bool hprof_progress_fn(void *context, const char *phase, uint64_t done, uint64_t total);
 

@@ -1,12 +1,13 @@
 /*
  * Answers questions about one heap dump.
  *
- * Opening scans the dump once. Each query then builds what more it needs, or maps it from the
- * saved index. A heap is for one thread at a time; it starts its own workers.
+ * Opening a heap scans the dump once. Each query then builds any further structures that it needs,
+ * or maps them from the saved index. Only one thread at a time may run a query on a heap. The
+ * library starts its own worker threads.
  *
- * A query hands its rows to a callback. A row and its strings are borrowed for the call; a
- * struct hprof_class lives as long as the heap. A callback returns false to stop, which is no
- * error. After any status but HPROF_OK, hprof_heap_error() has the cause.
+ * A query passes its rows to a callback. A row and its strings are valid only during that call, but
+ * a struct hprof_class lives as long as the heap. A callback returns false to stop the query, which
+ * is not an error. After any status other than HPROF_OK, hprof_heap_error() gives the cause.
  */
 #ifndef HPROF_HEAP_H
 #define HPROF_HEAP_H

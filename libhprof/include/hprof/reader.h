@@ -1,8 +1,8 @@
 /*
- * Reads the records of a dump as they lie in the file, without copying them.
+ * Reads the records of a dump in file order, without copying them.
  *
- * A reader is immutable once open: any number of threads may use it, each with its own cursor.
- * Every pointer in a record is borrowed from the reader and lives until it is closed.
+ * A reader does not change once it is open, so any number of threads may use it, each with its own
+ * cursor. Every pointer in a record is borrowed from the reader and is valid until it is closed.
  */
 #ifndef HPROF_READER_H
 #define HPROF_READER_H
@@ -16,7 +16,7 @@ struct hprof_cursor;
 
 struct hprof_reader_options {
     size_t size;
-    const char *scratch_dir; /* for the unnamed copy of a gzipped or piped dump */
+    const char *scratch_dir; /* for the temporary copy of a gzipped or piped dump */
     unsigned threads;        /* default: one for each usable core */
     hprof_progress_fn *progress;
     void *progress_context;
@@ -58,13 +58,13 @@ enum hprof_record_kind {
     HPROF_RECORD_HEAP_INFO = 0x1fe,
     HPROF_RECORD_ROOT = 0x200,    /* every kind of root */
     HPROF_RECORD_UNKNOWN = 0x201, /* a top-level tag that the format does not define */
-    HPROF_RECORD_DEFECT = 0x202,  /* no record: something is wrong at this offset */
+    HPROF_RECORD_DEFECT = 0x202,  /* not a record: it reports a defect at this offset */
 };
 
 enum hprof_severity {
     HPROF_SEVERITY_NOTE = 0,    /* normal, but worth knowing */
-    HPROF_SEVERITY_WARNING = 1, /* odd, or trouble for other tools; nothing is lost */
-    HPROF_SEVERITY_DAMAGE = 2,  /* something is lost: answers are partial */
+    HPROF_SEVERITY_WARNING = 1, /* unusual, or a problem for other tools; nothing is lost */
+    HPROF_SEVERITY_DAMAGE = 2,  /* something is lost, so answers are partial */
 };
 
 struct hprof_defect {
@@ -73,7 +73,7 @@ struct hprof_defect {
     const char *message;
 };
 
-/* One of the three lists of a CLASS_DUMP. Walk a copy with hprof_members_next(). */
+/* One of the three lists of a CLASS_DUMP. To iterate, pass a copy to hprof_members_next(). */
 struct hprof_members {
     const uint8_t *next;
     uint32_t count;
@@ -91,7 +91,7 @@ struct hprof_root {
     enum hprof_root_kind kind;
     uint64_t id;
     uint64_t handle;        /* JNI_GLOBAL */
-    uint32_t thread_serial; /* where the kind has one */
+    uint32_t thread_serial; /* if this kind of root has one */
     uint32_t frame;         /* JNI_LOCAL, JAVA_FRAME, JNI_MONITOR; UINT32_MAX for none */
     uint32_t trace_serial;  /* THREAD_OBJECT */
 };
@@ -99,9 +99,9 @@ struct hprof_root {
 struct hprof_record {
     enum hprof_record_kind kind;
     uint8_t tag;
-    unsigned dump;   /* from 1: the heap dump that a segment or sub-record belongs to; else 0 */
+    unsigned dump;   /* the heap dump of a segment or sub-record, counted from 1; otherwise 0 */
     uint64_t offset; /* of the tag */
-    uint64_t length; /* tag included, as repaired where the declared length is wrong */
+    uint64_t length; /* includes the tag, and is corrected if the declared length is wrong */
     const uint8_t *bytes; /* `length` bytes, from the tag on */
     union {
         struct {
@@ -133,60 +133,62 @@ struct hprof_record {
             uint32_t trace_serial, instance_size;
             struct hprof_members constants, statics, fields;
         } class_dump;
-        /* Instances, arrays and UNREACHABLE. */
+        /* This member is set for instances, arrays and UNREACHABLE. */
         struct {
             uint64_t id;
             uint64_t class_id; /* 0 for a primitive array */
             uint32_t trace_serial;
-            uint32_t count;       /* an array's elements; an instance's bytes */
+            uint32_t count;       /* the elements of an array, or the bytes of an instance */
             enum hprof_type type; /* of an array's elements */
-            const uint8_t *data;  /* big-endian; NULL where the dump has none */
+            const uint8_t *data;  /* big-endian; NULL if the dump has no data */
         } object;
         struct {
             uint32_t heap;
             uint64_t name_id;
         } heap_info;
-        struct hprof_defect defect; /* its message lives until the cursor moves */
+        struct hprof_defect defect; /* its message is valid until the cursor moves */
     } as;
 };
 
 /*
- * Opens a dump, plain or gzipped; "-" is standard input. Damage is no error: a cursor reports it.
- * Returns NULL and fills `error` on failure. The file is mapped, so a program that must outlive its
- * truncation handles SIGBUS.
+ * Opens a plain or gzipped dump. The path "-" is standard input. On failure it returns NULL and
+ * fills `error`. Damage is not a failure: a cursor reports it. The file is mapped, so a program
+ * that must survive the file being truncated has to handle SIGBUS.
  */
 HPROF_API struct hprof_reader *hprof_reader_open(const char *path,
                                                  const struct hprof_reader_options *options,
                                                  struct hprof_error *error);
-/* As above, over bytes that the caller keeps alive and unchanged until the reader is closed. */
+/* Opens a dump in memory. The caller keeps the bytes unchanged until the reader is closed. */
 HPROF_API struct hprof_reader *hprof_reader_open_memory(const void *bytes, size_t length,
                                                         const struct hprof_reader_options *options,
                                                         struct hprof_error *error);
 HPROF_API void hprof_reader_close(struct hprof_reader *reader);
 HPROF_API const struct hprof_file_info *hprof_reader_info(const struct hprof_reader *reader);
 
-/* A cursor at the first record, or NULL when out of memory. Close it before its reader. */
+/* Returns a cursor at the first record, or NULL if out of memory. Close it before its reader. */
 HPROF_API struct hprof_cursor *hprof_cursor_open(const struct hprof_reader *reader);
 HPROF_API void hprof_cursor_close(struct hprof_cursor *cursor);
 /*
- * The next record in file order, valid until the next call, or NULL at the end. A segment is
- * followed by its sub-records. After a defect the cursor goes on wherever it can.
+ * Returns the next record in file order, or NULL at the end. The record is valid until the next
+ * call. A segment is followed by its sub-records. After a defect, the cursor resumes at the next
+ * record that it can find.
  */
 HPROF_API const struct hprof_record *hprof_cursor_next(struct hprof_cursor *cursor);
-/* Passes over the remaining sub-records of the current segment, unchecked. */
+/* Skips the remaining sub-records of the current segment without checking them. */
 HPROF_API void hprof_cursor_skip_segment(struct hprof_cursor *cursor);
 /*
- * Passes over the whole instances and arrays that come next in the current segment, until it has
- * passed `enough` bytes, and returns their length. This is several times quicker than taking each.
+ * Skips the whole instances and arrays that come next in the current segment, until it has skipped
+ * at least `enough` bytes or meets another kind of sub-record. Returns the number of bytes skipped.
+ * This is several times faster than reading each record.
  */
 HPROF_API uint64_t hprof_cursor_skip_objects(struct hprof_cursor *cursor, uint64_t enough);
 
-/* Takes the first member off the list. Returns false when there is none. */
+/* Removes the first member from the list and stores it. Returns false if the list is empty. */
 HPROF_API bool hprof_members_next(struct hprof_members *members, struct hprof_member *member);
-/* The bits of element `index` of big-endian `data`, zero-extended. The caller checks the bound. */
+/* Returns element `index` of big-endian `data`, zero-extended. The caller checks the bounds. */
 HPROF_API uint64_t hprof_reader_value(const struct hprof_reader *reader, const uint8_t *data,
                                       enum hprof_type type, uint64_t index);
-/* Such as "INSTANCE_DUMP": a static string. */
+/* Returns a static string such as "INSTANCE_DUMP", or NULL for a value that is not in the enum. */
 HPROF_API const char *hprof_record_kind_name(enum hprof_record_kind kind);
 
 enum hprof_encoding {
@@ -197,9 +199,9 @@ enum hprof_encoding {
 };
 
 /*
- * Turns text from a dump into valid, NUL-terminated UTF-8, with U+FFFD for what is malformed and
- * U+2400 for NUL. Other control characters stay. Writes the whole characters that fit `capacity`,
- * and returns the length that all of them need, as snprintf does.
+ * Converts text from a dump to valid, NUL-terminated UTF-8. Malformed input becomes U+FFFD and NUL
+ * becomes U+2400, while other control characters are kept. It writes as many whole characters as
+ * fit in `capacity`, and returns the length that the whole text needs, as snprintf does.
  */
 HPROF_API size_t hprof_text_decode(const uint8_t *text, size_t length, enum hprof_encoding encoding,
                                    char *out, size_t capacity);

@@ -1,6 +1,6 @@
 /*
- * What changed from one dump to another. See hprof_heap_diff(3). Include <hprof/heap.h>.
- * Whichever heap an error arose in, hprof_heap_error(after) has it.
+ * Reports what changed from one dump to another. See hprof_heap_diff(3). Include <hprof/heap.h>.
+ * hprof_heap_error(after) reports an error in either heap.
  */
 #ifndef HPROF_HEAP_DIFF_H
 #define HPROF_HEAP_DIFF_H
@@ -9,16 +9,16 @@
 
 HPROF_BEGIN_DECLS
 
-/* All classes of one name. A class that a dump lacks has no objects there: its figures are 0. */
+/* The totals of all classes with one name. They are 0 for a dump that lacks the class. */
 struct hprof_class_change {
-    const char *name; /* without what differs from run to run, such as a lambda's address */
+    const char *name; /* without the parts that differ between runs, such as a lambda's address */
     const struct hprof_class *cls; /* the largest of them in `after`, or NULL */
     uint64_t count_before, count_after;
     uint64_t shallow_before, shallow_after;
     uint64_t retained_before, retained_after; /* HPROF_ABSENT unless asked for */
 };
 
-/* A figure that at least one of the dumps has. */
+/* A named value that at least one of the dumps has. */
 struct hprof_figure_change {
     const char *name;
     const char *unit; /* or NULL */
@@ -29,15 +29,18 @@ struct hprof_figure_change {
 typedef bool hprof_class_change_fn(void *context, const struct hprof_class_change *change);
 typedef bool hprof_figure_change_fn(void *context, const struct hprof_figure_change *change);
 
-/* The matching classes with objects in either: most growth in shallow, or retained, bytes first. */
+/*
+ * Visits the matching classes that have objects in either dump. They are sorted by growth in
+ * shallow bytes, largest first, or in retained bytes if the query asks for those.
+ */
 HPROF_API enum hprof_status hprof_heap_diff(struct hprof_heap *before, struct hprof_heap *after,
                                             const struct hprof_query *query,
                                             hprof_class_change_fn *visit, void *context);
-/* The committed bytes of each row of hprof_heap_native(), most growth first. */
+/* Compares the committed bytes of each row of hprof_heap_native(), largest growth first. */
 HPROF_API enum hprof_status hprof_heap_diff_native(struct hprof_heap *before,
                                                    struct hprof_heap *after,
                                                    hprof_figure_change_fn *visit, void *context);
-/* The counters, by name. */
+/* Compares the counters, sorted by name. */
 HPROF_API enum hprof_status hprof_heap_diff_counters(struct hprof_heap *before,
                                                      struct hprof_heap *after,
                                                      hprof_figure_change_fn *visit, void *context);

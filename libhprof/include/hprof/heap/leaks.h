@@ -1,4 +1,6 @@
-/* What holds an outsized share of the heap. Include <hprof/heap.h>. */
+/*
+ * Finds leak suspects, which retain an unusually large share of the heap. Include <hprof/heap.h>.
+ */
 #ifndef HPROF_HEAP_LEAKS_H
 #define HPROF_HEAP_LEAKS_H
 
@@ -8,7 +10,7 @@
 HPROF_BEGIN_DECLS
 
 enum hprof_suspect_kind {
-    HPROF_SUSPECT_OBJECT = 0,  /* one object retains it */
+    HPROF_SUSPECT_OBJECT = 0,  /* a single object retains the memory */
     HPROF_SUSPECT_GROUP = 1,   /* objects that have no single owner, mostly of one class */
     HPROF_SUSPECT_LOADERS = 2, /* class loaders that repeat one another's classes */
 };
@@ -16,11 +18,12 @@ enum hprof_suspect_kind {
 struct hprof_suspect {
     enum hprof_suspect_kind kind;
     const struct hprof_object *object; /* for a group, one of its members */
-    uint64_t count;                    /* of the members of that class; 1 for an object */
-    uint64_t retained;                 /* a part of the reachable bytes */
-    const char *description;           /* one or two sentences for people; the wording may change */
-    const char *path; /* to where the memory piles up, such as "App.CACHE -> entries -> table" */
-    /* The same path with its objects. The last is where the memory piles up. */
+    uint64_t count;          /* the number of members of that class; 1 for a single object */
+    uint64_t retained;       /* its share of the reachable bytes */
+    const char *description; /* one or two sentences for people; the wording may change */
+    /* The path to the accumulation point, such as "App.CACHE -> entries -> table". */
+    const char *path;
+    /* The same path with its objects. The last step is the accumulation point. */
     const struct hprof_step *const *steps;
     size_t step_count;
     /* The classes that make up most of `retained`, most bytes first. */
@@ -30,7 +33,10 @@ struct hprof_suspect {
 
 typedef bool hprof_suspect_fn(void *context, const struct hprof_suspect *suspect);
 
-/* The suspects, most retained bytes first. A healthy heap has none. The class glob is ignored. */
+/*
+ * Visits the suspects, most retained bytes first. A healthy heap has none. The query's class glob
+ * is ignored.
+ */
 HPROF_API enum hprof_status hprof_heap_leaks(struct hprof_heap *heap,
                                              const struct hprof_query *query,
                                              hprof_suspect_fn *visit, void *context);

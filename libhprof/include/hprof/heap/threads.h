@@ -6,9 +6,9 @@
 
 HPROF_BEGIN_DECLS
 
-/* Each of the lists below is linked through `next`, and NULL where it is empty. */
+/* Each of the lists below is linked through `next`, and is NULL if it is empty. */
 
-/* An object that a stack holds. Most retained bytes first. */
+/* An object that a stack holds. The list has the most retained bytes first. */
 struct hprof_stack_object {
     const struct hprof_stack_object *next;
     const struct hprof_object *object;
@@ -16,7 +16,7 @@ struct hprof_stack_object {
     enum hprof_root_kind kind;
 };
 
-/* Innermost first. Each string is NULL where the dump lacks it. */
+/* A stack frame. The list has the innermost first. Each string is NULL if the dump lacks it. */
 struct hprof_stack_frame {
     const struct hprof_stack_frame *next;
     const char *class_name, *method, *signature, *file;
@@ -24,27 +24,32 @@ struct hprof_stack_frame {
     const struct hprof_stack_object *objects;
 };
 
-/* A thread's value for one ThreadLocal. Most retained bytes first. */
+/* A thread's value for one ThreadLocal. The list has the most retained bytes first. */
 struct hprof_thread_local {
     const struct hprof_thread_local *next;
-    const struct hprof_object *key; /* NULL once collected: the entry is stale, but still holds */
-    const char *key_name;           /* a static field that holds the key, or NULL */
+    /* NULL if the key was collected. The entry is then stale, but still holds its value. */
+    const struct hprof_object *key;
+    const char *key_name; /* a static field that holds the key, or NULL */
     const struct hprof_object *value;
     const char *label; /* of the value, or NULL; may quote a string */
     bool inheritable;
 };
 
 struct hprof_thread {
-    /* What it retains includes what only its stack holds. NULL where the dump has no object. */
+    /*
+     * The thread's object, or NULL if the dump has none. Its retained size includes the objects
+     * that only its stack holds.
+     */
     const struct hprof_object *object;
     const char *name;  /* or NULL */
     const char *state; /* a name of java.lang.Thread.State, or NULL */
-    uint64_t serial;   /* in the dump; HPROF_ABSENT for a virtual thread that is no root */
+    /* Its serial in the dump; HPROF_ABSENT for a virtual thread that is not a root. */
+    uint64_t serial;
     uint64_t priority; /* or HPROF_ABSENT */
     uint64_t daemon;   /* 0, 1 or HPROF_ABSENT */
     bool is_virtual;
     bool out_of_memory;   /* it threw the OutOfMemoryError that caused the dump */
-    uint64_t frame_count; /* HPROF_ABSENT where the dump has no stack for it */
+    uint64_t frame_count; /* HPROF_ABSENT if the dump has no stack for it */
     const struct hprof_stack_frame *frames;
     const struct hprof_stack_object *objects; /* held by its stack, but by no known frame */
     const struct hprof_thread_local *locals;
@@ -52,7 +57,7 @@ struct hprof_thread {
 
 typedef bool hprof_thread_fn(void *context, const struct hprof_thread *thread);
 
-/* The live threads whose objects match: most retained bytes first, then by serial. */
+/* Visits the live threads whose objects match, most retained bytes first and then by serial. */
 HPROF_API enum hprof_status hprof_heap_threads(struct hprof_heap *heap,
                                                const struct hprof_query *query,
                                                hprof_thread_fn *visit, void *context);

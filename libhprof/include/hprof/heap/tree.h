@@ -1,4 +1,4 @@
-/* What owns what: the dominator tree, and the retained set of a group. Include <hprof/heap.h>. */
+/* The dominator tree, and the retained set of a group of objects. Include <hprof/heap.h>. */
 #ifndef HPROF_HEAP_TREE_H
 #define HPROF_HEAP_TREE_H
 
@@ -15,24 +15,26 @@ enum hprof_grouping {
 struct hprof_tree_query {
     size_t size;
     uint64_t id;    /* the object at the top; default: the virtual root */
-    uint64_t limit; /* keeps so many of the largest branches, the top included; default: all */
+    uint64_t limit; /* the number of largest branches to keep, with the top; default: all */
     uint64_t depth; /* levels below the top; default: all */
     enum hprof_grouping grouping;
     bool no_values; /* as in struct hprof_query */
     HPROF_END_OF_RELEASE(uint64_t);
 };
 
-/* Objects of one class, package or loader whose dominators are all in the branch above. */
+/* The objects of one class, package or loader whose dominators are all in the parent branch. */
 struct hprof_branch {
     uint64_t depth;                    /* 0 for the top */
     const struct hprof_object *object; /* the one that retains most; NULL for the virtual root */
     const char *name;                  /* of the class, package or loader; "class X" for X itself */
     uint64_t count;
     uint64_t shallow;  /* of these objects */
-    uint64_t retained; /* of these objects and all branches below, given or left out */
-    uint64_t omitted;  /* the part of that which is in branches directly below that are left out */
-    bool chained;      /* some dominate others: a chain or a tree is collapsed into this branch */
-    /* For a single object; each may be NULL. `via` is how its dominator refers to it. */
+    uint64_t retained; /* of these objects and all branches below, even omitted ones */
+    uint64_t omitted;  /* the part of `retained` that is in omitted child branches */
+    bool chained;      /* a chain or tree of objects is collapsed into this branch */
+    /*
+     * These are set for a single object, and may be NULL. `via` is its dominator's reference to it.
+     */
     const char *via, *label;
 };
 
@@ -45,13 +47,16 @@ struct hprof_portion {
 typedef bool hprof_branch_fn(void *context, const struct hprof_branch *branch);
 typedef bool hprof_portion_fn(void *context, const struct hprof_portion *portion);
 
-/* Each branch comes before those below it, the largest first. An unreachable object has none. */
+/*
+ * Visits each branch before its children, which are sorted by size, largest first. An unreachable
+ * object has no branches.
+ */
 HPROF_API enum hprof_status hprof_heap_tree(struct hprof_heap *heap,
                                             const struct hprof_tree_query *query,
                                             hprof_branch_fn *visit, void *context);
 /*
- * All that would be freed together with the reachable objects of the matching classes, these
- * included: by class, most bytes first.
+ * Visits the retained set of the matching classes: their reachable objects, and everything that
+ * would be freed with them. It is grouped by class, most bytes first.
  */
 HPROF_API enum hprof_status hprof_heap_retained(struct hprof_heap *heap,
                                                 const struct hprof_query *query,

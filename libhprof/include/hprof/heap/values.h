@@ -1,4 +1,4 @@
-/* What is in an object. Include <hprof/heap.h>. */
+/* Reads the contents of an object for display. Include <hprof/heap.h>. */
 #ifndef HPROF_HEAP_VALUES_H
 #define HPROF_HEAP_VALUES_H
 
@@ -10,28 +10,36 @@ struct hprof_value {
     const char *name; /* `table`, `[3]`, `["key"]` or `<super>`; NULL for the object itself */
     enum hprof_type type;
     uint64_t bits; /* zero-extended; for a reference, the id */
-    /* What a reference leads to; NULL where it is null or names nothing. */
+    /* The target of a reference. It is NULL if the reference is null or matches no object. */
     const struct hprof_object *object;
     /*
-     * A primitive as Java prints it, "null", a string's characters, a box's number, an enum's
-     * constant, or else the id. A string past 1 MiB is cut and ends in "...". NULL for a primitive
-     * in a redacted dump.
+     * The value as text: a primitive as Java prints it, "null", a string's characters, a box's
+     * number, an enum's constant, or else the id. A string longer than 1 MiB is truncated and ends
+     * in "...". It is NULL for a primitive in a redacted dump.
      */
     const char *text;
     bool is_string;
-    const char *label; /* where `text` is an id: such as a map's size and first entries; or NULL */
-    const struct hprof_object *key; /* of a map's entry, unless that is null or names nothing */
+    /* If `text` is an id, a description such as a map's size and first entries, or NULL. */
+    const char *label;
+    /* The key of a map's entry, unless it is null or matches no object. */
+    const struct hprof_object *key;
 };
 
 typedef bool hprof_value_fn(void *context, const struct hprof_value *value);
 
-/* The object itself, as a reference to it reads. */
+/* Visits the object itself, as the value of a reference to it. */
 HPROF_API enum hprof_status hprof_heap_value(struct hprof_heap *heap, uint64_t id,
                                              hprof_value_fn *visit, void *context);
-/* An instance's fields, its own class's first, and attributes; or a class's statics and loader. */
+/*
+ * Visits an instance's fields, those of its own class first, and its attributes. For a class, it
+ * visits the statics and the loader.
+ */
 HPROF_API enum hprof_status hprof_heap_fields(struct hprof_heap *heap, uint64_t id,
                                               hprof_value_fn *visit, void *context);
-/* An array's elements, or the entries of a common collection in its order. Others have none. */
+/*
+ * Visits an array's elements, or the entries of a known collection in its own order. Other objects
+ * have none.
+ */
 HPROF_API enum hprof_status hprof_heap_elements(struct hprof_heap *heap, uint64_t id,
                                                 hprof_value_fn *visit, void *context);
 

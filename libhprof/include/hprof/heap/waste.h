@@ -1,4 +1,4 @@
-/* Bytes that could be saved. See hprof_heap_waste(3). Include <hprof/heap.h>. */
+/* Finds bytes that could be saved. See hprof_heap_waste(3). Include <hprof/heap.h>. */
 #ifndef HPROF_HEAP_WASTE_H
 #define HPROF_HEAP_WASTE_H
 
@@ -6,7 +6,7 @@
 
 HPROF_BEGIN_DECLS
 
-/* Later versions may add kinds. No object counts under two of them, but for its padding. */
+/* Later versions may add kinds. Apart from its padding, an object counts under only one kind. */
 enum hprof_waste_kind {
     HPROF_WASTE_DUPLICATE_STRING = 0,
     HPROF_WASTE_DUPLICATE_ARRAY = 1,
@@ -22,9 +22,9 @@ struct hprof_waste_row {
     enum hprof_waste_kind kind;
     const char *where;               /* such as "shop.Order.note"; for padding, a class */
     const struct hprof_class *owner; /* the class in `where` */
-    uint64_t count;                  /* objects; of duplicates, all but the one that stays */
-    uint64_t bytes;                  /* to be saved */
-    /* The worst of them. HPROF_ABSENT and NULL for padding. */
+    uint64_t count;                  /* the number of objects; for duplicates, all but one copy */
+    uint64_t bytes;                  /* the bytes that could be saved */
+    /* The object that wastes the most. For padding, these are HPROF_ABSENT and NULL. */
     uint64_t example_id;
     const char *example; /* may quote a string */
 };
@@ -32,13 +32,13 @@ struct hprof_waste_row {
 typedef bool hprof_waste_fn(void *context, const struct hprof_waste_row *row);
 
 /*
- * The waste that the matching classes own, most bytes first. A redacted dump has no values to
- * judge by, and gives padding alone.
+ * Visits the waste that the matching classes own, most bytes first. A redacted dump has no values
+ * to compare, so only its padding is reported.
  */
 HPROF_API enum hprof_status hprof_heap_waste(struct hprof_heap *heap,
                                              const struct hprof_query *query, hprof_waste_fn *visit,
                                              void *context);
-/* Such as "duplicate-string": a static string, or NULL for a value that is not in the enum. */
+/* Returns a static string such as "duplicate-string", or NULL for a value not in the enum. */
 HPROF_API const char *hprof_waste_kind_name(enum hprof_waste_kind kind);
 
 HPROF_END_DECLS
