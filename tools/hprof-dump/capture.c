@@ -83,8 +83,8 @@ static bool request_dump(struct capture *capture)
 static void request_histogram(struct capture *capture)
 {
     struct attach_request request = {"inspectheap", {"-all"}, "its class histogram"};
-    if (attach_send(&capture->jvm, &capture->deadline, &request, &capture->histogram) &&
-        histogram_is_whole(span_of_buffer(&capture->histogram)))
+    bool received = attach_send(&capture->jvm, &capture->deadline, &request, &capture->histogram);
+    if (received && histogram_is_whole(span_of_buffer(&capture->histogram)))
         return;
     capture->histogram.length = 0;
     warning("the JVM gave no class histogram, so sizes are inferred from the dump alone");

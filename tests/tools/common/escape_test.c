@@ -14,7 +14,7 @@ static const char *escaped(void (*escape)(struct buffer *, const char *), const 
     return buffer_text(&out);
 }
 
-/* Spelled in bytes, since compilers object to such characters in source. */
+/* These are written as bytes, because compilers reject such characters in source code. */
 static const char right_to_left[] = {'\xe2', '\x80', '\xae', 0};
 
 START_TEST(terminals_get_no_controls)
@@ -90,7 +90,7 @@ START_TEST(widths_are_in_columns)
     }
 END_TEST
 
-START_TEST(what_tells_least_is_given_up_first)
+START_TEST(shortening_drops_the_least_informative_part_first)
     {
         static const struct {
             const char *text;
@@ -123,5 +123,5 @@ void add_tests(TCase *tests)
     tcase_add_test(tests, json_is_valid_and_fits_in_a_script);
     tcase_add_test(tests, bash_reads_back_every_word);
     tcase_add_test(tests, widths_are_in_columns);
-    tcase_add_test(tests, what_tells_least_is_given_up_first);
+    tcase_add_test(tests, shortening_drops_the_least_informative_part_first);
 }

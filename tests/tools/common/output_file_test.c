@@ -1,5 +1,6 @@
 #include "base/system.h"
 #include "common/cleanup.h"
+#include "common/memory.h"
 #include "common/output_file.h"
 #include "support/harness.h"
 
@@ -103,7 +104,7 @@ START_TEST(an_interrupt_leaves_nothing)
             signal(SIGINT, SIG_DFL);
             handle_signals();
 #ifdef HPROF_FAULTS
-            hp_fault_arm(2, false); /* the file system has no unnamed files */
+            hp_fault_arm(2, false); /* The file system has no unnamed files. */
 #endif
             if (output_file_open(&file, path, false) && output_file_write(&file, "part", 4))
                 raise(SIGINT);
@@ -116,8 +117,27 @@ START_TEST(an_interrupt_leaves_nothing)
     }
 END_TEST
 
+START_TEST(running_out_of_memory_leaves_nothing)
+    {
+        pid_t child = fork();
+        if (!child) {
+            struct output_file file;
 #ifdef HPROF_FAULTS
-START_TEST(every_fault_leaves_the_old_or_the_new)
+            hp_fault_arm(2, false); /* The file system has no unnamed files. */
+#endif
+            if (output_file_open(&file, path, false) && output_file_write(&file, "part", 4))
+                exit_out_of_memory();
+            _exit(0);
+        }
+        int status;
+        waitpid(child, &status, 0);
+        ck_assert(WIFEXITED(status) && WEXITSTATUS(status) == 1);
+        ck_assert_int_eq(files_in_folder(), 0);
+    }
+END_TEST
+
+#ifdef HPROF_FAULTS
+START_TEST(every_fault_leaves_the_old_or_the_new_file)
     {
         bool replace = _i;
         for (unsigned long nth = 1, calls = 1; nth <= calls + 1; nth++) {
@@ -141,7 +161,8 @@ void add_tests(TCase *tests)
     tcase_add_test(tests, a_fifo_is_written_and_not_replaced);
     tcase_add_test(tests, folders_are_refused);
     tcase_add_test(tests, an_interrupt_leaves_nothing);
+    tcase_add_test(tests, running_out_of_memory_leaves_nothing);
 #ifdef HPROF_FAULTS
-    tcase_add_loop_test(tests, every_fault_leaves_the_old_or_the_new, 0, 2);
+    tcase_add_loop_test(tests, every_fault_leaves_the_old_or_the_new_file, 0, 2);
 #endif
 }

@@ -79,7 +79,7 @@ START_TEST(json_has_every_table)
     }
 END_TEST
 
-START_TEST(figures_read_well)
+START_TEST(numbers_are_formatted_for_people)
     {
         ck_assert_str_eq(format_cell(cell_bytes(1023)).text, "1023 B");
         ck_assert_str_eq(format_cell(cell_bytes(1024 * 1024 - 1)).text, "1.0 MiB");
@@ -169,7 +169,7 @@ void add_tests(TCase *tests)
     tcase_add_test(tests, text_is_aligned_and_totalled);
     tcase_add_test(tests, csv_is_the_main_table);
     tcase_add_test(tests, json_has_every_table);
-    tcase_add_test(tests, figures_read_well);
+    tcase_add_test(tests, numbers_are_formatted_for_people);
     tcase_add_test(tests, a_terminal_gets_names_cut_and_paths_wrapped);
     tcase_add_test(tests, every_line_fits_any_terminal);
     tcase_add_loop_test(tests, long_tables_take_constant_memory, 0, 3);

@@ -87,7 +87,7 @@ START_TEST(choices)
     }
 END_TEST
 
-START_TEST(what_we_print_can_be_typed_back)
+START_TEST(formatted_values_can_be_parsed_again)
     {
         uint64_t seed = 1;
         for (int i = 0; i < 10000; i++) {
@@ -127,6 +127,6 @@ void add_tests(TCase *tests)
     tcase_add_test(tests, sizes);
     tcase_add_test(tests, ids);
     tcase_add_test(tests, choices);
-    tcase_add_test(tests, what_we_print_can_be_typed_back);
+    tcase_add_test(tests, formatted_values_can_be_parsed_again);
     tcase_add_test(tests, suggestions);
 }

@@ -76,7 +76,8 @@ class Harmless(tools.TestCase):
     def test_what_is_no_process_id(self):
         self.refused(2**31 - 1, "there is no process")
         for word in "0", "java", str(2**32 + 2**31 - 1):
-            self.assertIn("not a process id", dump("capture", word, "-o", self.out, status=2).stderr)
+            done = dump("capture", word, "-o", self.out, status=2)
+            self.assertIn("not a process id", done.stderr)
 
     def test_attach_disabled(self):
         for flags in [], ["-XX:-UsePerfData"]:

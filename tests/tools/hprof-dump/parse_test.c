@@ -1,4 +1,4 @@
-/* The parsers of what a JVM tells: hsperfdata, native memory and the class histogram. */
+/* Tests the parsers of hsperfdata, native memory and the class histogram. */
 #include <hprof/base.h>
 #include <stdlib.h>
 #include <string.h>
@@ -88,7 +88,7 @@ START_TEST(perfdata_in_either_byte_order)
     }
 END_TEST
 
-START_TEST(perfdata_ends_at_an_entry_that_goes_nowhere)
+START_TEST(perfdata_ends_at_an_entry_with_a_bad_length)
     {
         struct perf_file file = perf_file(true);
         struct span bytes = {file.bytes, file.length};
@@ -182,7 +182,7 @@ END_TEST
 void add_tests(TCase *tests)
 {
     tcase_add_loop_test(tests, perfdata_in_either_byte_order, 0, 2);
-    tcase_add_loop_test(tests, perfdata_ends_at_an_entry_that_goes_nowhere, 0, 2);
+    tcase_add_loop_test(tests, perfdata_ends_at_an_entry_with_a_bad_length, 0, 2);
     tcase_add_test(tests, native_memory_has_a_peak_only_where_that_is_known);
     tcase_add_test(tests, histogram_rows_lose_their_module_only);
     tcase_add_loop_test(tests, cut_and_corrupt_input_stays_in_bounds, 0, 3);
