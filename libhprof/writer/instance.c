@@ -228,13 +228,14 @@ __attribute__((noinline)) static void write_unplanned(struct hprof_writer *write
         write_plain(writer, declared, id, (struct source){.memory = memory}, 0, true);
 }
 
-/* The caller has checked the pointers. */
 HP_INLINE bool can_follow_plan(const struct hprof_writer *writer,
-                               const struct hp_declared_class *cls, uint64_t id)
+                               const struct hp_declared_class *cls, uint64_t id, const void *memory)
 {
+    if (HP_UNLIKELY(!writer || !cls || !id || !memory))
+        return false;
     if (HP_UNLIKELY(cls->cookie != writer->cookie || !cls->plan.length))
         return false;
-    if (HP_UNLIKELY(!id || (writer->id_size == 4 && id >> 32)))
+    if (HP_UNLIKELY(writer->id_size == 4 && id >> 32))
         return false;
     return hp_has_room(writer, cls->plan.length);
 }
@@ -245,7 +246,7 @@ hprof_write_instance(struct hprof_writer *writer, const struct hprof_writer_clas
                      const void *memory)
 {
     const struct hp_declared_class *declared = (const void *)cls;
-    if (HP_UNLIKELY(!writer || !cls || !memory || !can_follow_plan(writer, declared, id))) {
+    if (HP_UNLIKELY(!can_follow_plan(writer, declared, id, memory))) {
         write_unplanned(writer, cls, id, memory);
         return;
     }
