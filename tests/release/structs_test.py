@@ -15,7 +15,7 @@ from support.tools import TestCase, run
 TARGETS = ["x86_64", "aarch64", "i386", "armv7", "powerpc"]
 COMPILERS = [("cc",), *(("clang", f"--target={target}-linux") for target in TARGETS)]
 
-Struct = namedtuple("Struct", "members is_options end_marker")
+Struct = namedtuple("Struct", "members arrays is_options end_marker")
 Layout = namedtuple("Layout", "size members next_offset")
 
 
@@ -36,6 +36,7 @@ def declared_structs(headers):
             first, last = fields[0], fields[-1]
             structs[node["name"]] = Struct(
                 members=[field["name"] for field in fields if "name" in field],
+                arrays={field["name"] for field in fields if "[" in field["type"]["qualType"]},
                 is_options=(first.get("name"), first["type"]["qualType"]) == ("size", "size_t"),
                 end_marker="" if "name" in last else f"{last['type']['qualType']} : 0;")
     return structs
@@ -160,7 +161,7 @@ class Structs(TestCase):
         source = include_all(HEADERS)
         for name, struct in declared_structs(HEADERS).items():
             if struct.is_options:
-                values = ", ".join("{0}" if member == "array_base" else f"given->{member}"
+                values = ", ".join("{0}" if member in struct.arrays else f"given->{member}"
                                    for member in struct.members)
                 source += (f"size_t copy_{name}(const struct {name} *given)\n"
                            f"{{ struct {name} copy = {{{values}}}; return copy.size; }}\n")
