@@ -33,19 +33,4 @@ HP_INLINE const uint32_t *hp_graph_strong_targets(const struct hp_graph *graph, 
     return hp_graph_targets(graph, node) + hp_bit(graph->weak, node);
 }
 
-/* A breadth-first search that can be continued from further nodes. */
-struct hp_search {
-    const struct hp_graph *graph;
-    struct hp_work *work;
-    uint64_t *reached; /* nodes that are set beforehand are never entered */
-    uint32_t *queue;   /* room for every node; ends up holding those reached, in order */
-    uint32_t *parent;  /* may be null */
-    uint32_t head, tail;
-};
-
-/* Queues `node` unless it has been reached. Returns whether it did. */
-bool hp_search_add(struct hp_search *search, uint32_t node, uint32_t parent);
-/* Empties the queue, advancing the work by one a node. Returns false when cancelled. */
-bool hp_search_run(struct hp_search *search, bool follow_weak);
-
 #endif

@@ -1,9 +1,37 @@
-#include "graph/graph.h"
+#include "graph/search.h"
 
-#define STEP (1 << 18)
-#define AHEAD 8
+#define PROGRESS_STEP (1 << 18)
+#define PREFETCH_DISTANCE 8
 
-bool hp_search_add(struct hp_search *search, uint32_t node, uint32_t parent)
+bool hp_search_open(struct hp_search *search, const struct hp_graph *graph, struct hp_store *store,
+                    struct hp_work *work)
+{
+    *search = (struct hp_search){.graph = graph, .work = work, .store = store};
+    uint64_t nodes = graph->nodes;
+    if (!hp_array_make(store, &search->reached_array, hp_bits_bytes(nodes), work->error))
+        return false;
+    if (!hp_array_make(store, &search->queue_array, nodes * sizeof(uint32_t), work->error))
+        return false;
+    search->reached = search->reached_array.data;
+    search->queue = search->queue_array.data;
+    return true;
+}
+
+void hp_search_close(struct hp_search *search)
+{
+    if (!search->store)
+        return;
+    hp_array_free(search->store, &search->reached_array);
+    hp_array_free(search->store, &search->queue_array);
+}
+
+void hp_search_reset(struct hp_search *search)
+{
+    memset(search->reached, 0, hp_bits_bytes(search->graph->nodes));
+    search->head = search->tail = 0;
+}
+
+HP_INLINE bool add(struct hp_search *search, uint32_t node, uint32_t parent)
 {
     if (hp_bit(search->reached, node))
         return false;
@@ -14,25 +42,89 @@ bool hp_search_add(struct hp_search *search, uint32_t node, uint32_t parent)
     return true;
 }
 
-bool hp_search_run(struct hp_search *shared, bool follow_weak)
+bool hp_search_add(struct hp_search *search, uint32_t node, uint32_t parent)
 {
-    /* Copies, which the compiler can keep in registers. */
+    return add(search, node, parent);
+}
+
+/* With null rules, no weak edge is followed. */
+HP_INLINE bool follows_weak_edge(const struct hp_weak_rules *rules, uint32_t source)
+{
+    return rules && (!rules->follows || rules->follows(rules->context, source));
+}
+
+HP_INLINE bool run(struct hp_search *shared, const struct hp_weak_rules *rules)
+{
+    /* The compiler can keep these copies in registers. */
     struct hp_search search = *shared;
     const struct hp_graph graph = *search.graph;
+    bool follows_all = rules && !rules->follows;
     for (; search.head < search.tail; search.head++) {
-        if (search.tail - search.head > 2 * AHEAD) {
-            __builtin_prefetch(&graph.first[search.queue[search.head + 2 * AHEAD]]);
-            __builtin_prefetch(hp_graph_targets(&graph, search.queue[search.head + AHEAD]));
+        if (search.tail - search.head > 2 * PREFETCH_DISTANCE) {
+            const uint32_t *ahead = &search.queue[search.head];
+            __builtin_prefetch(&graph.first[ahead[2 * PREFETCH_DISTANCE]]);
+            __builtin_prefetch(hp_graph_targets(&graph, ahead[PREFETCH_DISTANCE]));
         }
         uint32_t node = search.queue[search.head];
-        const uint32_t *target =
-            follow_weak ? hp_graph_targets(&graph, node) : hp_graph_strong_targets(&graph, node);
+        const uint32_t *target = hp_graph_targets(&graph, node);
+        if (!follows_all)
+            target += hp_bit(graph.weak, node) && !follows_weak_edge(rules, node);
         for (; *target; target++)
-            hp_search_add(&search, *target, node);
-        if (search.head % STEP == STEP - 1 &&
-            !hp_work_advance(search.work, STEP, search.work->error))
+            add(&search, *target, node);
+        if (search.head % PROGRESS_STEP == PROGRESS_STEP - 1 &&
+            !hp_work_advance(search.work, PROGRESS_STEP, search.work->error))
             return false;
     }
-    *shared = search;
+    shared->head = search.head;
+    shared->tail = search.tail;
     return true;
+}
+
+bool hp_search_strong(struct hp_search *search)
+{
+    return run(search, NULL);
+}
+
+bool hp_search_all(struct hp_search *search)
+{
+    return run(search, &(struct hp_weak_rules){0});
+}
+
+static void add_weak_target(struct hp_search *search, const struct hp_weak_rules *rules,
+                            uint32_t source)
+{
+    if (follows_weak_edge(rules, source))
+        add(search, *hp_graph_targets(search->graph, source), source);
+}
+
+static void mark_reached(struct hp_search *search, const uint64_t *nodes)
+{
+    for (uint64_t i = 0; nodes && i < hp_bits_bytes(search->graph->nodes) / 8; i++)
+        search->reached[i] |= nodes[i];
+}
+
+/* Queues the targets of the weak edges that leave the held nodes. */
+static void cross_weak_edges(struct hp_search *search, const struct hp_weak_rules *rules)
+{
+    const struct hp_graph *graph = search->graph;
+    for (uint32_t i = 0; i < search->head; i++)
+        if (hp_bit(graph->weak, search->queue[i]))
+            add_weak_target(search, rules, search->queue[i]);
+    for (uint64_t base = 0; rules->known_held && base < graph->nodes; base += 64) {
+        uint64_t sources = rules->known_held[base / 64] & graph->weak[base / 64];
+        for (; sources; sources &= sources - 1)
+            add_weak_target(search, rules, (uint32_t)base + (unsigned)__builtin_ctzll(sources));
+    }
+}
+
+bool hp_search_strong_then_weak(struct hp_search *search, const struct hp_weak_rules *rules)
+{
+    mark_reached(search, rules->known_held);
+    if (!hp_search_strong(search))
+        return false;
+    if (rules->held_out)
+        memcpy(rules->held_out, search->reached, hp_bits_bytes(search->graph->nodes));
+    mark_reached(search, rules->closed);
+    cross_weak_edges(search, rules);
+    return run(search, rules);
 }

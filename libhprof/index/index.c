@@ -1,137 +1,150 @@
-#include "heap/index/need.h"
+#include "index/index.h"
 
-#include "heap/index/largest.h"
-#include "heap/scan/census.h"
+#include "base/system.h"
 
-static bool build_edges(struct hprof_heap *heap)
+#define COLUMN_BITS 8
+
+bool hp_index_create(struct hprof_heap *heap)
 {
-    return hp_link_objects(heap, &heap->columns[HP_EDGE_FIRST]);
+    heap->index = hp_heap_alloc(heap, sizeof *heap->index);
+    if (heap->index)
+        heap->index->lock = (pthread_mutex_t)PTHREAD_MUTEX_INITIALIZER;
+    return heap->index;
 }
 
-/* Each part comes after those that it rests on. */
-static const struct part {
-    enum hp_part bit;
-    enum hp_column first, last;
-    bool (*build)(struct hprof_heap *heap);
-    unsigned with;      /* parts that its users need too */
-    unsigned made_from; /* and further ones that are needed, or wanted, where it is built */
-} parts[] = {
-    {HP_PART_CENSUS, HP_CENSUS, HP_ID_RANKS, hp_take_census, 0, 0},
-    {HP_PART_OFFSETS, HP_OFFSETS, HP_OFFSETS, hp_build_offsets, 0, 0},
-    {HP_PART_TREE, HP_REACHABILITY, HP_RETAINED, hp_build_tree, HP_PART_SHAPES, HP_PART_LARGEST},
-    {HP_PART_LARGEST, HP_LARGEST, HP_LARGEST, hp_build_largest, 0, HP_PART_TREE},
-    {HP_PART_PLACES, HP_PLACES, HP_PLACES, hp_build_places, HP_PART_TREE, HP_PART_TREE},
-    {HP_PART_SUBTREES, HP_SUBTREE_BEGIN, HP_SUBTREE_ORDER, hp_build_subtrees, HP_PART_TREE,
-     HP_PART_TREE},
-    {HP_PART_EDGES, HP_EDGE_FIRST, HP_EDGE_WEAK, build_edges, HP_PART_SHAPES, 0},
-    {HP_PART_PARENTS, HP_PARENTS, HP_HELD, hp_build_parents, HP_PART_SHAPES, HP_PART_EDGES},
-};
-static const struct part shapes = {HP_PART_SHAPES, HP_SHAPES, HP_LINKAGE, NULL, 0, 0};
-
-static void drop(struct hprof_heap *heap, const struct part *part)
+static void free_columns(struct hprof_heap *heap, const struct hp_part *part, void *columns)
 {
-    for (enum hp_column column = part->first; column <= part->last; column++)
-        hp_array_free(&heap->store, &heap->columns[column]);
+    for (unsigned i = 0; i < part->columns; i++)
+        hp_array_free(&heap->store, (struct hp_array *)columns + i);
 }
 
-/* Whether the part is at hand, if need be from the saved index. */
-static bool fetch(struct hprof_heap *heap, const struct part *part)
+static void discard(struct hprof_heap *heap, struct hp_part_state *state)
 {
-    if (heap->parts & part->bit)
-        return true;
-    for (enum hp_column column = part->first; column <= part->last; column++) {
-        if (!hp_index_take(&heap->index, column, &heap->work, &heap->columns[column])) {
-            drop(heap, part);
+    if (!state->self)
+        return;
+    if (state->part->close)
+        state->part->close(state->self);
+    free_columns(heap, state->part, state->self);
+    free(state->self);
+    *state = (struct hp_part_state){0};
+}
+
+void hp_index_free(struct hprof_heap *heap)
+{
+    if (!heap->index)
+        return;
+    for (size_t id = 0; id < HP_PART_COUNT; id++)
+        discard(heap, &heap->index->parts[id]);
+    hp_index_file_close(&heap->index->file);
+}
+
+static struct hp_section_name section_name(const struct hp_part *part, unsigned column)
+{
+    return (struct hp_section_name){part->id << COLUMN_BITS | column, part->version};
+}
+
+/* Whether the saved index has all of the part's columns, which are then borrowed from it. */
+static bool map_saved(struct hprof_heap *heap, const struct hp_part *part, struct hp_array *columns)
+{
+    if (part->saving == HP_SAVE_NEVER)
+        return false;
+    for (unsigned i = 0; i < part->columns; i++) {
+        if (!hp_index_file_borrow(&heap->index->file, section_name(part, i), &heap->work,
+                                  &columns[i])) {
+            free_columns(heap, part, columns);
             return false;
         }
     }
-    heap->parts |= part->bit;
     return true;
 }
 
-static bool build(struct hprof_heap *heap, const struct part *part)
+static bool is_ready(const struct hprof_heap *heap, const struct hp_part *part)
 {
-    if (!part->build(heap)) {
-        drop(heap, part);
+    return __atomic_load_n(&heap->index->views[part->id], __ATOMIC_ACQUIRE);
+}
+
+static bool fill(struct hprof_heap *heap, struct hp_part_state *state, void *offered)
+{
+    const struct hp_part *part = state->part;
+    if (map_saved(heap, part, state->self))
+        return true;
+    state->was_built = true;
+    if (!offered)
+        return part->build(heap, state->self);
+    memcpy(state->self, offered, part->columns * sizeof(struct hp_array));
+    memset(offered, 0, part->columns * sizeof(struct hp_array));
+    return true;
+}
+
+static bool make_ready(struct hprof_heap *heap, const struct hp_part *part, void *offered)
+{
+    if (is_ready(heap, part))
+        return true;
+    struct hp_index *index = heap->index;
+    struct hp_part_state *state = &index->parts[part->id];
+    *state = (struct hp_part_state){part, .self = hp_calloc(1, part->size)};
+    if (!state->self)
+        return hp_no_memory(heap);
+    const void *view = fill(heap, state, offered) ? part->open(heap, state->self) : NULL;
+    if (!view) {
+        discard(heap, state);
         return false;
     }
-    heap->parts |= part->bit;
-    /* The census alone is quick enough to take again, and not worth a file unless there is one. */
-    heap->unsaved |= part->bit != HP_PART_CENSUS || heap->index.bytes;
+    if (state->was_built && part->saving != HP_SAVE_NEVER)
+        index->has_unsaved_parts |= part->saving == HP_SAVE_ALWAYS || index->file.bytes;
+    __atomic_store_n(&index->views[part->id], view, __ATOMIC_RELEASE);
     return true;
 }
 
-/* Shapes fall out of linking, so where nothing else has linked the objects, edges are built. */
-static bool provide_shapes(struct hprof_heap *heap)
+bool hp_index_require_list(struct hprof_heap *heap, const struct hp_part *const *parts)
 {
-    if (!fetch(heap, &shapes)) {
-        struct hp_array graph[3] = {0};
-        bool ok = hp_link_objects(heap, graph);
-        for (size_t i = 0; i < HP_COUNT(graph); i++)
-            hp_array_free(&heap->store, &graph[i]);
-        if (!ok)
-            return false;
-        heap->unsaved = true;
+    for (enum hp_part_id id = 0; id < HP_PART_COUNT; id++)
+        for (const struct hp_part *const *part = parts; *part; part++)
+            if ((*part)->id == id && !make_ready(heap, *part, NULL))
+                return false;
+    return true;
+}
+
+enum hprof_status hp_index_require_shared_list(struct hprof_heap *heap, struct hprof_error *error,
+                                               const struct hp_part *const *parts)
+{
+    while (*parts && is_ready(heap, *parts))
+        parts++;
+    if (!*parts)
+        return HPROF_OK;
+    pthread_mutex_lock(&heap->index->lock);
+    struct hprof_error of_last_query = heap->error;
+    heap->error = (struct hprof_error){0};
+    hp_index_require_list(heap, parts);
+    enum hprof_status status = heap->error.status;
+    if (status && error && !error->status)
+        *error = heap->error;
+    heap->error = of_last_query;
+    pthread_mutex_unlock(&heap->index->lock);
+    return status;
+}
+
+bool hp_index_offer(struct hprof_heap *heap, const struct hp_part *part, void *columns)
+{
+    bool ok = make_ready(heap, part, columns);
+    free_columns(heap, part, columns);
+    return ok;
+}
+
+bool hp_index_write(struct hprof_heap *heap, const char *path)
+{
+    struct hp_index *index = heap->index;
+    struct hp_new_sections added = {0};
+    for (const struct hp_part_state *state = index->parts; state < index->parts + HP_PART_COUNT;
+         state++) {
+        if (!state->was_built || state->part->saving == HP_SAVE_NEVER)
+            continue;
+        for (unsigned i = 0; i < state->part->columns && added.count < HP_MAX_SECTIONS; i++)
+            added.items[added.count++] = (struct hp_new_section){
+                section_name(state->part, i), (struct hp_array *)state->self + i};
     }
-    heap->summary.roots_inferred = HP_COLUMN(heap, HP_LINKAGE, struct hp_linkage)->roots_inferred;
+    if (!hp_index_file_save(path, index->key, &index->file, &added, &heap->store, &heap->work))
+        return false;
+    index->has_unsaved_parts = false;
     return true;
-}
-
-bool hp_need(struct hprof_heap *heap, unsigned needed)
-{
-    bool had_census = heap->parts & HP_PART_CENSUS;
-    for (size_t i = HP_COUNT(parts); i--;)
-        if (needed & parts[i].bit)
-            needed |= parts[i].with | (fetch(heap, &parts[i]) ? 0 : parts[i].made_from);
-    if (needed & HP_PART_SHAPES)
-        fetch(heap, &shapes);
-    for (size_t i = 0; i < HP_COUNT(parts); i++)
-        if (needed & ~heap->parts & parts[i].bit && !build(heap, &parts[i]))
-            return false;
-    return (had_census || hp_open_census(heap)) &&
-           (!(needed & HP_PART_SHAPES) || provide_shapes(heap));
-}
-
-struct hp_graph hp_graph_in(const struct hprof_heap *heap, const struct hp_array arrays[3])
-{
-    return (struct hp_graph){.nodes = heap->nodes,
-                             .shift = ((uint32_t *)arrays[0].data)[heap->nodes],
-                             .words = arrays[1].bytes / sizeof(uint32_t),
-                             .first = arrays[0].data,
-                             .pool = arrays[1].data,
-                             .weak = arrays[2].data};
-}
-
-struct hp_graph hp_edges(const struct hprof_heap *heap)
-{
-    return hp_graph_in(heap, &heap->columns[HP_EDGE_FIRST]);
-}
-
-struct hp_tree hp_tree(const struct hprof_heap *heap)
-{
-    return (struct hp_tree){.places = (uint32_t)HP_LENGTH(heap, HP_NODES, uint32_t),
-                            .node = HP_COLUMN(heap, HP_NODES, uint32_t),
-                            .dominator = HP_COLUMN(heap, HP_DOMINATORS, uint32_t),
-                            .retained = HP_COLUMN(heap, HP_RETAINED, uint64_t),
-                            .place = HP_COLUMN(heap, HP_PLACES, uint32_t),
-                            .begin = HP_COLUMN(heap, HP_SUBTREE_BEGIN, uint32_t),
-                            .end = HP_COLUMN(heap, HP_SUBTREE_END, uint32_t),
-                            .order = HP_COLUMN(heap, HP_SUBTREE_ORDER, uint32_t)};
-}
-
-static bool note_offset(void *context, const struct hp_object *object, unsigned worker,
-                        struct hprof_error *error)
-{
-    (void)worker, (void)error;
-    struct hprof_heap *heap = context;
-    uint64_t *offset = HP_COLUMN(heap, HP_OFFSETS, uint64_t) + hp_ids_find(&heap->ids, object->id);
-    if (!heap->has_duplicates || !*offset)
-        *offset = object->offset;
-    return true;
-}
-
-bool hp_build_offsets(struct hprof_heap *heap)
-{
-    return hp_make(heap, &heap->columns[HP_OFFSETS], heap->nodes, sizeof(uint64_t)) &&
-           hp_each_object(heap, "locating objects", NULL, note_offset, heap);
 }

@@ -1,82 +1,116 @@
 /*
- * The parts of the index. A query names those that it needs, and each is then at hand until the
- * heap is closed: mapped from the saved index, or built.
+ * The index holds everything that is derived from the model, such as each object's offset, the
+ * object graph and the dominator tree.
+ *
+ * It consists of *parts*. Each part is one module, which describes itself with a struct hp_part and
+ * keeps its data in a private struct. That struct begins with the part's *columns*, the flat arrays
+ * that can be saved. A caller names the parts that it needs with hp_index_require(), which maps
+ * their columns from the saved index or else builds them. From then on until the heap is closed, a
+ * part is read through the accessors in its header, by any thread.
+ *
+ * To add a part, give it an id below and define its struct hp_part. It may live in a later folder.
  */
-#ifndef HP_HEAP_INDEX_NEED_H
-#define HP_HEAP_INDEX_NEED_H
+#ifndef HP_INDEX_INDEX_H
+#define HP_INDEX_INDEX_H
 
-#include "graph/graph.h"
-#include "heap/object.h"
-
-enum hp_part {
-    HP_PART_CENSUS = 1 << 0,   /* always at hand */
-    HP_PART_SHAPES = 1 << 1,   /* each node's class and size; comes with all below but offsets */
-    HP_PART_OFFSETS = 1 << 2,  /* each node's record */
-    HP_PART_EDGES = 1 << 3,    /* hp_edges() */
-    HP_PART_PARENTS = 1 << 4,  /* hp_parent(), hp_is_held() */
-    HP_PART_TREE = 1 << 5,     /* hp_tree(), but for the members below */
-    HP_PART_PLACES = 1 << 6,   /* the tree with `place` */
-    HP_PART_SUBTREES = 1 << 7, /* the tree with `begin`, `end` and `order` */
-    HP_PART_LARGEST = 1 << 8,  /* heap/index/largest.h; it alone comes without shapes */
-};
-
-bool hp_need(struct hprof_heap *heap, unsigned parts);
-
-/* What linking the objects found. */
-struct hp_linkage {
-    uint64_t dangling_references, dangling_roots;
-    bool roots_inferred;
-};
+#include "model/heap.h"
+#include "store/index_file.h"
 
 /*
- * Every reference, weak ones included, under the rules of heap->options.edges. The edge from an
- * object to its class is left out where that class is a root. Read it only.
+ * Parts that are required together are built in this order. The dominator tree comes before the
+ * object graph because building it takes the most memory, and the node table comes after both
+ * because either yields it as a by-product.
  */
-struct hp_graph hp_edges(const struct hprof_heap *heap);
+enum hp_part_id {
+    HP_PART_SCAN,
+    HP_PART_ROOT_EDGES,
+    HP_PART_OFFSETS,
+    HP_PART_DOMINATORS,
+    HP_PART_LARGEST,
+    HP_PART_PREORDER,
+    HP_PART_SUBTREES,
+    HP_PART_OBJECT_GRAPH,
+    HP_PART_PATHS,
+    HP_PART_NODE_TABLE,
+    HP_PART_INSTANCES,
+    HP_PART_REFERRERS,
+    HP_PART_STATICS,
+    HP_PART_PROCESS,
+    HP_PART_COUNT,
+};
 
-#define HP_UNREACHED UINT32_MAX
+enum hp_part_saving {
+    HP_SAVE_ALWAYS,
+    HP_SAVE_WITH_OTHERS, /* The part is so quick to build that it alone is not worth a file. */
+    HP_SAVE_NEVER,
+};
 
-/* The node before this on a shortest strong path from the root, else on a weak one, if any. */
-static inline uint32_t hp_parent(const struct hprof_heap *heap, uint32_t node)
-{
-    return HP_COLUMN(heap, HP_PARENTS, uint32_t)[node];
-}
-
-/* Whether a root reaches the node without passing a referent. */
-static inline bool hp_is_held(const struct hprof_heap *heap, uint32_t node)
-{
-    return hp_bit(HP_COLUMN(heap, HP_HELD, uint64_t), node);
-}
-
-/*
- * The dominator tree. Reachable nodes have *places* from 1 up; the root's is 0. A dominator's place
- * is below those that it dominates, so one sweep passes anything up or down the tree.
- */
-struct hp_tree {
-    uint32_t places;
-    const uint32_t *node, *dominator; /* by place; the latter gives a place */
-    const uint64_t *retained;         /* by place */
-    const uint32_t *place;            /* by node; 0 where it is unreachable */
+struct hp_part {
+    enum hp_part_id id;
+    uint32_t version; /* Raise it with any change to the part's columns. */
+    enum hp_part_saving saving;
+    size_t size;      /* This is the size of the private struct, which starts out zeroed. */
+    unsigned columns; /* The struct begins with so many struct hp_array, which the index frees. */
+    /* Fills the columns. It requires the parts that it is made from. */
+    bool (*build)(struct hprof_heap *heap, void *self);
     /*
-     * `order` lists the places so that p and all that it dominates lie from begin[p] up to end[p].
-     * So p's first child is order[begin[p] + 1], and the sibling after a child c is order[end[c]].
+     * Runs once the columns are there, built or mapped, and returns what the part's accessors read,
+     * or null on failure. It requires the parts that its users need as well.
      */
-    const uint32_t *begin, *end, *order;
+    const void *(*open)(struct hprof_heap *heap, void *self);
+    /* Frees whatever is not a column. It may be null. */
+    void (*close)(void *self);
 };
 
-struct hp_tree hp_tree(const struct hprof_heap *heap);
+#define HP_COLUMNS(type) ((unsigned)(sizeof(type) / sizeof(struct hp_array)))
 
-/* ---- The builders, for need.c ---- */
+struct hp_index {
+    const void *views[HP_PART_COUNT]; /* Each is null until its part is ready. */
+    struct hp_part_state {
+        const struct hp_part *part;
+        void *self;
+        bool was_built;
+    } parts[HP_PART_COUNT];
+    pthread_mutex_t lock;
 
-/* Fills the three arrays of a graph, of which `first` ends with the shift, and builds the shapes
- * too unless they are at hand. */
-bool hp_link_objects(struct hprof_heap *heap, struct hp_array arrays[3]);
-struct hp_graph hp_graph_in(const struct hprof_heap *heap, const struct hp_array arrays[3]);
+    struct hp_index_file file;
+    uint64_t key;
+    const char *paths[2]; /* The file is saved at the first that works. They may be null. */
+    bool has_unsaved_parts;
 
-bool hp_build_offsets(struct hprof_heap *heap);
-bool hp_build_parents(struct hprof_heap *heap);
-bool hp_build_tree(struct hprof_heap *heap);
-bool hp_build_places(struct hprof_heap *heap);
-bool hp_build_subtrees(struct hprof_heap *heap);
+    unsigned min_edge_shift; /* A test sets this to lay out a small graph like a huge one. */
+};
+
+bool hp_index_create(struct hprof_heap *heap);
+void hp_index_free(struct hprof_heap *heap);
+
+/* Makes parts ready, as in hp_index_require(heap, &hp_offsets_part, &hp_paths_part). */
+#define hp_index_require(heap, ...) \
+    hp_index_require_list(heap, (const struct hp_part *const[]){__VA_ARGS__, NULL})
+bool hp_index_require_list(struct hprof_heap *heap, const struct hp_part *const *parts);
+
+/*
+ * Does the same for callers on any thread: builds take turns, the failure goes to `error`, which may
+ * be null, and heap->error stays as it was. Where the parts are ready, it takes no lock.
+ */
+#define hp_index_require_shared(heap, error, ...) \
+    hp_index_require_shared_list(heap, error, (const struct hp_part *const[]){__VA_ARGS__, NULL})
+enum hprof_status hp_index_require_shared_list(struct hprof_heap *heap, struct hprof_error *error,
+                                               const struct hp_part *const *parts);
+
+/*
+ * Offers columns that came about as a by-product. They are used, or freed if the part is ready or
+ * saved already. Either way the part is then ready, and the caller's arrays are empty.
+ */
+bool hp_index_offer(struct hprof_heap *heap, const struct hp_part *part, void *columns);
+
+/* Returns what the part's `open` returned, or null where the part is not ready. */
+HP_INLINE const void *hp_part_view(const struct hprof_heap *heap, enum hp_part_id id)
+{
+    return heap->index->views[id];
+}
+
+/* Writes the parts that were built to the file at `path`, together with those that it had. */
+bool hp_index_write(struct hprof_heap *heap, const char *path);
 
 #endif

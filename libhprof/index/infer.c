@@ -1,18 +1,25 @@
 /*
- * Stands in for roots, and for referrers, that a dump has lost or never had. Likelier roots come
- * first, and each round adds only what is still unreached, so that owners keep what they own.
+ * Likelier roots are added first, and each round adds only what is still unreached. An object that
+ * has a referrer in the dump therefore keeps it as its owner.
  */
-#include "heap/index/need.h"
-#include "heap/index/roots.h"
+#include "index/infer.h"
 
-/* In a dump that lacks only local variables, a smaller structure is more likely garbage. */
-#define LEAST_LOCAL_SHARE 20
-#define LEAST_LOCAL_BYTES (1 << 20)
+#include "graph/search.h"
+#include "model/class_table.h"
+
+/*
+ * A dump that lacks only local variables gets a root for an unreached structure only if that has at
+ * min_bytes 1/20 of the heap and 1 MiB. A smaller one is more likely garbage.
+ */
+#define MIN_LOCAL_SHARE 20
+#define MIN_LOCAL_BYTES (1 << 20)
 
 struct inference {
     struct hprof_heap *heap;
+    const struct hp_node_table *nodes;
     struct hp_search search;
     uint32_t *end;
+    bool inferred;
 };
 
 static void add_root(struct inference *job, uint32_t node)
@@ -25,7 +32,7 @@ static uint64_t bytes_reached_since(const struct inference *job, uint32_t positi
 {
     uint64_t bytes = 0;
     for (; position < job->search.tail; position++)
-        bytes += hp_shallow(job->heap, job->search.queue[position]);
+        bytes += hp_table_size(job->nodes, job->search.queue[position]);
     return bytes;
 }
 
@@ -34,7 +41,7 @@ static bool root_classes(struct inference *job, bool boot_only)
     const struct hprof_heap *heap = job->heap;
     for (const struct hp_class *cls = heap->classes; cls < heap->classes + heap->class_count; cls++)
         if (cls->record && !(boot_only && cls->public.loader_id))
-            add_root(job, hp_node(heap, cls->public.id));
+            add_root(job, hp_class_node(heap, cls));
     return hp_search_run(&job->search, true);
 }
 
@@ -55,8 +62,8 @@ static bool root_unreferenced(struct inference *job)
     return hp_search_run(&job->search, true);
 }
 
-/* Adds roots until all is reached, and then forgets what they reached. */
-static bool try_the_rest(struct inference *job)
+/* Adds roots until every node is reached, and then forgets what they reached. */
+static bool list_candidates(struct inference *job)
 {
     struct hp_search *search = &job->search;
     uint32_t before = search->tail;
@@ -72,20 +79,21 @@ static bool try_the_rest(struct inference *job)
     return true;
 }
 
-/* A collector pads the heap with these. */
-static bool may_be_filler(const struct hprof_heap *heap, uint32_t node)
+/* A collector fills the gaps in the heap with int arrays. */
+static bool may_be_filler(const struct inference *job, uint32_t node)
 {
-    return hp_class_of(heap, node)->public.element_type == HPROF_TYPE_INT;
+    return hp_class_of_type(job->heap, hp_table_type(job->nodes, node))->public.element_type == HPROF_TYPE_INT;
 }
 
 /*
- * Roots what nothing else leads to, one node of each cycle, where that holds `least` bytes. No
- * candidate reaches a later one, so going through them backwards passes over all that have owners.
+ * Adds a root for each structure that nothing else leads to and that has at least `min_bytes`. For a
+ * cycle it picks one node. No candidate reaches a later one, so going through them backwards skips
+ * each candidate that another one owns.
  */
-static bool root_sources(struct inference *job, uint64_t least)
+static bool root_sources(struct inference *job, uint64_t min_bytes)
 {
     uint32_t *first = job->end;
-    if (!try_the_rest(job))
+    if (!list_candidates(job))
         return false;
     uint32_t *last = job->end, *kept = last;
     for (uint32_t *candidate = last; candidate > first;) {
@@ -94,8 +102,8 @@ static bool root_sources(struct inference *job, uint64_t least)
             continue;
         if (!hp_search_run(&job->search, true))
             return false;
-        if (!least ||
-            (bytes_reached_since(job, before) >= least && !may_be_filler(job->heap, node)))
+        if (!min_bytes ||
+            (bytes_reached_since(job, before) >= min_bytes && !may_be_filler(job, node)))
             *--kept = node;
     }
     job->end = first + (last - kept);
@@ -104,33 +112,51 @@ static bool root_sources(struct inference *job, uint64_t least)
     return true;
 }
 
-static bool infer(struct inference *job)
+/* A damaged dump's own roots are enough if they reach half of its objects and 3/4 of its bytes. */
+static bool roots_reach_enough(const struct inference *job)
 {
-    struct hprof_heap *heap = job->heap;
-    uint64_t bytes = heap->summary.bytes;
-    hp_search_add(&job->search, 0, 0);
-    if (!hp_search_run(&job->search, true))
-        return false;
-    if (!heap->summary.damaged)
-        return root_classes(job, true) &&
-               (heap->options.edges == HPROF_EDGES_MAT ||
-                root_sources(job, hp_max(bytes / LEAST_LOCAL_SHARE, LEAST_LOCAL_BYTES)));
-    heap->summary.roots_inferred |=
-        job->search.tail <= heap->nodes / 2 || bytes_reached_since(job, 1) < bytes / 4 * 3;
-    return !heap->summary.roots_inferred || (root_classes(job, true) && root_unreferenced(job) &&
-                                             root_classes(job, false) && root_sources(job, 0));
+    const struct hprof_heap *heap = job->heap;
+    return job->search.tail > heap->nodes / 2 &&
+           bytes_reached_since(job, 1) >= heap->summary.bytes / 4 * 3;
 }
 
-bool hp_infer_roots(struct hprof_heap *heap, const struct hp_graph *graph, uint32_t **end)
+static bool infer_lost_roots(struct inference *job)
 {
-    struct hp_array reached = {0}, queue = {0};
-    bool ok = hp_work_phase(&heap->work, "inferring roots", heap->nodes) &&
-              hp_make(heap, &reached, hp_bits_bytes(heap->nodes), 1) &&
-              hp_make(heap, &queue, heap->nodes, sizeof(uint32_t));
-    struct inference job = {heap, {graph, &heap->work, reached.data, .queue = queue.data}, *end};
-    ok = ok && infer(&job);
+    job->inferred |= !roots_reach_enough(job);
+    if (!job->inferred)
+        return true;
+    if (!root_classes(job, true) || !root_unreferenced(job))
+        return false;
+    return root_classes(job, false) && root_sources(job, 0);
+}
+
+static bool infer_classes_and_locals(struct inference *job)
+{
+    const struct hprof_heap *heap = job->heap;
+    if (!root_classes(job, true))
+        return false;
+    if (heap->options.edges == HPROF_EDGES_MAT)
+        return true;
+    return root_sources(job, hp_max(heap->summary.bytes / MIN_LOCAL_SHARE, MIN_LOCAL_BYTES));
+}
+
+static bool infer(struct inference *job)
+{
+    hp_search_add(&job->search, 0, 0);
+    if (!hp_search_all(&job->search))
+        return false;
+    return job->heap->summary.damaged ? infer_lost_roots(job) : infer_classes_and_locals(job);
+}
+
+bool hp_infer_roots(struct hprof_heap *heap, const struct hp_graph *graph,
+                    const struct hp_node_table *nodes, uint32_t **end, bool *inferred)
+{
+    if (!hp_work_phase(&heap->work, "inferring roots", heap->nodes))
+        return false;
+    struct inference job = {heap, nodes, .end = *end, .inferred = *inferred};
+    bool ok = hp_search_open(&job.search, graph, &heap->store, &heap->work) && infer(&job);
+    hp_search_close(&job.search);
     *end = job.end;
-    hp_array_free(&heap->store, &reached);
-    hp_array_free(&heap->store, &queue);
+    *inferred = job.inferred;
     return ok;
 }

@@ -1,6 +1,6 @@
 #include "heap/index/largest.h"
 
-#include "heap/index/best.h"
+#include "heap/index/top_k.h"
 
 struct hp_ranked hp_rank_place(const struct hprof_heap *heap, uint32_t place)
 {
@@ -14,21 +14,21 @@ bool hp_each_largest(struct hprof_heap *heap, const bool *chosen, uint64_t limit
                      hp_ranked_fn *visit, void *context)
 {
     struct hp_tree tree = hp_tree(heap);
-    struct hp_best best;
-    if (!hp_best_begin(heap, &best, limit, tree.places))
+    struct hp_best top;
+    if (!hp_best_begin(heap, &top, limit, tree.places))
         return false;
     for (uint32_t place = 1; place < tree.places; place++)
-        if (HP_UNLIKELY(tree.retained[place] >= best.bar.retained) &&
+        if (HP_UNLIKELY(tree.retained[place] >= top.threshold.retained) &&
             (!chosen || chosen[hp_class_of(heap, tree.node[place])->index]))
-            hp_best_offer(&best,
+            hp_best_offer(&top,
                           (struct hp_candidate){tree.retained[place], tree.node[place], place});
-    hp_best_sort(&best);
-    for (uint64_t i = 0; i < best.count; i++) {
-        struct hp_ranked object = hp_rank_place(heap, best.items[i].place);
+    hp_best_sort(&top);
+    for (uint64_t i = 0; i < top.count; i++) {
+        struct hp_ranked object = hp_rank_place(heap, top.items[i].place);
         if (!visit(context, &object))
             break;
     }
-    hp_array_free(&heap->store, &best.array);
+    hp_array_free(&heap->store, &top.array);
     return true;
 }
 
@@ -39,11 +39,35 @@ static bool append(void *context, const struct hp_ranked *object)
     return true;
 }
 
-bool hp_build_largest(struct hprof_heap *heap)
+struct largest {
+    struct hp_array ranked;
+    struct hp_largest view;
+};
+
+static bool build_largest(struct hprof_heap *heap, void *self)
 {
-    uint64_t count = hp_min(HP_LARGEST_SAVED, hp_tree(heap).places - 1);
-    if (!hp_make(heap, &heap->columns[HP_LARGEST], count, sizeof(struct hp_ranked)))
+    struct largest *largest = self;
+    if (!hp_index_require(heap, &hp_dominators_part))
         return false;
-    struct hp_ranked *next = heap->columns[HP_LARGEST].data;
+    uint64_t count = hp_min(HP_LARGEST_SAVED, hp_tree(heap).places - 1);
+    if (!hp_make(heap, &largest->ranked, count, sizeof(struct hp_ranked)))
+        return false;
+    struct hp_ranked *next = largest->ranked.data;
     return hp_each_largest(heap, NULL, HP_LARGEST_SAVED, append, &next);
 }
+
+static const void *open_largest(struct hprof_heap *heap, void *self)
+{
+    (void)heap;
+    struct largest *largest = self;
+    largest->view.items = largest->ranked.data;
+    largest->view.count = HP_ARRAY_COUNT(largest->ranked, struct hp_ranked);
+    return &largest->view;
+}
+
+const struct hp_part hp_largest_part = {.id = HP_PART_LARGEST,
+                                        .version = 1,
+                                        .size = sizeof(struct largest),
+                                        .columns = 1,
+                                        .build = build_largest,
+                                        .open = open_largest};

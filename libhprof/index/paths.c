@@ -1,33 +1,51 @@
-/* Shortest paths from the root: strong ones first, then those that need a weak reference. */
-#include "heap/index/need.h"
+#include "index/paths.h"
 
-static bool search_twice(struct hprof_heap *heap, struct hp_search *search)
+#include "graph/search.h"
+#include "index/object_graph.h"
+
+struct paths {
+    struct path_columns {
+        struct hp_array parent, held;
+    } columns;
+    struct hp_paths view;
+};
+
+static bool search_from_root(struct hp_search *search, const struct path_columns *columns)
 {
-    memset(search->parent, 0xff, heap->columns[HP_PARENTS].bytes);
+    search->parent = columns->parent.data;
+    memset(search->parent, 0xff, columns->parent.bytes);
     hp_search_add(search, 0, 0);
-    if (!hp_search_run(search, false))
-        return false;
-    memcpy(heap->columns[HP_HELD].data, search->reached, heap->columns[HP_HELD].bytes);
-    for (uint32_t i = 0, held = search->tail; i < held; i++) {
-        uint32_t node = search->queue[i];
-        if (hp_bit(search->graph->weak, node))
-            hp_search_add(search, *hp_graph_targets(search->graph, node), node);
-    }
-    return hp_search_run(search, true);
+    return hp_search_strong_then_weak(search,
+                                      &(struct hp_weak_rules){.held_out = columns->held.data});
 }
 
-bool hp_build_parents(struct hprof_heap *heap)
+static bool build_paths(struct hprof_heap *heap, void *self)
 {
-    struct hp_graph graph = hp_edges(heap);
-    struct hp_array reached = {0}, queue = {0};
-    bool ok = hp_work_phase(&heap->work, "finding paths", heap->nodes) &&
-              hp_make(heap, &heap->columns[HP_PARENTS], heap->nodes, sizeof(uint32_t)) &&
-              hp_make(heap, &heap->columns[HP_HELD], hp_bits_bytes(heap->nodes), 1) &&
-              hp_make(heap, &reached, hp_bits_bytes(heap->nodes), 1) &&
-              hp_make(heap, &queue, heap->nodes, sizeof(uint32_t)) &&
-              search_twice(heap, &(struct hp_search){&graph, &heap->work, reached.data, queue.data,
-                                                     .parent = heap->columns[HP_PARENTS].data});
-    hp_array_free(&heap->store, &reached);
-    hp_array_free(&heap->store, &queue);
+    struct path_columns *columns = &((struct paths *)self)->columns;
+    if (!hp_index_require(heap, &hp_object_graph_part))
+        return false;
+    if (!hp_work_phase(&heap->work, "finding paths", heap->ids.nodes))
+        return false;
+    if (!hp_heap_array(heap, &columns->parent, heap->ids.nodes, sizeof(uint32_t)) ||
+        !hp_heap_node_set(heap, &columns->held))
+        return false;
+    struct hp_search search;
+    bool ok = hp_search_open(&search, hp_object_graph(heap), &heap->store, &heap->work) &&
+              search_from_root(&search, columns);
+    hp_search_close(&search);
     return ok;
 }
+
+static const void *open_paths(struct hprof_heap *heap, void *self)
+{
+    struct paths *paths = self;
+    paths->view = (struct hp_paths){paths->columns.parent.data, paths->columns.held.data};
+    return hp_index_require(heap, &hp_node_table_part) ? &paths->view : NULL;
+}
+
+const struct hp_part hp_paths_part = {.id = HP_PART_PATHS,
+                                      .version = 1,
+                                      .size = sizeof(struct paths),
+                                      .columns = HP_COLUMNS(struct path_columns),
+                                      .build = build_paths,
+                                      .open = open_paths};

@@ -1,26 +1,27 @@
-#include "heap/index/saved.h"
+#include "index/saved.h"
 
 #include "base/system.h"
+#include "index/largest.h"
 
 #include <limits.h>
 #include <xxhash.h>
 
-/* Raise it with any change to a column, to the edges or to how sizes are found. */
-#define INDEX_VERSION 3
+/*
+ * Raise this with any change that reaches several parts: to their ids, the numbering of the nodes or
+ * the tree, the edges, or how sizes are found. A change within one part raises that part's version.
+ */
+#define INDEX_VERSION 4
 #define SUFFIX ".hprof-index"
 #define SAMPLED_BLOCKS 64
 #define SAMPLED_BYTES 4096
-#define MOST_NAME 200 /* leaves room for our suffixes in a file name */
-
-_Static_assert(HP_COLUMN_COUNT <= HP_INDEX_SECTIONS, "each column needs a section");
+#define MAX_NAME 200 /* This leaves room for our suffixes in a file name. */
 
 static uint64_t make_key(const struct hprof_heap *heap)
 {
     const struct hprof_reader *reader = heap->reader;
-    const struct hprof_vm_layout *vm = &heap->overrides;
+    const struct hprof_vm_layout *vm = heap->options.layout;
     uint64_t length = reader->source.length;
     const uint64_t facts[] = {INDEX_VERSION,
-                              HP_COLUMN_COUNT,
                               sizeof(void *),
                               length,
                               (uint64_t)reader->file.st_size,
@@ -45,18 +46,18 @@ static uint64_t make_key(const struct hprof_heap *heap)
     return key;
 }
 
-/* In a folder that serves many dumps, a hash of the whole path tells their indexes apart. */
+/* In a folder that serves many dumps, a hash of the whole path keeps their indexes apart. */
 static bool name_in_folder(char out[PATH_MAX], const char *dir, const char *below, const char *dump)
 {
     const char *name = strrchr(dump, '/') + 1;
     return dir && snprintf(out, PATH_MAX, "%s%s/%s-%016llx" SUFFIX, dir, below,
-                           strlen(name) > MOST_NAME ? "dump" : name,
+                           strlen(name) > MAX_NAME ? "dump" : name,
                            (unsigned long long)XXH3_64bits(dump, strlen(dump))) < PATH_MAX;
 }
 
 static bool name_beside(char out[PATH_MAX], const char *dump)
 {
-    return strlen(strrchr(dump, '/')) <= MOST_NAME &&
+    return strlen(strrchr(dump, '/')) <= MAX_NAME &&
            snprintf(out, PATH_MAX, "%s" SUFFIX, dump) < PATH_MAX;
 }
 
@@ -68,35 +69,48 @@ static bool name_in_cache(char out[PATH_MAX], const char *dump)
                : name_in_folder(out, secure_getenv("HOME"), "/.cache/libhprof", dump);
 }
 
-bool hp_find_index(struct hprof_heap *heap, const char *path)
+/* An index that cannot be opened just now may hold more than this run builds, so it must stay. */
+static bool is_temporary_failure(int cause)
 {
-    const struct hprof_heap_options *options = &heap->options;
-    char dump[PATH_MAX], names[2][PATH_MAX];
-    if (options->no_index || !S_ISREG(heap->reader->file.st_mode) ||
-        heap->reader->source.length < options->index_threshold || !realpath(path, dump))
+    return cause == EMFILE || cause == ENFILE || cause == ENOMEM;
+}
+
+static bool wants_index(const struct hprof_heap *heap)
+{
+    return !heap->options.no_index && S_ISREG(heap->reader->file.st_mode) &&
+           heap->reader->source.length >= heap->options.index_threshold;
+}
+
+bool hp_find_saved_index(struct hprof_heap *heap, const char *path)
+{
+    struct hp_index *index = heap->index;
+    char dump[PATH_MAX], names[HP_COUNT(index->paths)][PATH_MAX];
+    if (!wants_index(heap) || !realpath(path, dump))
         return true;
     size_t count = 0;
-    if (options->index_dir) {
-        count += name_in_folder(names[0], options->index_dir, "", dump);
+    if (heap->options.index_dir) {
+        count += name_in_folder(names[0], heap->options.index_dir, "", dump);
     } else {
         count += name_beside(names[0], dump);
         count += name_in_cache(names[count], dump);
     }
-    heap->index_key = make_key(heap);
+    index->key = make_key(heap);
     for (size_t i = 0; i < count; i++) {
-        if (!(heap->index_paths[i] = hp_keep_text(heap, names[i])))
+        index->paths[i] = hp_keep_text(heap, names[i]);
+        if (!index->paths[i])
             return false;
         errno = 0;
-        /* One that only cannot be opened just now may hold more than this run will build. */
-        if (!heap->index.bytes && !hp_index_open(&heap->index, names[i], heap->index_key) &&
-            (errno == EMFILE || errno == ENFILE || errno == ENOMEM)) {
-            heap->index_paths[0] = NULL;
+        if (index->file.bytes || hp_index_file_open(&index->file, names[i], index->key))
+            continue;
+        if (is_temporary_failure(errno)) {
+            index->paths[0] = NULL;
             break;
         }
     }
     return true;
 }
 
+/* Whether the folder does not take the file, so that the next one is worth trying. */
 static bool is_refusal(int cause)
 {
     return cause == EACCES || cause == EPERM || cause == EROFS || cause == EXDEV ||
@@ -105,13 +119,18 @@ static bool is_refusal(int cause)
 
 enum hprof_status hprof_heap_save_index(struct hprof_heap *heap)
 {
+    struct hp_index *index = heap->index;
     heap->error = (struct hprof_error){0};
-    for (size_t i = 0; heap->unsaved && i < HP_COUNT(heap->index_paths); i++) {
-        if (!heap->index_paths[i] || (i && !is_refusal(heap->error.system_error)))
-            break;
+    if (!index->has_unsaved_parts || !index->paths[0])
+        return HPROF_OK;
+    /* The largest objects cost little to add, and spare a later run from reading the tree. */
+    if (hp_part_view(heap, HP_PART_DOMINATORS) && !hp_index_require(heap, &hp_largest_part))
+        return heap->error.status;
+    if (hp_index_write(heap, index->paths[0]))
+        return HPROF_OK;
+    if (index->paths[1] && is_refusal(heap->error.system_error)) {
         heap->error = (struct hprof_error){0};
-        heap->unsaved = !hp_index_save(heap->index_paths[i], heap->index_key, &heap->index,
-                                       &heap->store, heap->columns, HP_COLUMN_COUNT, &heap->work);
+        hp_index_write(heap, index->paths[1]);
     }
     return heap->error.status;
 }

@@ -1,10 +1,10 @@
-/* Where a dump's saved index lies, and what ties it to that dump. */
-#ifndef HP_HEAP_INDEX_SAVED_H
-#define HP_HEAP_INDEX_SAVED_H
+/* Decides where a dump's saved index lies, and makes the key that ties it to that dump. */
+#ifndef HP_INDEX_SAVED_H
+#define HP_INDEX_SAVED_H
 
-#include "heap/heap.h"
+#include "model/heap.h"
 
-/* Sets heap->index_paths and index_key, and maps an index that matches. `path` may be null. */
-bool hp_find_index(struct hprof_heap *heap, const char *path);
+/* Sets the index's paths and key, and maps a saved index that matches. `path` may be null. */
+bool hp_find_saved_index(struct hprof_heap *heap, const char *path);
 
 #endif

@@ -1,4 +1,4 @@
-#include "heap/index/best.h"
+#include "index/top_k.h"
 
 static int compare_candidates(const void *left, const void *right)
 {
@@ -7,29 +7,29 @@ static int compare_candidates(const void *left, const void *right)
                                       : hp_order(a->node, b->node);
 }
 
-bool hp_best_begin(struct hprof_heap *heap, struct hp_best *best, uint64_t limit, uint64_t most)
+bool hp_top_k_begin(struct hprof_heap *heap, struct hp_top_k *top, uint64_t limit, uint64_t candidates)
 {
-    *best = (struct hp_best){
-        .room = hp_min(2 * hp_min(limit, most), most) + 1, .limit = limit, .bar.node = UINT32_MAX};
-    if (!hp_make(heap, &best->array, best->room, sizeof *best->items))
+    *top = (struct hp_top_k){
+        .capacity = hp_min(2 * hp_min(limit, candidates), candidates) + 1, .limit = limit, .threshold.node = UINT32_MAX};
+    if (!hp_make(heap, &top->array, top->capacity, sizeof *top->items))
         return false;
-    best->items = best->array.data;
+    top->items = top->array.data;
     return true;
 }
 
-void hp_best_sort(struct hp_best *best)
+void hp_top_k_sort(struct hp_top_k *top)
 {
-    hp_sort(best->items, best->count, sizeof *best->items, compare_candidates);
-    best->count = hp_min(best->count, best->limit);
+    hp_sort(top->items, top->count, sizeof *top->items, compare_candidates);
+    top->count = hp_min(top->count, top->limit);
 }
 
-void hp_best_offer(struct hp_best *best, struct hp_candidate next)
+void hp_top_k_offer(struct hp_top_k *top, struct hp_candidate next)
 {
-    if (compare_candidates(&next, &best->bar) > 0)
+    if (compare_candidates(&next, &top->threshold) > 0)
         return;
-    best->items[best->count++] = next;
-    if (best->count == best->room) {
-        hp_best_sort(best);
-        best->bar = best->items[best->count - 1];
+    top->items[top->count++] = next;
+    if (top->count == top->capacity) {
+        hp_top_k_sort(top);
+        top->threshold = top->items[top->count - 1];
     }
 }

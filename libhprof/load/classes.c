@@ -1,58 +1,62 @@
 /*
- * Makes the table of classes: each that is dumped, a placeholder for each that objects name but the
- * dump omits, and those that it needs whether listed or not.
+ * Makes the table of classes. It has each class that is dumped, a placeholder for each that objects
+ * name but the dump omits, and those for primitive arrays and class objects, listed or not.
  */
-#include "heap/scan/census.h"
-#include "heap/scan/names.h"
-#include "heap/scan/notes.h"
+#include "load/stages.h"
+#include "model/class_table.h"
+#include "model/defects.h"
+#include "model/metadata.h"
+#include "model/names.h"
+#include "model/vm_names.h"
 
 #include <stdio.h>
 
 #define FIELDS_IN_A_NAME 3
 #define LONGEST_FIELD_IN_A_NAME 40
 
-/* Stand in for lost names. They are told from a dump's own text by their addresses. */
+/* These replace lost names. Their addresses distinguish them from a dump's own text. */
 static const char no_name[] = "unknown-class", no_field_name[] = "<unnamed>";
 
-struct seed {
+/* A class that has to be in the table, and the offset of its CLASS_DUMP if it has one. */
+struct class_id {
     uint64_t id, record;
 };
 
-struct seeds {
-    struct seed *items;
+struct class_ids {
+    struct class_id *items;
     size_t count, capacity;
 };
 
-/* By id; for one id, the first that is dumped. */
-static int compare_seeds(const void *left, const void *right)
+/* Orders by id. For one id, the first CLASS_DUMP in the file comes first, and offset 0 last. */
+static int compare_class_ids(const void *left, const void *right)
 {
-    const struct seed *a = left, *b = right;
+    const struct class_id *a = left, *b = right;
     return a->id != b->id ? hp_order(a->id, b->id) : hp_order(a->record - 1, b->record - 1);
 }
 
-static bool gather_seeds(const struct hprof_heap *heap, struct seeds *seeds)
+static bool list_class_ids(const struct hprof_heap *heap, const struct hp_scan_result *scan, struct class_ids *ids)
 {
-    const uint64_t *records = HP_COLUMN(heap, HP_CLASS_RECORDS, uint64_t);
-    const struct hp_tally *tallies = HP_COLUMN(heap, HP_TALLIES, struct hp_tally);
-    for (uint64_t i = 0; i < HP_LENGTH(heap, HP_CLASS_RECORDS, uint64_t); i++) {
-        struct seed seed = {hp_load_id(heap->bytes + records[i] + 1, heap->id_size), records[i]};
-        if (!HP_PUSH(seeds, seed))
+    const uint64_t *records = scan->class_records.data;
+    const struct hp_class_stats *all_stats = scan->class_stats.data;
+    for (uint64_t i = 0; i < HP_ARRAY_COUNT(scan->class_records, uint64_t); i++) {
+        struct class_id listed = {hp_load_id(heap->bytes + records[i] + 1, heap->id_size), records[i]};
+        if (!HP_PUSH(ids, listed))
             return false;
     }
-    for (uint64_t i = 0; i < HP_LENGTH(heap, HP_TALLIES, struct hp_tally); i++)
-        if (tallies[i].tag != HP_SUB_PRIMITIVE_ARRAY &&
-            !HP_PUSH(seeds, (struct seed){tallies[i].key, 0}))
+    for (uint64_t i = 0; i < HP_ARRAY_COUNT(scan->class_stats, struct hp_class_stats); i++)
+        if (all_stats[i].tag != HP_SUB_PRIMITIVE_ARRAY &&
+            !HP_PUSH(ids, (struct class_id){all_stats[i].key, 0}))
             return false;
     for (const struct hp_note *note = NULL; (note = hp_next_note(heap, note, "class"));)
         if (hp_note_is_stand_in(note) &&
-            !HP_PUSH(seeds, (struct seed){hp_note_number(note, "id"), 0}))
+            !HP_PUSH(ids, (struct class_id){hp_note_number(note, "id"), 0}))
             return false;
-    HP_SORT(seeds, compare_seeds);
+    HP_SORT(ids, compare_class_ids);
     size_t kept = 0;
-    for (size_t i = 0; i < seeds->count; i++)
-        if (!kept || seeds->items[kept - 1].id != seeds->items[i].id)
-            seeds->items[kept++] = seeds->items[i];
-    seeds->count = kept;
+    for (size_t i = 0; i < ids->count; i++)
+        if (!kept || ids->items[kept - 1].id != ids->items[i].id)
+            ids->items[kept++] = ids->items[i];
+    ids->count = kept;
     return true;
 }
 
@@ -72,6 +76,7 @@ static struct hp_class *add_class(struct hprof_heap *heap, const char *name)
 {
     struct hp_class *cls = &heap->classes[heap->class_count];
     cls->index = heap->class_count++;
+    cls->heap = heap;
     cls->public.name = name;
     cls->public.element_type = element_type_of(name);
     return cls;
@@ -79,6 +84,7 @@ static struct hp_class *add_class(struct hprof_heap *heap, const char *name)
 
 static bool read_fields(struct hprof_heap *heap, struct hp_class *cls, struct hprof_members list)
 {
+    bool is_reference = !strcmp(cls->public.name, HP_REFERENCE_CLASS);
     unsigned synthetic = hp_popcount(cls->extras);
     if (!(cls->fields = hp_keep(heap, list.count * sizeof *cls->fields)))
         return false;
@@ -89,43 +95,50 @@ static bool read_fields(struct hprof_heap *heap, struct hp_class *cls, struct hp
         if (synthetic)
             synthetic--;
         else
-            cls->fields[cls->field_count++] = (struct hp_field){name, member.type, cls->own_packed};
+            cls->fields[cls->field_count++] = (struct hp_field){
+                .public = {.name = name, .type = member.type, .declared_by = &cls->public},
+                .offset = cls->own_packed,
+                .is_referent = is_reference && !strcmp(name, HP_REFERENT_FIELD)};
         cls->own_packed += hp_type_width(member.type, heap->id_size);
     }
     return true;
 }
 
-static bool add_seeded_class(struct hprof_heap *heap, struct seed seed)
+static bool add_listed_class(struct hprof_heap *heap, struct class_id listed)
 {
-    const char *name = hp_class_name(heap, hp_class_name_id(heap, seed.id), no_name);
+    const char *name = hp_class_name(heap, hp_class_name_id(heap, listed.id), no_name);
     if (!name)
         return false;
     struct hp_class *cls = add_class(heap, name);
     struct hprof_record record;
-    cls->public.id = seed.id;
-    cls->record = seed.record;
-    cls->note = hp_class_note(heap, seed.id);
+    cls->public.id = listed.id;
+    cls->record = listed.record;
+    cls->note = hp_class_note(heap, listed.id);
     cls->extras = hp_note_extras(cls->note);
     hp_class_record(heap, cls, &record);
     cls->public.loader_id = record.as.class_dump.loader_id;
     cls->dumped_size = record.as.class_dump.instance_size;
-    return (hp_map_put(&heap->class_by_id, seed.id, (uintptr_t)cls) || hp_no_memory(heap)) &&
+    return (hp_map_put(&heap->class_by_id, listed.id, (uintptr_t)cls) || hp_no_memory(heap)) &&
            read_fields(heap, cls, record.as.class_dump.fields);
 }
 
-static bool add_dumped_classes(struct hprof_heap *heap)
+static bool add_listed_classes(struct hprof_heap *heap, const struct hp_scan_result *scan,
+                               struct class_ids *ids)
 {
-    struct seeds seeds = {0};
-    size_t array_tallies = HP_LENGTH(heap, HP_RESIDUES, uint32_t) / HP_RESIDUES_EACH;
-    bool ok = (gather_seeds(heap, &seeds) || hp_no_memory(heap)) &&
-              hp_check_class_limits(seeds.count, array_tallies, &heap->error);
+    if (!list_class_ids(heap, scan, ids))
+        return hp_no_memory(heap);
+    size_t array_kinds = HP_ARRAY_COUNT(scan->residues, uint32_t) / HP_RESIDUES_EACH;
+    if (!hp_check_class_limits(ids->count, array_kinds, &heap->error))
+        return false;
     /* Each kind of array may need a class of its own, and so may class objects. */
-    size_t room = seeds.count + array_tallies + 1;
-    ok = ok && (heap->classes = hp_keep(heap, room * sizeof *heap->classes));
-    for (size_t i = 0; ok && i < seeds.count; i++)
-        ok = add_seeded_class(heap, seeds.items[i]);
-    free(seeds.items);
-    return ok;
+    size_t capacity = ids->count + array_kinds + 1;
+    heap->classes = hp_keep(heap, capacity * sizeof *heap->classes);
+    if (!heap->classes)
+        return false;
+    for (size_t i = 0; i < ids->count; i++)
+        if (!add_listed_class(heap, ids->items[i]))
+            return false;
+    return true;
 }
 
 static struct hp_class *class_for_primitives(struct hprof_heap *heap, enum hprof_type type)
@@ -141,38 +154,38 @@ static struct hp_class *class_for_primitives(struct hprof_heap *heap, enum hprof
 }
 
 /* What its objects are decides whether a class is an array class, whatever its name says. */
-static struct hp_class *class_for(struct hprof_heap *heap, const struct hp_tally *tally)
+static struct hp_class *class_for(struct hprof_heap *heap, const struct hp_class_stats *stats)
 {
-    if (tally->tag == HP_SUB_PRIMITIVE_ARRAY)
-        return class_for_primitives(heap, (enum hprof_type)tally->key);
-    bool is_array = tally->tag == HP_SUB_OBJECT_ARRAY;
-    struct hp_class *cls = hp_class_in(&heap->class_by_id, tally->key);
+    if (stats->tag == HP_SUB_PRIMITIVE_ARRAY)
+        return class_for_primitives(heap, (enum hprof_type)stats->key);
+    bool is_array = stats->tag == HP_SUB_OBJECT_ARRAY;
+    struct hp_class *cls = hp_class_in(&heap->class_by_id, stats->key);
     if (cls->objects)
         cls = add_class(heap, cls->public.name);
     cls->public.element_type = is_array ? HPROF_TYPE_OBJECT : 0;
     struct hp_map *map = is_array ? &heap->class_of_arrays : &heap->class_of_instances;
-    return hp_map_put(map, tally->key, (uintptr_t)cls) || hp_no_memory(heap) ? cls : NULL;
+    return hp_map_put(map, stats->key, (uintptr_t)cls) || hp_no_memory(heap) ? cls : NULL;
 }
 
-static bool attach_tallies(struct hprof_heap *heap)
+static bool attach_stats(struct hprof_heap *heap, const struct hp_scan_result *scan)
 {
-    const struct hp_tally *tallies = HP_COLUMN(heap, HP_TALLIES, struct hp_tally);
-    const uint32_t *residues = HP_COLUMN(heap, HP_RESIDUES, uint32_t);
-    const struct hp_sample *samples = HP_COLUMN(heap, HP_SAMPLES, struct hp_sample);
-    for (uint64_t i = 0; i < HP_LENGTH(heap, HP_TALLIES, struct hp_tally); i++) {
-        const struct hp_tally *tally = &tallies[i];
-        struct hp_class *cls = class_for(heap, tally);
+    const struct hp_class_stats *all_stats = scan->class_stats.data;
+    const uint32_t *residues = scan->residues.data;
+    const struct hp_sample *samples = scan->samples.data;
+    for (uint64_t i = 0; i < HP_ARRAY_COUNT(scan->class_stats, struct hp_class_stats); i++) {
+        const struct hp_class_stats *stats = &all_stats[i];
+        struct hp_class *cls = class_for(heap, stats);
         if (!cls)
             return false;
-        cls->objects = tally->count;
-        cls->elements = tally->elements;
-        cls->own_bytes = tally->own_bytes;
-        cls->shortest = tally->shortest;
-        cls->longest = tally->longest;
+        cls->objects = stats->count;
+        cls->elements = stats->elements;
+        cls->own_bytes = stats->own_bytes;
+        cls->shortest = stats->shortest;
+        cls->longest = stats->longest;
         cls->samples = samples;
-        cls->sample_count = tally->sample_count;
-        samples += tally->sample_count;
-        if (tally->tag != HP_SUB_INSTANCE) {
+        cls->sample_count = stats->sample_count;
+        samples += stats->sample_count;
+        if (stats->tag != HP_SUB_INSTANCE) {
             cls->residues = residues;
             residues += HP_RESIDUES_EACH;
         }
@@ -185,19 +198,19 @@ static bool measure_depth(struct hprof_heap *heap, struct hp_class *cls)
 {
     struct hp_class *chain[HP_MAX_DEPTH];
     size_t count = 0;
-    struct hp_class *above = cls;
-    for (; above && !above->depth && count < HP_MAX_DEPTH; above = above->super)
-        chain[count++] = above;
-    if (above && (!above->depth || above->depth + count > HP_MAX_DEPTH))
+    struct hp_class *ancestor = cls;
+    for (; ancestor && !ancestor->depth && count < HP_MAX_DEPTH; ancestor = ancestor->super)
+        chain[count++] = ancestor;
+    if (ancestor && (!ancestor->depth || ancestor->depth + count > HP_MAX_DEPTH))
         return hp_fail_at(&heap->error, HPROF_ERROR_LIMIT, cls->record,
                           "the superclasses of the class at offset %llu form a cycle, or exceed "
                           "the limit of %d; the dump is likely corrupt, so copy or take it again",
                           (unsigned long long)cls->record, HP_MAX_DEPTH);
     while (count) {
-        struct hp_class *below = chain[--count];
-        below->depth = above ? above->depth + 1 : 1;
-        below->packed = (above ? above->packed : 0) + below->own_packed;
-        above = below;
+        struct hp_class *subclass = chain[--count];
+        subclass->depth = ancestor ? ancestor->depth + 1 : 1;
+        subclass->packed = (ancestor ? ancestor->packed : 0) + subclass->own_packed;
+        ancestor = subclass;
     }
     return true;
 }
@@ -217,7 +230,7 @@ static bool link_superclasses(struct hprof_heap *heap)
     return true;
 }
 
-/* Whoever knows the program can often tell a class by its fields. */
+/* Someone who knows the program can often recognize a class by its fields. */
 static bool make_up_name(struct hprof_heap *heap, struct hp_class *cls)
 {
     char name[48 + FIELDS_IN_A_NAME * (LONGEST_FIELD_IN_A_NAME + 1)];
@@ -276,18 +289,20 @@ static bool check_instances(struct hprof_heap *heap, const struct hp_class *cls)
                cls->public.name, (unsigned long long)cls->packed, cls->shortest, cls->longest);
 }
 
-bool hp_build_classes(struct hprof_heap *heap)
+bool hp_build_classes(struct hprof_heap *heap, const struct hp_scan_result *scan)
 {
-    if (!add_dumped_classes(heap) || !attach_tallies(heap) || !name_the_unnamed(heap))
+    struct class_ids ids = {0};
+    bool added = add_listed_classes(heap, scan, &ids);
+    free(ids.items);
+    if (!added || !attach_stats(heap, scan) || !name_the_unnamed(heap))
         return false;
-    heap->mirror_class = hp_class_named(heap, "java.lang.Class");
+    heap->mirror_class = hp_class_named(heap, HP_MIRROR_CLASS);
     if (!heap->mirror_class || heap->mirror_class->public.element_type)
-        heap->mirror_class = add_class(heap, "java.lang.Class");
+        heap->mirror_class = add_class(heap, HP_MIRROR_CLASS);
     if (!link_superclasses(heap))
         return false;
-    for (uint32_t i = 0; i < heap->class_count; i++)
-        if (!check_instances(heap, &heap->classes[i]))
+    HP_FOR_EACH_CLASS (cls, heap)
+        if (!check_instances(heap, cls))
             return false;
-    heap->size_bits = (unsigned)__builtin_clz(heap->class_count + 1);
     return true;
 }

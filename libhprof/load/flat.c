@@ -2,12 +2,16 @@
  * Valhalla's flat values. HotSpot dumps each as an instance with a counter for its id, but in the
  * heap it lies inside its holder and has no header.
  */
-#include "heap/object.h"
+#include "load/stages.h"
+#include "model/class_table.h"
+#include "model/defects.h"
+#include "model/pass.h"
+#include "model/vm_names.h"
 
 /* In a JVM's dump, an id of 1 beside classes at aligned addresses can be nothing else. */
 static bool has_flat_values(const struct hprof_heap *heap)
 {
-    const struct hp_class *unsafe = hp_class_named(heap, "jdk.internal.misc.Unsafe");
+    const struct hp_class *unsafe = hp_class_named(heap, HP_UNSAFE_CLASS);
     return heap->dialect == HP_DIALECT_HOTSPOT && hp_node(heap, 1) && unsafe &&
            !hp_id_is_flat(unsafe->public.id | heap->mirror_class->public.id);
 }
@@ -24,9 +28,9 @@ static bool count_flat(void *counts, const struct hp_object *object, unsigned wo
 static void size_class(const struct hprof_heap *heap, struct hp_class *cls, uint64_t count)
 {
     uint64_t size = 0;
-    for (const struct hp_class *part = cls; part; part = part->super)
-        for (uint32_t i = 0; i < part->field_count && size < cls->public.instance_size; i++)
-            size += hp_type_width(part->fields[i].type, heap->vm.reference);
+    struct hp_field_cursor fields = hp_fields_of(cls);
+    for (struct hp_slot slot; size < cls->public.instance_size && hp_fields_next(&fields, &slot);)
+        size += hp_type_width(slot.type, heap->vm.reference);
     cls->flat_size = hp_max(size, 1);
     cls->sized_singly = true;
     cls->own_bytes = count * cls->flat_size + (cls->objects - count) * cls->public.instance_size;

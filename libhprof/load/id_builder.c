@@ -1,21 +1,22 @@
-/* Builds the set of ids. Threads find pages without a lock, and take one only to add a page. */
-#include "heap/scan/ids.h"
+/* Threads find pages without a lock, and take one only to add a page. */
+#include "load/id_builder.h"
+
 #include "store/map.h"
 
 #define PAGE_SHIFT 9
 #define PAGE_WORDS (1u << PAGE_SHIFT)
 #define PAGE_BYTES (PAGE_WORDS * sizeof(uint64_t))
-#define PAGES_A_TASK 128
+#define PAGES_PER_TASK 128
 
 struct table_entry {
     uint64_t key;
-    atomic_uint number; /* 0 until `key` is set */
+    atomic_uint number; /* It is 0 until `key` is set. */
 };
 
 bool hp_id_builder_begin(struct hp_id_builder *builder, uint64_t dump_bytes, struct hp_store *store,
                          struct hp_work *work)
 {
-    /* Enough for objects that fill an eighth of their part of the address space. */
+    /* This is enough for objects that fill an eighth of their part of the address space. */
     uint64_t bytes = dump_bytes / 8 + hp_min(4 * dump_bytes, 16 << 20);
     *builder = (struct hp_id_builder){.store = store,
                                       .work = work,
@@ -31,7 +32,7 @@ bool hp_id_builder_begin(struct hp_id_builder *builder, uint64_t dump_bytes, str
                          work->error);
 }
 
-/* The number of the page, or 0 and the free entry where it belongs. */
+/* Returns the number of the page, or else 0 and the free entry where it belongs. */
 static uint32_t look_up(struct hp_id_builder *builder, uint64_t key, struct table_entry **entry)
 {
     uint64_t at = hp_scatter(key, builder->multiplier) >> (64 - builder->table_bits);
@@ -151,7 +152,7 @@ static bool rank_pages(void *context, uint64_t task, unsigned worker, struct hpr
 {
     (void)worker, (void)error;
     const struct ranking job = *(struct ranking *)context;
-    for (uint64_t i = task * PAGES_A_TASK; i < hp_min(job.count, (task + 1) * PAGES_A_TASK); i++) {
+    for (uint64_t i = task * PAGES_PER_TASK; i < hp_min(job.count, (task + 1) * PAGES_PER_TASK); i++) {
         uint64_t first = (uint64_t)job.pages[i].entry.number << job.shift;
         uint32_t rank = 0;
         for (uint64_t at = first; at < first + (1u << job.shift); at++) {
@@ -163,24 +164,26 @@ static bool rank_pages(void *context, uint64_t task, unsigned worker, struct hpr
     return true;
 }
 
-bool hp_id_builder_finish(struct hp_id_builder *builder, struct hp_array arrays[3], unsigned *shift,
+bool hp_id_builder_finish(struct hp_id_builder *builder, struct hp_id_columns *columns, unsigned *shift,
                           uint64_t *count)
 {
     struct hprof_error *error = builder->work->error;
     *shift = builder->spilled.count ? 0 : PAGE_SHIFT;
     if (builder->failed)
         return hp_fail_memory(error);
-    if (!list_pages(builder, &arrays[0]) || (!*shift && !shrink_pages(builder, &arrays[0])))
+    if (!list_pages(builder, &columns->pages))
+        return false;
+    if (!*shift && !shrink_pages(builder, &columns->pages))
         return false;
     uint64_t words = (uint64_t)builder->pages << *shift;
     hp_array_trim(builder->store, &builder->bits, words * sizeof(uint64_t));
-    arrays[1] = builder->bits;
+    columns->bits = builder->bits;
     builder->bits = (struct hp_array){0};
-    if (!hp_array_make(builder->store, &arrays[2], words * sizeof(uint16_t), error))
+    if (!hp_array_make(builder->store, &columns->ranks, words * sizeof(uint16_t), error))
         return false;
-    struct ranking job = {arrays[0].data, builder->pages - 1, arrays[1].data, arrays[2].data,
+    struct ranking job = {columns->pages.data, builder->pages - 1, columns->bits.data, columns->ranks.data,
                           *shift};
-    if (!hp_work_run(builder->work, job.count / PAGES_A_TASK + 1, rank_pages, &job))
+    if (!hp_work_run(builder->work, job.count / PAGES_PER_TASK + 1, rank_pages, &job))
         return false;
     *count = 0;
     for (uint64_t i = 0; i < job.count; i++) {

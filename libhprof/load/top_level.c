@@ -1,48 +1,49 @@
 /* Walks the top-level records, and finds the segments of the chosen dump. */
-#include "heap/scan/notes.h"
+#include "load/stages.h"
+#include "model/defects.h"
+#include "model/metadata.h"
+#include "model/names.h"
 #include "reader/framing.h"
 
-static bool add_load(struct hprof_heap *heap, const struct hprof_record *record, bool is_late)
+static bool add_class_load(struct hprof_heap *heap, const struct hprof_record *record)
 {
-    struct hp_outline *outline = &heap->outline;
     struct hp_class_load load = {record->as.load_class.id, record->as.load_class.name_id,
                                  record->as.load_class.serial};
-    /* A later dump in the file may give the id to another class. */
-    if (is_late && hp_map_get(&outline->load_of, load.id))
+    /* A dump that follows the chosen one in the file may give the id to another class. */
+    bool is_late = heap->options.dump && heap->summary.dump;
+    if (is_late && hp_class_name_id(heap, load.id) != HPROF_ABSENT)
         return true;
-    return (HP_PUSH(&outline->loads, load) &&
-            hp_map_put(&outline->load_of, load.id, outline->loads.count)) ||
-           hp_no_memory(heap);
+    return hp_names_add_class(heap, load);
 }
 
 static bool add_segment(struct hprof_heap *heap, const struct hp_frame *frame)
 {
-    struct hp_outline *outline = &heap->outline;
+    struct hp_file *file = &heap->file;
     if (frame->dump != heap->summary.dump) {
         heap->summary.dump = frame->dump;
-        outline->spans.count = 0;
-        outline->heap_bytes = 0;
+        file->segments.count = 0;
+        file->heap_bytes = 0;
     }
     uint64_t body = frame->offset + HP_RECORD_HEADER;
-    outline->heap_bytes += frame->end - frame->offset;
-    if (outline->spans.count && !frame->defect.message) {
-        struct hp_span *last = &outline->spans.items[outline->spans.count - 1];
+    file->heap_bytes += frame->end - frame->offset;
+    if (file->segments.count && !frame->defect.message) {
+        struct hp_span *last = &file->segments.items[file->segments.count - 1];
         if (last->end == frame->offset &&
-            frame->end - last->begin <= hp_span_bytes(heap->reader->source.length)) {
+            frame->end - last->begin <= hp_span_bytes(file)) {
             last->end = frame->end;
             return true;
         }
     }
-    return HP_PUSH(&outline->spans, (struct hp_span){body, frame->end, frame->end}) ||
+    return HP_PUSH(&file->segments, (struct hp_span){body, frame->end, frame->end}) ||
            hp_no_memory(heap);
 }
 
 static bool add_record(struct hprof_heap *heap, const struct hp_frame *frame)
 {
-    struct hp_outline *outline = &heap->outline;
+    struct hp_file *file = &heap->file;
     unsigned chosen = heap->options.dump;
     struct hprof_record record = {.offset = frame->offset};
-    outline->tags |= frame->tag < 64 ? 1ull << frame->tag : 0;
+    file->tags |= frame->tag < 64 ? 1ull << frame->tag : 0;
     if (frame->tag == HP_TAG_UTF8)
         HP_PREFETCH_SCAN(heap->bytes + frame->offset);
     if (frame->dump)
@@ -50,32 +51,20 @@ static bool add_record(struct hprof_heap *heap, const struct hp_frame *frame)
     hp_frame_decode(heap->bytes + frame->offset, heap->id_size, &record);
     switch (frame->tag) {
     case HP_TAG_UTF8:
-        return (HP_PUSH(&outline->listed_strings,
-                        (struct hp_map_entry){record.as.utf8.id, frame->offset}) ||
-                hp_no_memory(heap)) &&
-               hp_take_note(heap, &record);
+        return hp_names_add_string(heap, record.as.utf8.id, frame->offset) &&
+               hp_metadata_add(heap, &record);
     case HP_TAG_LOAD_CLASS:
-        return add_load(heap, &record, chosen && heap->summary.dump);
+        return add_class_load(heap, &record);
     case HP_TAG_FRAME:
     case HP_TAG_TRACE:
     case HP_TAG_START_THREAD:
-        return HP_PUSH(&outline->stacks, frame->offset) || hp_no_memory(heap);
+        return HP_PUSH(&file->stack_records, frame->offset) || hp_no_memory(heap);
     default:
         return true;
     }
 }
 
-static bool map_strings(struct hprof_heap *heap)
-{
-    struct hp_outline *outline = &heap->outline;
-    bool ok = hp_map_put_all(&outline->strings, outline->listed_strings.items,
-                             outline->listed_strings.count);
-    free(outline->listed_strings.items);
-    outline->listed_strings.items = NULL;
-    return ok || hp_no_memory(heap);
-}
-
-static bool check_choice(struct hprof_heap *heap, const struct hp_walk *walk)
+static bool check_chosen_dump(struct hprof_heap *heap, const struct hp_walk *walk)
 {
     unsigned long long length = heap->reader->source.length;
     const struct hprof_defect *gzip = &heap->reader->gzip_damage;
@@ -89,12 +78,12 @@ static bool check_choice(struct hprof_heap *heap, const struct hp_walk *walk)
         return hp_fail(&heap->error, HPROF_ERROR_NOT_FOUND,
                        "there is no dump %u: the file holds %u", heap->options.dump, walk->dumps);
     return walk->dumps == 1 || heap->options.dump ||
-           hp_add_defect(heap, heap->outline.spans.items[0].begin - HP_RECORD_HEADER,
+           hp_add_defect(heap, heap->file.segments.items[0].begin - HP_RECORD_HEADER,
                          HPROF_SEVERITY_WARNING,
                          "the file holds %u heap dumps, and this is the last", walk->dumps);
 }
 
-bool hp_read_outline(struct hprof_heap *heap)
+bool hp_walk_top_level(struct hprof_heap *heap)
 {
     struct hp_walk walk;
     struct hp_frame frame;
@@ -108,5 +97,5 @@ bool hp_read_outline(struct hprof_heap *heap)
             return false;
     }
     heap->reader->info.dumps = walk.dumps;
-    return map_strings(heap) && check_choice(heap, &walk);
+    return hp_names_finish(heap) && check_chosen_dump(heap, &walk);
 }

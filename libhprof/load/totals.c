@@ -1,27 +1,9 @@
-/* Turns counts and sizes into the bytes of each class and of the heap, with no pass over objects.
- */
-#include "heap/object.h"
-#include "heap/scan/census.h"
+/* Turns counts and sizes into the histogram, without another pass over the objects. */
+#include "base/saturated.h"
+#include "load/stages.h"
+#include "model/object.h"
 
 #define MAX_TOTAL (1ull << 62)
-
-static uint64_t saturated_product(uint64_t a, uint64_t b)
-{
-    uint64_t product;
-    return __builtin_mul_overflow(a, b, &product) ? UINT64_MAX : product;
-}
-
-uint64_t hp_array_bytes(const struct hprof_vm_layout *vm, const struct hp_class *cls)
-{
-    enum hprof_type type = cls->public.element_type;
-    uint64_t width = hp_type_width(type, vm->reference);
-    uint64_t bytes = saturated_product(cls->elements, width);
-    for (uint64_t length = 0; cls->residues && length < HP_RESIDUES_EACH; length++) {
-        uint64_t overhead = hp_layout_array_size(vm, type, length) - length * width;
-        bytes = hp_saturated_sum(bytes, cls->residues[length] * overhead);
-    }
-    return bytes;
-}
 
 static uint64_t bytes_of(const struct hprof_heap *heap, const struct hp_class *cls)
 {
@@ -29,7 +11,7 @@ static uint64_t bytes_of(const struct hprof_heap *heap, const struct hp_class *c
         return hp_array_bytes(&heap->vm, cls);
     if (cls->sized_singly || cls->extras >> HP_EXTRA_SIZE & 1)
         return cls->own_bytes;
-    return saturated_product(cls->objects, cls->public.instance_size);
+    return hp_saturated_product(cls->objects, cls->public.instance_size);
 }
 
 static void add_objects(struct hprof_heap *heap, struct hp_class *cls, uint64_t count,
@@ -41,20 +23,20 @@ static void add_objects(struct hprof_heap *heap, struct hp_class *cls, uint64_t 
     heap->summary.bytes = hp_saturated_sum(heap->summary.bytes, bytes);
 }
 
-bool hp_add_up(struct hprof_heap *heap)
+bool hp_sum_histogram(struct hprof_heap *heap, const struct hp_scan_result *scan)
 {
-    const struct hp_census *census = hp_census_of(heap);
+    const struct hp_scan_totals *totals = scan->totals.data;
     struct hprof_summary *summary = &heap->summary;
-    summary->classes = HP_LENGTH(heap, HP_CLASS_RECORDS, uint64_t);
-    summary->roots = HP_LENGTH(heap, HP_ROOT_RECORDS, uint64_t);
-    summary->instances = census->instances;
-    summary->object_arrays = census->object_arrays;
-    summary->primitive_arrays = census->primitive_arrays;
+    summary->classes = HP_ARRAY_COUNT(scan->class_records, uint64_t);
+    summary->roots = heap->file.root_records.count;
+    summary->instances = totals->instances;
+    summary->object_arrays = totals->object_arrays;
+    summary->primitive_arrays = totals->primitive_arrays;
     for (struct hp_class *cls = heap->classes; cls < heap->classes + heap->class_count; cls++) {
         if (cls->public.element_type)
             cls->public.instance_size = HPROF_ABSENT;
         add_objects(heap, cls, cls->objects, bytes_of(heap, cls));
-        /* A runtime's class that occupies nothing in its heap is no object there. */
+        /* A runtime's class that takes no room in its heap is not counted as an object. */
         if (cls->record && cls->mirror_size)
             add_objects(heap, heap->mirror_class, 1, cls->mirror_size);
     }

@@ -1,173 +1,200 @@
-#include "heap/via.h"
+#include "model/edge.h"
 
-#include "heap/scan/names.h"
+#include "model/class_table.h"
 
-#include <inttypes.h>
-
-struct visitor {
-    unsigned id_size;
-    hp_via_fn *visit;
-    void *context;
-};
-
-static bool offer(const struct visitor *visitor, enum hprof_via_kind kind, uint64_t target)
-{
-    return !target || visitor->visit(visitor->context, &(struct hp_via){kind, .target = target});
-}
-
-static bool each_of_class(const struct hprof_heap *heap, const struct hp_class *cls,
-                          const struct visitor *visitor)
+/* Under HPROF_EDGES_MAT, a class has no edge to its signers or its protection domain. */
+static void begin_class(struct hp_edge_cursor *cursor)
 {
     struct hprof_record record;
+    hp_class_record(cursor->heap, cursor->object->as_class, &record);
+    bool is_gc = cursor->heap->options.edges == HPROF_EDGES_GC;
+    const uint64_t links[HP_CLASS_LINKS] = {record.as.class_dump.super_id,
+                                            record.as.class_dump.loader_id,
+                                            is_gc ? record.as.class_dump.signers_id : 0,
+                                            is_gc ? record.as.class_dump.domain_id : 0};
+    memcpy(cursor->class_links, links, sizeof links);
+    cursor->statics = record.as.class_dump.statics;
+    cursor->group = HP_EDGES_OF_CLASS;
+}
+
+void hp_edges_begin(struct hp_edge_cursor *cursor, const struct hprof_heap *heap,
+                    const struct hp_object *object)
+{
+    *cursor = (struct hp_edge_cursor){heap, object, .group = HP_EDGES_OF_FIELDS};
+    if (object->as_class)
+        begin_class(cursor);
+    else if (!object->cls->public.element_type)
+        cursor->fields = hp_fields_of(object->cls);
+}
+
+/* ---- Each of these reads the next slot of its group, and returns false behind the last ---- */
+
+static bool read_class_link(const struct hp_edge_cursor *cursor, struct hp_edge *edge)
+{
+    static const enum hprof_via_kind kinds[HP_CLASS_LINKS] = {HPROF_VIA_SUPER, HPROF_VIA_LOADER,
+                                                              HPROF_VIA_SIGNERS, HPROF_VIA_DOMAIN};
+    if (cursor->index == HP_CLASS_LINKS)
+        return false;
+    *edge = (struct hp_edge){kinds[cursor->index], .target = cursor->class_links[cursor->index]};
+    return true;
+}
+
+static bool read_static(struct hp_edge_cursor *cursor, struct hp_edge *edge)
+{
     struct hprof_member member;
-    hp_class_record(heap, cls, &record);
-    for (uint64_t i = 0; hprof_members_next(&record.as.class_dump.statics, &member); i++) {
-        struct hp_via via = {HPROF_VIA_STATIC, member.value, i, cls, .name_id = member.name_id};
-        if (member.type == HPROF_TYPE_OBJECT && via.target &&
-            !visitor->visit(visitor->context, &via))
+    if (!hprof_members_next(&cursor->statics, &member))
+        return false;
+    *edge = (struct hp_edge){.kind = HPROF_VIA_STATIC,
+                             .target = member.type == HPROF_TYPE_OBJECT ? member.value : 0,
+                             .index = cursor->index,
+                             .declarer = cursor->object->as_class,
+                             .name_id = member.name_id};
+    return true;
+}
+
+/* An instance that is shorter than its class says has only the fields that are whole. */
+HP_INLINE bool read_field(struct hp_edge_cursor *cursor, struct hp_edge *edge)
+{
+    const struct hp_object *object = cursor->object;
+    unsigned id_size = cursor->heap->file.id_size;
+    struct hp_slot slot;
+    do {
+        if (!hp_fields_next(&cursor->fields, &slot) || slot.offset + id_size > object->count)
             return false;
+    } while (slot.type != HPROF_TYPE_OBJECT);
+    *edge = (struct hp_edge){.kind = HPROF_VIA_FIELD,
+                             .target = hp_load_id(object->data + slot.offset, id_size),
+                             .index = slot.offset,
+                             .declarer = cursor->fields.declarer,
+                             .field = slot.field,
+                             .weak = slot.field->is_referent};
+    return true;
+}
+
+/* Returns the ids of the current group where they lie in an array. `count` is that of its slots. */
+HP_INLINE struct hp_tail_data array_of_group(const struct hp_edge_cursor *cursor)
+{
+    const struct hp_object *object = cursor->object;
+    const struct hp_tail_data *tails = object->extras.tails;
+    switch (cursor->group) {
+    case HP_EDGES_OF_ELEMENTS:
+        if (object->cls->public.element_type == HPROF_TYPE_OBJECT)
+            return (struct hp_tail_data){object->data, object->count};
+        return tails[HP_EXTRA_ITEMS];
+    case HP_EDGES_OF_ENTRIES:
+        return tails[HP_EXTRA_ENTRIES];
+    case HP_EDGES_OF_ATTRIBUTES:
+        return (struct hp_tail_data){tails[HP_EXTRA_ATTRIBUTES].data,
+                                     tails[HP_EXTRA_ATTRIBUTES].count / 2};
+    default:
+        return (struct hp_tail_data){0};
     }
-    return offer(visitor, HPROF_VIA_SUPER, record.as.class_dump.super_id) &&
-           offer(visitor, HPROF_VIA_LOADER, record.as.class_dump.loader_id) &&
-           (heap->options.edges != HPROF_EDGES_GC ||
-            (offer(visitor, HPROF_VIA_SIGNERS, record.as.class_dump.signers_id) &&
-             offer(visitor, HPROF_VIA_DOMAIN, record.as.class_dump.domain_id)));
 }
 
-static bool is_referent(const struct hp_class *cls, const struct hp_field *field)
+HP_INLINE bool read_array_slot(const struct hp_edge_cursor *cursor, struct hp_edge *edge)
 {
-    return *field->name == 'r' && !strcmp(field->name, "referent") &&
-           !strcmp(cls->public.name, "java.lang.ref.Reference");
+    struct hp_tail_data ids = array_of_group(cursor);
+    if (cursor->index >= ids.count)
+        return false;
+    unsigned id_size = cursor->heap->file.id_size;
+    bool is_attribute = cursor->group == HP_EDGES_OF_ATTRIBUTES;
+    /* An attribute is a pair of ids, and its name makes no edge. */
+    const uint8_t *at = ids.data + (is_attribute ? 2 * cursor->index + 1 : cursor->index) * id_size;
+    *edge = (struct hp_edge){HPROF_VIA_ELEMENT, hp_load_id(at, id_size), .index = cursor->index};
+    if (cursor->group == HP_EDGES_OF_ENTRIES) {
+        edge->kind = cursor->index % 2 ? HPROF_VIA_VALUE : HPROF_VIA_KEY;
+        edge->index = cursor->index / 2;
+    } else if (is_attribute) {
+        edge->kind = HPROF_VIA_ATTRIBUTE;
+    }
+    if (is_attribute || edge->kind == HPROF_VIA_VALUE)
+        edge->name_id = hp_load_id(at - id_size, id_size);
+    return true;
 }
 
-static bool each_field(const struct hp_object *object, const struct visitor *visitor)
+static bool read_class(const struct hp_edge_cursor *cursor, struct hp_edge *edge)
 {
-    uint64_t base = 0;
-    for (const struct hp_class *cls = object->cls; cls; base += cls->own_packed, cls = cls->super) {
-        for (uint32_t i = 0; i < cls->field_count; i++) {
-            const struct hp_field *field = &cls->fields[i];
-            uint64_t offset = base + field->offset;
-            if (offset + visitor->id_size > object->count)
-                return true;
-            if (field->type != HPROF_TYPE_OBJECT)
-                continue;
-            struct hp_via via = {
-                HPROF_VIA_FIELD, hp_load_id(object->data + offset, visitor->id_size),
-                offset,          cls,
-                field->name,     .weak = is_referent(cls, field)};
-            if (via.target && !visitor->visit(visitor->context, &via))
-                return false;
+    const struct hp_class *cls = cursor->object->cls;
+    *edge = (struct hp_edge){HPROF_VIA_CLASS, .target = cls->record ? cls->public.id : 0};
+    return cursor->index == 0;
+}
+
+/* Reads one slot, whose target may be null, or moves on to the next group and returns false. */
+HP_INLINE bool read_slot(struct hp_edge_cursor *cursor, struct hp_edge *edge)
+{
+    bool found;
+    switch (cursor->group) {
+    case HP_EDGES_OF_CLASS:
+        found = read_class_link(cursor, edge);
+        break;
+    case HP_EDGES_OF_STATICS:
+        found = read_static(cursor, edge);
+        break;
+    case HP_EDGES_OF_FIELDS:
+        found = read_field(cursor, edge);
+        break;
+    case HP_EDGE_TO_CLASS:
+        found = read_class(cursor, edge);
+        break;
+    default:
+        found = read_array_slot(cursor, edge);
+    }
+    cursor->group += !found;
+    cursor->index = found ? cursor->index + 1 : 0;
+    cursor->position += found;
+    return found;
+}
+
+HP_INLINE bool next_edge(struct hp_edge_cursor *cursor, struct hp_edge *edge)
+{
+    while (cursor->group != HP_EDGES_DONE)
+        if (read_slot(cursor, edge) && edge->target)
+            return true;
+    return false;
+}
+
+bool hp_edges_next(struct hp_edge_cursor *cursor, struct hp_edge *edge)
+{
+    return next_edge(cursor, edge);
+}
+
+void hp_edges_seek(struct hp_edge_cursor *cursor, uint64_t position)
+{
+    while (cursor->group != HP_EDGES_DONE && cursor->position < position) {
+        uint64_t slots = array_of_group(cursor).count;
+        if (cursor->index < slots) {
+            uint64_t skipped = hp_min(slots - cursor->index, position - cursor->position);
+            cursor->index += skipped;
+            cursor->position += skipped;
+        } else {
+            read_slot(cursor, &(struct hp_edge){0});
         }
     }
-    return true;
 }
 
-static bool each_element(struct hp_tail_data ids, const struct visitor *visitor)
+/* Of several edges to one object, the first with the lowest rank is the one to name. */
+static unsigned rank(const struct hp_edge *edge)
 {
-    struct hp_via via = {.kind = HPROF_VIA_ELEMENT};
-    for (; via.index < ids.count; via.index++)
-        if ((via.target = hp_load_id(ids.data + via.index * visitor->id_size, visitor->id_size)) &&
-            !visitor->visit(visitor->context, &via))
-            return false;
-    return true;
+    static const uint8_t by_kind[] = {
+        [HPROF_VIA_FIELD] = 0,   [HPROF_VIA_STATIC] = 0, [HPROF_VIA_ATTRIBUTE] = 1,
+        [HPROF_VIA_ELEMENT] = 2, [HPROF_VIA_VALUE] = 3,  [HPROF_VIA_KEY] = 4,
+        [HPROF_VIA_SUPER] = 5,   [HPROF_VIA_LOADER] = 5, [HPROF_VIA_SIGNERS] = 5,
+        [HPROF_VIA_DOMAIN] = 5,  [HPROF_VIA_CLASS] = 6};
+    return edge->weak ? UINT8_MAX : by_kind[edge->kind];
 }
 
-static bool each_pair(struct hp_tail_data ids, enum hprof_via_kind kind,
-                      const struct visitor *visitor)
+bool hp_find_edge(const struct hprof_heap *heap, const struct hp_object *object, uint64_t target,
+                  struct hp_edge *found)
 {
-    unsigned id_size = visitor->id_size;
-    for (uint64_t i = 0; i < ids.count / 2; i++) {
-        struct hp_via via = {kind, hp_load_id(ids.data + (2 * i + 1) * id_size, id_size), i,
-                             .name_id = hp_load_id(ids.data + 2 * i * id_size, id_size)};
-        if ((via.target && !visitor->visit(visitor->context, &via)) ||
-            (kind == HPROF_VIA_VALUE && !offer(visitor, HPROF_VIA_KEY, via.name_id)))
-            return false;
+    struct hp_edge_cursor cursor;
+    hp_edges_begin(&cursor, heap, object);
+    *found = (struct hp_edge){0};
+    for (struct hp_edge edge; next_edge(&cursor, &edge);) {
+        if (edge.target != target || (found->target && rank(&edge) >= rank(found)))
+            continue;
+        *found = edge;
+        if (!rank(found) || object->cls->public.element_type)
+            break;
     }
-    return true;
-}
-
-bool hp_each_via(const struct hprof_heap *heap, const struct hp_object *object, hp_via_fn *visit,
-                 void *context)
-{
-    const struct visitor visitor = {heap->id_size, visit, context};
-    const struct hp_tail_data *tails = object->extras.tails;
-    bool go_on = true;
-    if (object->as_class)
-        go_on = each_of_class(heap, object->as_class, &visitor);
-    else if (object->cls->public.element_type == HPROF_TYPE_OBJECT)
-        go_on = each_element((struct hp_tail_data){object->data, object->count}, &visitor);
-    else if (!object->cls->public.element_type)
-        go_on = each_field(object, &visitor) &&
-                each_pair(tails[HP_EXTRA_ATTRIBUTES], HPROF_VIA_ATTRIBUTE, &visitor) &&
-                each_element(tails[HP_EXTRA_ITEMS], &visitor) &&
-                each_pair(tails[HP_EXTRA_ENTRIES], HPROF_VIA_VALUE, &visitor);
-    return go_on &&
-           offer(&visitor, HPROF_VIA_CLASS, object->cls->record ? object->cls->public.id : 0);
-}
-
-struct match {
-    uint64_t target;
-    struct hp_via *via;
-};
-
-static bool match_via(void *context, const struct hp_via *via)
-{
-    const struct match *match = context;
-    if (via->target != match->target)
-        return true;
-    *match->via = *via;
-    return via->weak;
-}
-
-bool hp_find_via(const struct hprof_heap *heap, const struct hp_object *object, uint64_t target,
-                 struct hp_via *via)
-{
-    *via = (struct hp_via){0};
-    hp_each_via(heap, object, match_via, &(struct match){target, via});
-    return via->target;
-}
-
-static void key_text(const struct hprof_heap *heap, uint64_t id, char out[HP_SHORT_TEXT_SIZE])
-{
-    struct hp_object key;
-    if (!hp_object_with_id(heap, id, &key) || !hp_scalar_text(heap, &key, out))
-        hp_primitive_text(HPROF_TYPE_OBJECT, id, out);
-}
-
-bool hp_via_text(struct hprof_heap *heap, const struct hp_via *via, bool any,
-                 char out[HP_LABEL_SIZE])
-{
-    static const char *const fixed[] = {
-        [HPROF_VIA_ROOT] = "<root>",       [HPROF_VIA_ATTRIBUTE] = "<attribute>",
-        [HPROF_VIA_ELEMENT] = "[*]",       [HPROF_VIA_VALUE] = "[*]",
-        [HPROF_VIA_KEY] = "<key>",         [HPROF_VIA_CLASS] = "<class>",
-        [HPROF_VIA_SUPER] = "<super>",     [HPROF_VIA_LOADER] = "<loader>",
-        [HPROF_VIA_SIGNERS] = "<signers>", [HPROF_VIA_DOMAIN] = "<protection domain>"};
-    const char *name = via->kind == HPROF_VIA_FIELD    ? via->field
-                       : via->kind == HPROF_VIA_STATIC ? hp_text(heap, via->name_id, "<static>")
-                                                       : fixed[via->kind];
-    char key[HP_SHORT_TEXT_SIZE];
-    struct hp_object object;
-    *out = '\0';
-    if (via->kind == HPROF_VIA_ELEMENT && !any) {
-        hp_append(out, HP_LABEL_SIZE, "[%" PRIu64 "]", via->index);
-    } else if (via->kind == HPROF_VIA_VALUE && !any) {
-        key_text(heap, via->name_id, key);
-        hp_append(out, HP_LABEL_SIZE, "[%s]", key);
-    } else if (name && !(via->kind == HPROF_VIA_ATTRIBUTE &&
-                         hp_object_with_id(heap, via->name_id, &object) &&
-                         hp_object_text(heap, &object, out, HP_LABEL_SIZE))) {
-        hp_append(out, HP_LABEL_SIZE, "%s", name);
-    }
-    return name;
-}
-
-const char *hp_weakness(const struct hp_class *cls)
-{
-    return hp_class_ancestor(cls, "java.lang.ref.SoftReference")      ? "soft"
-           : hp_class_ancestor(cls, "java.lang.ref.PhantomReference") ? "phantom"
-           : hp_class_ancestor(cls, "java.lang.ref.FinalReference") ||
-                   hp_class_ancestor(cls, "java.lang.ref.FinalizerReference")
-               ? "final"
-               : "weak";
+    return found->target;
 }

@@ -1,10 +1,9 @@
-/* Looks up ids and nodes. */
 #include "heap/scan/ids.h"
 
 #include "base/system.h"
 
-#define LEAST_WINDOW (1 << 16)
-#define MOST_WINDOW (1 << 22)
+#define MIN_WINDOW (1 << 16)
+#define MAX_WINDOW (1 << 22)
 
 struct hp_id_entry hp_ids_far_page(const struct hp_ids *ids, uint64_t key)
 {
@@ -45,18 +44,19 @@ uint64_t hp_ids_distance(const struct hp_ids *ids, uint64_t id)
     return (next ^ id) & 7 ? 0 : next - id;
 }
 
-bool hp_ids_open(struct hp_ids *ids, const struct hp_array arrays[3], unsigned shift)
+bool hp_ids_open(struct hp_ids *ids, const struct hp_id_columns *columns, unsigned shift)
 {
-    const struct hp_id_page *pages = arrays[0].data;
-    uint64_t count = arrays[0].bytes / sizeof *pages;
-    uint64_t widest = hp_min(LEAST_WINDOW + 16 * count, MOST_WINDOW), from = 0, to = 0;
+    const struct hp_id_page *pages = columns->pages.data;
+    uint64_t count = columns->pages.bytes / sizeof *pages;
+    /* The window covers the range of keys that holds the most pages. */
+    uint64_t widest = hp_min(MIN_WINDOW + 16 * count, MAX_WINDOW), from = 0, to = 0;
     for (uint64_t first = 0, last = 0; last < count; last++) {
         while (pages[last].key - pages[first].key >= widest)
             first++;
         if (last + 1 - first > to - from)
             from = first, to = last + 1;
     }
-    *ids = (struct hp_ids){shift, pages, count, arrays[1].data, .ranks = arrays[2].data};
+    *ids = (struct hp_ids){shift, pages, count, columns->bits.data, .ranks = columns->ranks.data};
     if (!count)
         return true;
     ids->low = pages[from].key;
@@ -65,4 +65,10 @@ bool hp_ids_open(struct hp_ids *ids, const struct hp_array arrays[3], unsigned s
     for (; ids->window && from < to; from++)
         ids->window[pages[from].key - ids->low] = pages[from].entry;
     return ids->window;
+}
+
+void hp_ids_close(struct hp_ids *ids)
+{
+    free(ids->window);
+    ids->window = NULL;
 }

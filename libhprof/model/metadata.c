@@ -1,6 +1,32 @@
-#include "heap/scan/notes.h"
+#include "model/metadata.h"
+
+#include "model/defects.h"
 
 #include <ctype.h>
+
+struct hp_metadata {
+    HP_LIST(struct hp_metadata_record) records; /* The first is of the kind "producer". */
+    struct hp_map by_class; /* It leads from a class id to 1 + an index in `records`. */
+};
+
+bool hp_metadata_create(struct hprof_heap *heap)
+{
+    heap->metadata = hp_heap_alloc(heap, sizeof *heap->metadata);
+    return heap->metadata;
+}
+
+void hp_metadata_free(struct hp_metadata *metadata)
+{
+    if (!metadata)
+        return;
+    free(metadata->records.items);
+    hp_map_free(&metadata->by_class);
+}
+
+bool hp_has_metadata(const struct hprof_heap *heap)
+{
+    return heap->metadata->records.count;
+}
 
 static bool starts_with(const struct hprof_record *record, const char *prefix)
 {
@@ -36,60 +62,71 @@ static size_t split_pairs(char *text)
     return pairs;
 }
 
-static bool file_note(struct hprof_heap *heap, const struct hp_note *note)
+static bool add_record(struct hprof_heap *heap, const struct hp_metadata_record *record)
 {
-    struct hp_outline *outline = &heap->outline;
-    if (!HP_PUSH(&outline->notes, *note))
+    struct hp_metadata *metadata = heap->metadata;
+    if (!HP_PUSH(&metadata->records, *record))
         return hp_no_memory(heap);
-    if (!strcmp(note->kind, "class"))
-        return hp_map_put(&outline->note_of, hp_note_number(note, "id"), outline->notes.count) ||
-               hp_no_memory(heap);
-    const char *message = hp_note_text(note, "message");
-    return strcmp(note->kind, "damage") != 0 ||
-           hp_add_defect(heap, hp_note_number(note, "offset"), HPROF_SEVERITY_DAMAGE, "%s",
+    if (!strcmp(record->kind, "class")) {
+        uint64_t id = hp_metadata_number(record, "id");
+        return hp_map_put(&metadata->by_class, id, metadata->records.count) || hp_no_memory(heap);
+    }
+    if (strcmp(record->kind, "damage") != 0)
+        return true;
+    const char *message = hp_metadata_text(record, "message");
+    return hp_add_defect(heap, hp_metadata_number(record, "offset"), HPROF_SEVERITY_DAMAGE, "%s",
                          message ? message : "the original of this dump was damaged");
 }
 
-bool hp_take_note(struct hprof_heap *heap, const struct hprof_record *record)
+static bool parse(struct hprof_heap *heap, const struct hprof_record *utf8)
 {
-    bool is_first = record->offset == heap->reader->first_record;
-    if (!is_first && !heap->outline.notes.count)
-        return true;
-    if (!starts_with(record, is_first ? HP_METADATA_PREFIX "producer\t" : HP_METADATA_PREFIX))
-        return !is_first || !starts_with(record, HP_METADATA_FAMILY) ||
-               hp_add_defect(heap, record->offset, HPROF_SEVERITY_WARNING,
-                             "the metadata is of an unknown version and was ignored, so sizes may "
-                             "be wrong; use a newer libhprof");
-    const uint8_t *text = record->as.utf8.text + strlen(HP_METADATA_PREFIX);
-    size_t length = record->as.utf8.length - strlen(HP_METADATA_PREFIX);
+    const uint8_t *text = utf8->as.utf8.text + strlen(HP_METADATA_PREFIX);
+    size_t length = utf8->as.utf8.length - strlen(HP_METADATA_PREFIX);
     size_t capacity = hprof_text_decode(text, length, HPROF_ENCODING_UTF8, NULL, 0) + 1;
-    char *copy = hp_keep(heap, capacity);
+    char *copy = hp_heap_alloc(heap, capacity);
     if (!copy)
         return false;
     hprof_text_decode(text, length, HPROF_ENCODING_UTF8, copy, capacity);
-    return file_note(heap, &(struct hp_note){copy, split_pairs(copy)});
+    return add_record(heap, &(struct hp_metadata_record){copy, split_pairs(copy)});
 }
 
-const struct hp_note *hp_next_note(const struct hprof_heap *heap, const struct hp_note *after,
-                                   const char *kind)
+bool hp_metadata_add(struct hprof_heap *heap, const struct hprof_record *utf8)
 {
-    const struct hp_note *notes = heap->outline.notes.items;
-    for (size_t i = after ? (size_t)(after - notes) + 1 : 0; i < heap->outline.notes.count; i++)
-        if (!strcmp(notes[i].kind, kind))
-            return &notes[i];
+    if (utf8->offset != heap->file.reader->first_record) {
+        bool is_metadata = hp_has_metadata(heap) && starts_with(utf8, HP_METADATA_PREFIX);
+        return !is_metadata || parse(heap, utf8);
+    }
+    if (starts_with(utf8, HP_METADATA_PREFIX "producer\t"))
+        return parse(heap, utf8);
+    if (!starts_with(utf8, HP_METADATA_FAMILY))
+        return true;
+    return hp_add_defect(heap, utf8->offset, HPROF_SEVERITY_WARNING,
+                         "the metadata is of an unknown version and was ignored, so sizes may "
+                         "be wrong; use a newer libhprof");
+}
+
+const struct hp_metadata_record *hp_metadata_next(const struct hprof_heap *heap,
+                                                  const struct hp_metadata_record *after,
+                                                  const char *kind)
+{
+    const struct hp_metadata_record *records = heap->metadata->records.items;
+    size_t first = after ? (size_t)(after - records) + 1 : 0;
+    for (size_t i = first; i < heap->metadata->records.count; i++)
+        if (!strcmp(records[i].kind, kind))
+            return &records[i];
     return NULL;
 }
 
-const struct hp_note *hp_class_note(const struct hprof_heap *heap, uint64_t class_id)
+const struct hp_metadata_record *hp_class_metadata(const struct hprof_heap *heap, uint64_t class_id)
 {
-    uint64_t number = hp_map_get(&heap->outline.note_of, class_id);
-    return number ? &heap->outline.notes.items[number - 1] : NULL;
+    uint64_t number = hp_map_get(&heap->metadata->by_class, class_id);
+    return number ? &heap->metadata->records.items[number - 1] : NULL;
 }
 
-const char *hp_note_text(const struct hp_note *note, const char *key)
+const char *hp_note_text(const struct hp_note *record, const char *key)
 {
-    const char *value = note ? note->kind : NULL;
-    for (size_t i = 0; note && i < note->pairs; i++) {
+    const char *value = record ? record->kind : NULL;
+    for (size_t i = 0; record && i < record->pairs; i++) {
         const char *name = value + strlen(value) + 1;
         value = name + strlen(name) + 1;
         if (!strcmp(name, key))
@@ -98,9 +135,9 @@ const char *hp_note_text(const struct hp_note *note, const char *key)
     return NULL;
 }
 
-uint64_t hp_note_number(const struct hp_note *note, const char *key)
+uint64_t hp_note_number(const struct hp_note *record, const char *key)
 {
-    const char *text = hp_note_text(note, key);
+    const char *text = hp_note_text(record, key);
     if (!text || !isdigit((unsigned char)*text))
         return HPROF_ABSENT;
     char *end;
@@ -108,9 +145,9 @@ uint64_t hp_note_number(const struct hp_note *note, const char *key)
     return *end ? HPROF_ABSENT : number;
 }
 
-unsigned hp_note_extras(const struct hp_note *note)
+unsigned hp_note_extras(const struct hp_note *record)
 {
-    const char *letters = hp_note_text(note, "extras");
+    const char *letters = hp_note_text(record, "extras");
     unsigned kinds = 0;
     for (unsigned extra = 0; letters && extra < HP_EXTRA_COUNT; extra++)
         kinds |= strchr(letters, HP_EXTRA_LETTERS[extra]) ? 1u << extra : 0;

@@ -1,35 +1,42 @@
-/* The metadata records that our writer leaves: see hprof(5). */
-#ifndef HP_HEAP_SCAN_NOTES_H
-#define HP_HEAP_SCAN_NOTES_H
+/* Parses the metadata records that our writer leaves in a dump. hprof(5) lists their kinds. */
+#ifndef HP_MODEL_METADATA_H
+#define HP_MODEL_METADATA_H
 
-#include "heap/heap.h"
+#include "model/heap.h"
 
-/* Adds the text of a UTF8 record to heap->outline.notes if it is metadata that can be believed. */
-bool hp_take_note(struct hprof_heap *heap, const struct hprof_record *record);
+struct hp_metadata_record {
+    const char *kind; /* Keys and values follow it in turn, and each ends with a NUL. */
+    size_t pairs;
+};
 
-/* The next note of a kind behind `after`, or the first where that is null. Null at the end. */
-const struct hp_note *hp_next_note(const struct hprof_heap *heap, const struct hp_note *after,
-                                   const char *kind);
-const struct hp_note *hp_class_note(const struct hprof_heap *heap, uint64_t class_id);
+bool hp_metadata_create(struct hprof_heap *heap);
+/* Keeps the text of a UTF8 record if it is metadata that can be trusted, and else ignores it. */
+bool hp_metadata_add(struct hprof_heap *heap, const struct hprof_record *utf8);
+void hp_metadata_free(struct hp_metadata *metadata);
 
-/* Whether redaction has blanked the dump's primitive values. */
-static inline bool hp_is_redacted(const struct hprof_heap *heap)
+/* Whether our writer made the file. */
+bool hp_has_metadata(const struct hprof_heap *heap);
+
+/* Returns the next record of a kind, or the first where `after` is null. It is null at the end. */
+const struct hp_metadata_record *hp_metadata_next(const struct hprof_heap *heap,
+                                                  const struct hp_metadata_record *after,
+                                                  const char *kind);
+const struct hp_metadata_record *hp_class_metadata(const struct hprof_heap *heap,
+                                                   uint64_t class_id);
+
+/* In all functions below, `record` may be null, which is like a record without keys. */
+
+/* Returns valid UTF-8, or null where the key is missing. */
+const char *hp_metadata_text(const struct hp_metadata_record *record, const char *key);
+/* Returns HPROF_ABSENT where the key is missing or its value is not an unsigned number. */
+uint64_t hp_metadata_number(const struct hp_metadata_record *record, const char *key);
+/* Returns a bit for each enum hp_extra that a class's record lists. */
+unsigned hp_metadata_extras(const struct hp_metadata_record *record);
+
+/* Whether a repair made up the class's CLASS_DUMP for the sake of other tools. We ignore those. */
+static inline bool hp_metadata_is_stand_in(const struct hp_metadata_record *record)
 {
-    return hp_next_note(heap, NULL, "redacted");
-}
-
-/* In all of these `note` may be null. Text is valid UTF-8, or null where the key is missing. */
-const char *hp_note_text(const struct hp_note *note, const char *key);
-/* HPROF_ABSENT where the key is missing, or its value is no unsigned number. */
-uint64_t hp_note_number(const struct hp_note *note, const char *key);
-/* A bit for each enum hp_extra that a class's note lists. */
-unsigned hp_note_extras(const struct hp_note *note);
-
-/* Whether a class's note says that its CLASS_DUMP was made up in a repair, and so is passed over.
- */
-static inline bool hp_note_is_stand_in(const struct hp_note *note)
-{
-    return hp_note_text(note, "standin");
+    return hp_metadata_text(record, "standin");
 }
 
 #endif

@@ -1,44 +1,99 @@
-#include "heap/scan/names.h"
+#include "model/names.h"
 
 #include "reader/framing.h"
 
-#include <stdio.h>
-
 #define MAX_DIMENSIONS 255
+
+struct hp_names {
+    HP_LIST(struct hp_map_entry) pending; /* These strings are not in `offsets` yet. */
+    struct hp_map offsets;                /* It leads from a string's id to its record. */
+    HP_LIST(struct hp_class_load) loads;
+    struct hp_map load_of; /* It leads from a class id to 1 + an index in `loads`. */
+    struct hp_map decoded, decoded_as_class; /* They lead from a string's id to its C string. */
+};
+
+bool hp_names_create(struct hprof_heap *heap)
+{
+    heap->names = hp_heap_alloc(heap, sizeof *heap->names);
+    return heap->names;
+}
+
+void hp_names_free(struct hp_names *names)
+{
+    if (!names)
+        return;
+    free(names->pending.items);
+    free(names->loads.items);
+    hp_map_free(&names->offsets);
+    hp_map_free(&names->load_of);
+    hp_map_free(&names->decoded);
+    hp_map_free(&names->decoded_as_class);
+}
+
+bool hp_names_add_string(struct hprof_heap *heap, uint64_t id, uint64_t offset)
+{
+    return HP_PUSH(&heap->names->pending, (struct hp_map_entry){id, offset}) || hp_no_memory(heap);
+}
+
+bool hp_names_add_class(struct hprof_heap *heap, struct hp_class_load load)
+{
+    struct hp_names *names = heap->names;
+    if (!HP_PUSH(&names->loads, load))
+        return hp_no_memory(heap);
+    return hp_map_put(&names->load_of, load.id, names->loads.count) || hp_no_memory(heap);
+}
+
+bool hp_names_finish(struct hprof_heap *heap)
+{
+    struct hp_names *names = heap->names;
+    bool ok = hp_map_put_all(&names->offsets, names->pending.items, names->pending.count);
+    free(names->pending.items);
+    names->pending.items = NULL;
+    return ok || hp_no_memory(heap);
+}
+
+uint64_t hp_string_offset(const struct hprof_heap *heap, uint64_t string_id)
+{
+    return hp_map_get(&heap->names->offsets, string_id);
+}
 
 static bool find_string(const struct hprof_heap *heap, uint64_t id, struct hprof_record *record)
 {
-    uint64_t offset = hp_map_get(&heap->outline.strings, id);
+    uint64_t offset = hp_string_offset(heap, id);
     if (offset)
-        hp_frame_decode(heap->bytes + offset, heap->id_size, record);
+        hp_frame_decode(heap->file.bytes + offset, heap->file.id_size, record);
     return offset;
 }
 
-static const char *remember(struct hprof_heap *heap, uint64_t id, const char *missing,
-                            bool is_class)
+static const char *decode_once(struct hprof_heap *heap, uint64_t id, const char *missing,
+                               bool is_class)
 {
-    struct hp_map *memory = is_class ? &heap->class_names : &heap->texts;
-    const char *known = hp_map_pointer(memory, id);
+    struct hp_map *cache = is_class ? &heap->names->decoded_as_class : &heap->names->decoded;
+    const char *name = hp_map_pointer(cache, id);
+    if (name)
+        return name;
     struct hprof_record record;
-    if (known || !find_string(heap, id, &record))
-        return known ? known : missing;
-    char text[HP_NAME_SIZE], spelled[HP_NAME_SIZE];
+    if (!find_string(heap, id, &record))
+        return missing;
+    char text[HP_NAME_SIZE], source_name[HP_NAME_SIZE];
     hprof_text_decode(record.as.utf8.text, hp_min(record.as.utf8.length, 2 * sizeof text),
                       HPROF_ENCODING_UTF8, text, sizeof text - 2 * MAX_DIMENSIONS);
     if (is_class)
-        hp_spell_class(text, spelled);
-    known = hp_keep_text(heap, is_class ? spelled : text);
-    return known && (hp_map_put(memory, id, (uintptr_t)known) || hp_no_memory(heap)) ? known : NULL;
+        hp_class_source_name(text, source_name);
+    name = hp_heap_strdup(heap, is_class ? source_name : text);
+    if (!name)
+        return NULL;
+    return hp_map_put(cache, id, (uintptr_t)name) || hp_no_memory(heap) ? name : NULL;
 }
 
-const char *hp_text(struct hprof_heap *heap, uint64_t string_id, const char *missing)
+const char *hp_name(struct hprof_heap *heap, uint64_t string_id, const char *missing)
 {
-    return remember(heap, string_id, missing, false);
+    return decode_once(heap, string_id, missing, false);
 }
 
 const char *hp_class_name(struct hprof_heap *heap, uint64_t string_id, const char *missing)
 {
-    return remember(heap, string_id, missing, true);
+    return decode_once(heap, string_id, missing, true);
 }
 
 bool hp_text_is(const struct hprof_heap *heap, uint64_t string_id, const char *text)
@@ -57,8 +112,14 @@ bool hp_text_begins(const struct hprof_heap *heap, uint64_t string_id, const cha
 
 uint64_t hp_class_name_id(const struct hprof_heap *heap, uint64_t class_id)
 {
-    uint64_t number = hp_map_get(&heap->outline.load_of, class_id);
-    return number ? heap->outline.loads.items[number - 1].name_id : HPROF_ABSENT;
+    uint64_t number = hp_map_get(&heap->names->load_of, class_id);
+    return number ? heap->names->loads.items[number - 1].name_id : HPROF_ABSENT;
+}
+
+const struct hp_class_load *hp_class_loads(const struct hprof_heap *heap, size_t *count)
+{
+    *count = heap->names->loads.count;
+    return heap->names->loads.items;
 }
 
 void hp_spell_class(const char *name, char out[HP_NAME_SIZE])

@@ -1,25 +1,42 @@
-/* The dump's UTF8 records as C strings, and class names as Java source spells them. */
-#ifndef HP_HEAP_SCAN_NAMES_H
-#define HP_HEAP_SCAN_NAMES_H
+/* The dump's UTF8 and LOAD_CLASS records: the names of classes, fields, methods and files. */
+#ifndef HP_MODEL_NAMES_H
+#define HP_MODEL_NAMES_H
 
-#include "heap/heap.h"
+#include "model/heap.h"
 
-#define HP_NAME_SIZE 4096 /* a longer name is cut */
+#define HP_NAME_SIZE 4096 /* A longer name is cut. */
+
+struct hp_class_load {
+    uint64_t id, name_id;
+    uint32_t serial;
+};
+
+/* The loader creates the table, adds each record, and finishes it before the first lookup. */
+bool hp_names_create(struct hprof_heap *heap);
+bool hp_names_add_string(struct hprof_heap *heap, uint64_t id, uint64_t offset);
+bool hp_names_add_class(struct hprof_heap *heap, struct hp_class_load load);
+bool hp_names_finish(struct hprof_heap *heap);
+void hp_names_free(struct hp_names *names);
 
 /*
- * Both give valid UTF-8 that lives as long as the heap: `missing` where there is no such record,
- * and null, with the error set, when out of memory. Not for worker threads.
+ * Both return valid UTF-8 that lives as long as the heap, or `missing` where there is no such
+ * record, or null when out of memory. They fill a cache, so worker threads must not call them.
  */
-const char *hp_text(struct hprof_heap *heap, uint64_t string_id, const char *missing);
+const char *hp_name(struct hprof_heap *heap, uint64_t string_id, const char *missing);
 const char *hp_class_name(struct hprof_heap *heap, uint64_t string_id, const char *missing);
 
-/* Whether the record holds just this ASCII text. */
-bool hp_text_is(const struct hprof_heap *heap, uint64_t string_id, const char *text);
-bool hp_text_begins(const struct hprof_heap *heap, uint64_t string_id, const char *prefix);
-/* The id of the name that LOAD_CLASS gives a class, or HPROF_ABSENT. */
-uint64_t hp_class_name_id(const struct hprof_heap *heap, uint64_t class_id);
+/* These compare a record with ASCII text without decoding it, so any thread may call them. */
+bool hp_name_is(const struct hprof_heap *heap, uint64_t string_id, const char *text);
+bool hp_name_begins(const struct hprof_heap *heap, uint64_t string_id, const char *prefix);
 
-/* Turns `[[B`, `[Ljava/lang/String;` and `java/lang/String` into source form; keeps the rest. */
-void hp_spell_class(const char *name, char out[HP_NAME_SIZE]);
+/* Returns the offset of the UTF8 record, or 0 where there is none. */
+uint64_t hp_string_offset(const struct hprof_heap *heap, uint64_t string_id);
+/* Returns the id of the name that LOAD_CLASS gives a class, or HPROF_ABSENT. */
+uint64_t hp_class_name_id(const struct hprof_heap *heap, uint64_t class_id);
+/* Returns all LOAD_CLASS records in file order. One class may have several. */
+const struct hp_class_load *hp_class_loads(const struct hprof_heap *heap, size_t *count);
+
+/* Turns `[[B`, `[Ljava/lang/String;` and `java/lang/String` into their form in Java source. */
+void hp_class_source_name(const char *name, char out[HP_NAME_SIZE]);
 
 #endif

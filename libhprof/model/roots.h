@@ -1,50 +1,39 @@
-/* The dump's roots, and the edges that they add to the graph. */
-#ifndef HP_HEAP_INDEX_ROOTS_H
-#define HP_HEAP_INDEX_ROOTS_H
+/*
+ * The dump's roots. A root on a thread's stack is an edge from that thread, where the thread is in
+ * the dump. Every other root is an edge from the virtual root. index/root_edges.h lists the edges.
+ */
+#ifndef HP_MODEL_ROOTS_H
+#define HP_MODEL_ROOTS_H
 
-#include "graph/graph.h"
-#include "heap/object.h"
+#include "model/heap.h"
 
-/* Root number `index`, in file order and below heap->summary.roots. */
-struct hprof_root hp_root_at(const struct hprof_heap *heap, uint64_t index);
+/* Decodes a root. They are numbered in file order, below heap->file.root_records.count. */
+struct hprof_root hp_root_at(const struct hprof_heap *heap, uint64_t number);
 
-/* Whether such a root is an edge from its thread. */
+/* Whether a root of this kind is an edge from its thread. */
 static inline bool hp_root_is_local(enum hprof_root_kind kind)
 {
     return kind == HPROF_ROOT_JAVA_FRAME || kind == HPROF_ROOT_JNI_LOCAL ||
            kind == HPROF_ROOT_NATIVE_STACK || kind == HPROF_ROOT_THREAD_BLOCK;
 }
 
-/* Fills heap->threads, once. */
-bool hp_map_threads(struct hprof_heap *heap);
-/* After that: the node that a root hangs from, which is its thread's or the virtual root's. */
-uint32_t hp_root_holder(const struct hprof_heap *heap, const struct hprof_root *root);
-
-struct hp_root_edges {
-    HP_LIST(uint64_t) list; /* holder << 32 | target: sorted, and each once */
-    uint64_t dangling;
-};
-
-/* The caller frees edges->list.items, even on failure. */
-bool hp_list_root_edges(struct hprof_heap *heap, struct hp_root_edges *edges);
-
-/* The index of the first edge that is not below this one. */
-static inline size_t hp_root_edge_index(const struct hp_root_edges *edges, uint64_t holder,
-                                        uint32_t target)
+/* Whether a root of this kind names a frame. */
+static inline bool hp_root_has_frame(enum hprof_root_kind kind)
 {
-    return hp_count_below(edges->list.items, edges->list.count, sizeof(uint64_t),
-                          holder << 32 | target);
+    return kind == HPROF_ROOT_JAVA_FRAME || kind == HPROF_ROOT_JNI_LOCAL ||
+           kind == HPROF_ROOT_JNI_MONITOR;
 }
 
+/* Whether a root of this kind names the thread on whose stack it lies. */
+static inline bool hp_root_is_on_stack(enum hprof_root_kind kind)
+{
+    return hp_root_is_local(kind) || hp_root_has_frame(kind);
+}
+
+/* Whether the dump may have lost roots or never had them, so that some have to be inferred. */
 static inline bool hp_may_lack_roots(const struct hprof_heap *heap)
 {
     return heap->summary.damaged || heap->dialect == HP_DIALECT_SERVICEABILITY;
 }
-
-/*
- * For such a dump, with HP_PART_SHAPES: where its roots are lost, or miss much of it, appends
- * stand-ins to the root's list, which has room for every node. Sets `*end` behind it.
- */
-bool hp_infer_roots(struct hprof_heap *heap, const struct hp_graph *graph, uint32_t **end);
 
 #endif

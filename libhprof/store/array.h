@@ -23,6 +23,8 @@ struct hp_array {
     } home;
 };
 
+#define HP_ARRAY_COUNT(array, type) ((array).bytes / sizeof(type))
+
 /* What this process can take without being killed or pushing all else out of memory. */
 uint64_t hp_memory_available(void);
 
@@ -44,5 +46,7 @@ static inline struct hp_array hp_array_adopt(void *data, uint64_t bytes)
 {
     return (struct hp_array){data, bytes, HP_ARRAY_MALLOC};
 }
+
+#define HP_ARRAY_FROM_LIST(list) hp_array_adopt((list).items, (list).count * sizeof *(list).items)
 
 #endif

@@ -1,4 +1,4 @@
-#include "store/index.h"
+#include "store/index_file.h"
 
 #include "base/bytes.h"
 #include "base/scratch.h"
@@ -14,11 +14,11 @@
 #define BLOCK (2 << 20)
 #define SECTION_ALIGNMENT 4096
 
-/* In the byte order of the machine: another one fails the hash. */
+/* The header is in the byte order of the machine, so on another kind it fails its hash. */
 struct header {
     char magic[16];
     uint64_t key, length;
-    struct hp_index_section sections[HP_INDEX_SECTIONS];
+    struct hp_section sections[HP_MAX_SECTIONS];
     uint64_t hash;
 };
 
@@ -29,8 +29,8 @@ static uint64_t hash_header(const struct header *header)
 
 static bool header_is_sound(const struct header *header, uint64_t key, uint64_t length)
 {
-    for (unsigned i = 0; i < HP_INDEX_SECTIONS; i++) {
-        const struct hp_index_section *section = &header->sections[i];
+    for (unsigned i = 0; i < HP_MAX_SECTIONS; i++) {
+        const struct hp_section *section = &header->sections[i];
         if (section->offset % SECTION_ALIGNMENT || section->offset > length ||
             section->bytes > length - section->offset)
             return false;
@@ -39,13 +39,13 @@ static bool header_is_sound(const struct header *header, uint64_t key, uint64_t 
            header->key == key && header->length == length;
 }
 
-bool hp_index_open(struct hp_index *index, const char *path, uint64_t key)
+bool hp_index_file_open(struct hp_index_file *file, const char *path, uint64_t key)
 {
-    *index = (struct hp_index){0};
+    *file = (struct hp_index_file){0};
     int fd = hp_open(path, O_RDONLY | O_CLOEXEC | O_NONBLOCK | O_NOFOLLOW);
     if (fd < 0)
         return false;
-    /* Hashes catch accidents. Against a forged index, only one's own are read. */
+    /* Hashes catch only accidents, so a file that another user could have forged is not read. */
     struct stat status;
     struct header header;
     void *bytes = MAP_FAILED;
@@ -56,26 +56,25 @@ bool hp_index_open(struct hp_index *index, const char *path, uint64_t key)
     close(fd);
     if (bytes == MAP_FAILED)
         return false;
-    *index = (struct hp_index){.bytes = bytes, .length = header.length};
-    memcpy(index->sections, header.sections, sizeof header.sections);
+    *file = (struct hp_index_file){.bytes = bytes, .length = header.length};
+    memcpy(file->sections, header.sections, sizeof header.sections);
     return true;
 }
 
-void hp_index_close(struct hp_index *index)
+void hp_index_file_close(struct hp_index_file *file)
 {
-    if (index->bytes)
-        munmap((void *)index->bytes, index->length);
-    *index = (struct hp_index){0};
+    if (file->bytes)
+        munmap((void *)file->bytes, file->length);
+    *file = (struct hp_index_file){0};
 }
 
-/* One pass over a section, a block a task. Each block is seeded with its place, so a sum will do.
- */
+/* One pass over a section. Each block is a task, and its hash is seeded with its position. */
 struct pass {
     struct hp_work *work;
     const uint8_t *data;
     uint64_t bytes;
-    unsigned section;
-    int out; /* or -1, to hash only */
+    uint32_t tag;
+    int out; /* It is -1 where the pass only hashes. */
     uint64_t out_offset;
     atomic_uint_least64_t hash;
 };
@@ -86,7 +85,7 @@ static bool pass_block(void *context, uint64_t block, unsigned worker, struct hp
     struct pass *pass = context;
     uint64_t at = block * BLOCK, bytes = hp_min(BLOCK, pass->bytes - at);
     pass->hash +=
-        XXH3_64bits_withSeed(pass->data + at, bytes, block * HP_INDEX_SECTIONS + pass->section);
+        XXH3_64bits_withSeed(pass->data + at, bytes, block << 32 | pass->tag);
     if (pass->out < 0)
         return true;
     return (hp_write_at(pass->out, pass->data + at, bytes, pass->out_offset + at) ||
@@ -99,78 +98,92 @@ static bool run_pass(struct pass *pass)
     return hp_work_run(pass->work, (pass->bytes + BLOCK - 1) / BLOCK, pass_block, pass);
 }
 
-bool hp_index_take(struct hp_index *index, unsigned section, struct hp_work *work,
-                   struct hp_array *array)
+bool hp_index_file_borrow(struct hp_index_file *file, struct hp_section_name name,
+                          struct hp_work *work, struct hp_array *array)
 {
-    struct hp_index_section *entry = &index->sections[section];
-    if (!entry->offset)
-        return false;
-    struct pass pass = {work, index->bytes + entry->offset, entry->bytes, section, .out = -1};
-    if (!run_pass(&pass) || pass.hash != entry->hash) {
-        *entry = (struct hp_index_section){0};
-        return false;
-    }
-    *array = (struct hp_array){(void *)pass.data, pass.bytes, HP_ARRAY_BORROWED};
-    return true;
-}
-
-static bool is_new(const struct hp_array *array)
-{
-    return array->home != HP_ARRAY_BORROWED;
-}
-
-static void plan_sections(struct header *header, const struct hp_index *old,
-                          const struct hp_array *arrays, unsigned count)
-{
-    header->length = hp_align(sizeof *header, SECTION_ALIGNMENT);
-    for (unsigned i = 0; i < count; i++) {
-        if (!is_new(&arrays[i]) && !old->sections[i].offset)
+    for (struct hp_section *entry = file->sections; entry < file->sections + HP_MAX_SECTIONS;
+         entry++) {
+        if (!entry->offset || entry->name.tag != name.tag || entry->name.version != name.version)
             continue;
-        header->sections[i] = is_new(&arrays[i])
-                                  ? (struct hp_index_section){.bytes = arrays[i].bytes}
-                                  : old->sections[i];
-        header->sections[i].offset = header->length;
-        header->length += hp_align(header->sections[i].bytes, SECTION_ALIGNMENT);
+        struct pass pass = {work, file->bytes + entry->offset, entry->bytes, name.tag, .out = -1};
+        if (!run_pass(&pass) || pass.hash != entry->hash) {
+            *entry = (struct hp_section){0};
+            return false;
+        }
+        *array = (struct hp_array){(void *)pass.data, pass.bytes, HP_ARRAY_BORROWED};
+        return true;
     }
+    return false;
 }
 
-static bool write_sections(int fd, struct header *header, const struct hp_index *old,
-                           struct hp_store *store, struct hp_array *arrays, unsigned count,
-                           struct hp_work *work)
+/* A file that is being written. Its new sections come first, and then those that carry over. */
+struct saving {
+    int fd;
+    struct header header;
+    const uint8_t *data[HP_MAX_SECTIONS];
+    unsigned count;
+};
+
+static void plan_section(struct saving *job, struct hp_section section, const uint8_t *data)
 {
-    /* Past RLIMIT_FSIZE a write is a signal, not an error. */
+    for (unsigned i = 0; i < job->count; i++)
+        if (job->header.sections[i].name.tag == section.name.tag)
+            return;
+    if (job->count == HP_MAX_SECTIONS)
+        return;
+    section.offset = job->header.length;
+    job->header.length += hp_align(section.bytes, SECTION_ALIGNMENT);
+    job->data[job->count] = data;
+    job->header.sections[job->count++] = section;
+}
+
+static void plan_sections(struct saving *job, const struct hp_index_file *old,
+                          const struct hp_new_sections *added)
+{
+    job->header.length = hp_align(sizeof job->header, SECTION_ALIGNMENT);
+    for (const struct hp_new_section *new = added->items; new < added->items + added->count; new++)
+        plan_section(job, (struct hp_section){new->name, .bytes = new->array->bytes},
+                     new->array->data);
+    for (unsigned i = 0; i < HP_MAX_SECTIONS; i++)
+        if (old->sections[i].offset)
+            plan_section(job, old->sections[i], old->bytes + old->sections[i].offset);
+}
+
+static bool reserve(int fd, uint64_t length, struct hprof_error *error)
+{
+    /* A write past RLIMIT_FSIZE raises a signal instead of failing. */
     struct rlimit limit;
-    bool too_large = !getrlimit(RLIMIT_FSIZE, &limit) && header->length > limit.rlim_cur;
-    errno = too_large ? EFBIG : hp_reserve(fd, (off_t)header->length);
-    if (errno)
-        return hp_fail_system(work->error, "cannot write an index of %llu bytes",
-                              (unsigned long long)header->length);
-    if (!hp_work_phase(work, "saving the index", header->length))
+    bool too_large = !getrlimit(RLIMIT_FSIZE, &limit) && length > limit.rlim_cur;
+    errno = too_large ? EFBIG : hp_reserve(fd, (off_t)length);
+    return !errno ||
+           hp_fail_system(error, "cannot write an index of %llu bytes", (unsigned long long)length);
+}
+
+static bool write_sections(struct saving *job, const struct hp_new_sections *added,
+                           struct hp_store *store, struct hp_work *work)
+{
+    if (!reserve(job->fd, job->header.length, work->error))
         return false;
-    for (unsigned i = 0; i < count; i++) {
-        struct hp_index_section *section = &header->sections[i];
-        if (!section->offset)
-            continue;
-        struct pass pass = {
-            work,
-            is_new(&arrays[i]) ? arrays[i].data : old->bytes + old->sections[i].offset,
-            section->bytes,
-            i,
-            .out = fd,
-            .out_offset = section->offset};
+    if (!hp_work_phase(work, "saving the index", job->header.length))
+        return false;
+    for (unsigned i = 0; i < job->count; i++) {
+        struct hp_section *section = &job->header.sections[i];
+        struct pass pass = {work,    job->data[i],    section->bytes, section->name.tag,
+                            job->fd, .out_offset = section->offset};
         if (!run_pass(&pass))
             return false;
-        /* A section that carries over keeps its hash: it may never have been checked. */
-        if (is_new(&arrays[i]))
+        /* A section that carries over keeps its old hash, since it may never have been checked. */
+        if (i < added->count) {
             section->hash = pass.hash;
-        hp_array_settle(store, &arrays[i], fd, section->offset);
+            hp_array_settle(store, added->items[i].array, job->fd, section->offset);
+        }
     }
-    header->hash = hash_header(header);
-    return hp_write_at(fd, header, sizeof *header, 0) ||
+    job->header.hash = hash_header(&job->header);
+    return hp_write_at(job->fd, &job->header, sizeof job->header, 0) ||
            hp_fail_system(work->error, "cannot write the index");
 }
 
-/* An unnamed file cannot replace another, so it takes a second name first, always the same one. */
+/* An unnamed file cannot replace another, so it first gets a staging name, always the same one. */
 static bool publish(int fd, const char *path, struct hprof_error *error)
 {
     char self[32], staged[PATH_MAX + 8];
@@ -191,19 +204,18 @@ static bool publish(int fd, const char *path, struct hprof_error *error)
     return ok;
 }
 
-bool hp_index_save(const char *path, uint64_t key, const struct hp_index *old,
-                   struct hp_store *store, struct hp_array *arrays, unsigned count,
-                   struct hp_work *work)
+bool hp_index_file_save(const char *path, uint64_t key, const struct hp_index_file *old,
+                        const struct hp_new_sections *added, struct hp_store *store,
+                        struct hp_work *work)
 {
     char dir[PATH_MAX];
     snprintf(dir, sizeof dir, "%s", path);
-    int fd = hp_scratch_open(dirname(dir), work->error);
-    if (fd < 0)
+    struct saving job = {hp_scratch_open(dirname(dir), work->error),
+                         .header = {.magic = MAGIC, .key = key}};
+    if (job.fd < 0)
         return false;
-    struct header header = {.magic = MAGIC, .key = key};
-    plan_sections(&header, old, arrays, count);
-    bool ok = write_sections(fd, &header, old, store, arrays, count, work) &&
-              publish(fd, path, work->error);
-    close(fd);
+    plan_sections(&job, old, added);
+    bool ok = write_sections(&job, added, store, work) && publish(job.fd, path, work->error);
+    close(job.fd);
     return ok;
 }

@@ -1,38 +1,55 @@
 /*
- * The saved index: numbered arrays in one mapped file. It is a cache. Whatever is wrong with it,
- * an array is merely reported as absent, and its owner builds it again.
+ * The file of a saved index: tagged arrays, called *sections*, in one mapped file. It is a cache.
+ * Whatever is wrong with the file or a section, the section is merely reported as absent, and its
+ * owner builds it again.
  */
-#ifndef HP_STORE_INDEX_H
-#define HP_STORE_INDEX_H
+#ifndef HP_STORE_INDEX_FILE_H
+#define HP_STORE_INDEX_FILE_H
 
 #include "store/array.h"
 
-#define HP_INDEX_SECTIONS 48
+#define HP_MAX_SECTIONS 96
 
-struct hp_index {
-    const uint8_t *bytes; /* null where there is no index */
-    uint64_t length;
-    struct hp_index_section {
-        uint64_t offset; /* 0: absent */
-        uint64_t bytes, hash;
-    } sections[HP_INDEX_SECTIONS];
+struct hp_section_name {
+    uint32_t tag;     /* A file has at most one section with each tag. */
+    uint32_t version; /* A section of another version counts as absent. */
 };
 
-/* Maps the file if it is ours, of this version and made for `key`; else leaves `index` empty. */
-bool hp_index_open(struct hp_index *index, const char *path, uint64_t key);
-void hp_index_close(struct hp_index *index);
+struct hp_section {
+    struct hp_section_name name;
+    uint64_t offset; /* It is 0 for an unused entry. */
+    uint64_t bytes, hash;
+};
 
-/* Lends out a section after checking its blocks. A bad one is forgotten. */
-bool hp_index_take(struct hp_index *index, unsigned section, struct hp_work *work,
-                   struct hp_array *array);
+struct hp_index_file {
+    const uint8_t *bytes; /* It is null where there is no file. */
+    uint64_t length;
+    struct hp_section sections[HP_MAX_SECTIONS];
+};
+
+/* Maps the file if it is the user's own and was made for `key`. Otherwise `file` stays empty. */
+bool hp_index_file_open(struct hp_index_file *file, const char *path, uint64_t key);
+void hp_index_file_close(struct hp_index_file *file);
+
+/* Lends out a section after checking its hash. A section that fails the check is forgotten. */
+bool hp_index_file_borrow(struct hp_index_file *file, struct hp_section_name name,
+                          struct hp_work *work, struct hp_array *array);
+
+/* The arrays to save, of which there are at most HP_MAX_SECTIONS. */
+struct hp_new_sections {
+    struct hp_new_section {
+        struct hp_section_name name;
+        struct hp_array *array;
+    } items[HP_MAX_SECTIONS];
+    unsigned count;
+};
 
 /*
- * Writes the file anew and renames it into place. `arrays` has `count` entries; those that are
- * absent or borrowed carry over from `old`. The others are settled as they are written, so that
- * the page cache can take the memory that they give back.
+ * Writes the file anew and renames it into place. The sections of `old` that are not replaced are
+ * carried over. Each new array gives its memory back as soon as the file has a copy of it.
  */
-bool hp_index_save(const char *path, uint64_t key, const struct hp_index *old,
-                   struct hp_store *store, struct hp_array *arrays, unsigned count,
-                   struct hp_work *work);
+bool hp_index_file_save(const char *path, uint64_t key, const struct hp_index_file *old,
+                        const struct hp_new_sections *added, struct hp_store *store,
+                        struct hp_work *work);
 
 #endif

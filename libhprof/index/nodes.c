@@ -1,0 +1,42 @@
+#include "index/nodes.h"
+
+struct nodes {
+    struct hp_node_columns columns;
+    struct hp_node_table view;
+};
+
+/* The table is a by-product of linking, so where nothing else has linked, a graph is thrown away. */
+static bool build_nodes(struct hprof_heap *heap, void *self)
+{
+    struct hp_graph_columns graph = {0};
+    bool ok = hp_link_objects(heap, &graph, &((struct nodes *)self)->columns);
+    hp_graph_columns_free(heap, &graph);
+    return ok;
+}
+
+static const void *open_nodes(struct hprof_heap *heap, void *self)
+{
+    struct nodes *nodes = self;
+    nodes->view = hp_node_table_in(heap, &nodes->columns);
+    if (nodes->view.totals->roots_inferred && !heap->summary.roots_inferred)
+        heap->summary.roots_inferred = true;
+    return &nodes->view;
+}
+
+const struct hp_part hp_node_table_part = {.id = HP_PART_NODE_TABLE,
+                                           .version = 1,
+                                           .size = sizeof(struct nodes),
+                                           .columns = HP_COLUMNS(struct hp_node_columns),
+                                           .build = build_nodes,
+                                           .open = open_nodes};
+
+bool hp_build_graph(struct hprof_heap *heap, struct hp_graph_columns *graph)
+{
+    struct hp_node_columns columns = {0};
+    if (hp_link_objects(heap, graph, &columns))
+        return hp_index_offer(heap, &hp_node_table_part, &columns);
+    hp_array_free(&heap->store, &columns.words);
+    hp_array_free(&heap->store, &columns.large_sizes);
+    hp_array_free(&heap->store, &columns.totals);
+    return false;
+}

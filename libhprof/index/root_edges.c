@@ -1,0 +1,95 @@
+#include "index/root_edges.h"
+
+struct root_edges {
+    struct hp_root_edges view;
+    HP_LIST(struct hp_root_edge) list;
+    struct hp_map thread_nodes; /* It leads from a thread's serial to its node. */
+};
+
+static bool map_threads(const struct hprof_heap *heap, struct hp_map *thread_nodes)
+{
+    for (uint64_t i = 0; i < heap->file.root_records.count; i++) {
+        struct hprof_root root = hp_root_at(heap, i);
+        uint32_t node = root.kind == HPROF_ROOT_THREAD_OBJECT ? hp_node(heap, root.id) : 0;
+        if (node && !hp_map_put(thread_nodes, root.thread_serial, node))
+            return false;
+    }
+    return true;
+}
+
+static uint32_t source_of(const struct root_edges *edges, const struct hprof_root *root)
+{
+    if (!hp_root_is_local(root->kind))
+        return 0;
+    return (uint32_t)hp_map_get(&edges->thread_nodes, root->thread_serial);
+}
+
+static int compare_edges(const void *left, const void *right)
+{
+    const struct hp_root_edge *a = left, *b = right;
+    return a->nodes != b->nodes ? hp_order(a->nodes, b->nodes) : hp_order(a->root, b->root);
+}
+
+static bool build_root_edges(struct hprof_heap *heap, void *self)
+{
+    struct root_edges *edges = self;
+    if (!map_threads(heap, &edges->thread_nodes))
+        return hp_no_memory(heap);
+    for (uint64_t i = 0; i < heap->file.root_records.count; i++) {
+        struct hprof_root root = hp_root_at(heap, i);
+        uint32_t target = hp_node(heap, root.id);
+        edges->view.dangling += root.id && !target;
+        struct hp_root_edge edge = {(uint64_t)source_of(edges, &root) << 32 | target, i};
+        if (target && !HP_PUSH(&edges->list, edge))
+            return hp_no_memory(heap);
+    }
+    HP_SORT(&edges->list, compare_edges);
+    return true;
+}
+
+static const void *open_root_edges(struct hprof_heap *heap, void *self)
+{
+    (void)heap;
+    struct root_edges *edges = self;
+    edges->view.items = edges->list.items;
+    edges->view.count = edges->list.count;
+    return edges;
+}
+
+static void close_root_edges(void *self)
+{
+    struct root_edges *edges = self;
+    free(edges->list.items);
+    hp_map_free(&edges->thread_nodes);
+}
+
+const struct hp_part hp_root_edges_part = {.id = HP_PART_ROOT_EDGES,
+                                           .saving = HP_SAVE_NEVER,
+                                           .size = sizeof(struct root_edges),
+                                           .build = build_root_edges,
+                                           .open = open_root_edges,
+                                           .close = close_root_edges};
+
+static size_t count_below(struct hp_root_edges edges, uint64_t source, uint32_t target)
+{
+    return hp_count_below(edges.items, edges.count, sizeof *edges.items, source << 32 | target);
+}
+
+struct hp_root_edges hp_root_edges_from(const struct hprof_heap *heap, uint32_t source)
+{
+    struct hp_root_edges all = hp_root_edges(heap);
+    size_t first = count_below(all, source, 0), end = count_below(all, source + 1ull, 0);
+    return (struct hp_root_edges){first < end ? all.items + first : NULL, .count = end - first};
+}
+
+bool hp_has_root_edge(const struct hprof_heap *heap, uint32_t source, uint32_t target)
+{
+    struct hp_root_edges all = hp_root_edges(heap);
+    size_t at = count_below(all, source, target);
+    return at < all.count && all.items[at].nodes == ((uint64_t)source << 32 | target);
+}
+
+uint32_t hp_root_source(const struct hprof_heap *heap, const struct hprof_root *root)
+{
+    return source_of(hp_part_view(heap, HP_PART_ROOT_EDGES), root);
+}

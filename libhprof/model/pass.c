@@ -1,0 +1,67 @@
+#include "model/pass.h"
+
+struct pass {
+    struct hprof_heap *heap;
+    void *context;
+    hp_run_fn *task;
+    hp_object_fn *visit;
+    const bool *chosen;
+};
+
+static bool run_task(void *context, uint64_t task, unsigned worker, struct hprof_error *error)
+{
+    const struct pass *pass = context;
+    struct hprof_heap *heap = pass->heap;
+    const struct hp_span whole = heap->file.tasks[task];
+    struct hp_span span = whole;
+    do {
+        if (!pass->task(pass->context, heap->bytes + span.begin, heap->bytes + span.segment_end,
+                        worker, error))
+            return false;
+    } while (hp_span_advance(&span, heap->bytes));
+    hp_source_release(&heap->reader->source, whole.begin, whole.end);
+    return hp_work_advance(&heap->work, whole.end - whole.begin, error);
+}
+
+bool hp_each_run(struct hprof_heap *heap, const char *phase, hp_run_fn *task, void *context)
+{
+    if (!hp_work_phase(&heap->work, phase, heap->outline.heap_bytes))
+        return false;
+    unsigned threads = heap->work.threads;
+    if (heap->has_duplicates)
+        heap->work.threads = 1;
+    bool ok = hp_work_run(&heap->work, heap->file.task_count, run_task,
+                          &(struct pass){heap, context, .task = task});
+    heap->work.threads = threads;
+    return ok;
+}
+
+static bool visit_run(void *context, const uint8_t *at, const uint8_t *end, unsigned worker,
+                      struct hprof_error *error)
+{
+    const struct pass *pass = context;
+    const struct hprof_heap *heap = pass->heap;
+    for (uint64_t length; at < end; at += length) {
+        uint64_t room = (uint64_t)(end - at);
+        if ((length = hp_subrecord_length(at, room, heap->id_size)) > room)
+            break;
+        const struct hp_class *cls = hp_record_class(heap, at);
+        bool wanted = cls && (!pass->chosen || pass->chosen[cls->index]);
+        /* An instance with extras is always decoded, so that its helper arrays are skipped. */
+        if (!wanted && !(cls && cls->extras))
+            continue;
+        struct hp_object object = {.length = length, .cls = cls};
+        hp_object_decode(heap, at, room, &object);
+        length = object.length;
+        if (wanted && !pass->visit(pass->context, &object, worker, error))
+            return false;
+    }
+    return true;
+}
+
+bool hp_each_object(struct hprof_heap *heap, const char *phase, const bool *chosen,
+                    hp_object_fn *visit, void *context)
+{
+    return hp_each_run(heap, phase, visit_run,
+                       &(struct pass){heap, context, .visit = visit, .chosen = chosen});
+}
