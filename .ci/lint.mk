@@ -8,8 +8,9 @@ LINT_SHELL = .ci/run $(shell find .ci libhprof tools tests -name '*.sh' -o -name
 LINT_STRICT = $(WARNINGS) -Werror -fsyntax-only $(filter-out tests/%,$(LINT_UNITS))
 
 .PHONY: lint format
-lint: $$(GENERATED) | $(filter deps,$(MAKECMDGOALS))
+lint: $$(GENERATED) $(TOOLS) | $(filter deps,$(MAKECMDGOALS))
 	clang-format --dry-run --Werror $(LINT_C)
+	$(PYTHON) .ci/layers.py $(BUILD)
 	gcc $(LINT_FLAGS) $(LINT_STRICT)
 	clang $(LINT_FLAGS) -DHPROF_FAULTS $(LINT_STRICT)
 	printf '%s\n' $(LINT_UNITS) | xargs -P "$$(nproc)" -I{} \

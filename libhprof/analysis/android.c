@@ -1,5 +1,6 @@
 /* Android's heaps. An app shares the zygote's and the boot image's with every other app. */
-#include "heap/query/query.h"
+#include "analysis/query.h"
+#include "model/object.h"
 
 enum {
     APP,
@@ -39,12 +40,13 @@ enum hprof_status hprof_heap_android_heaps(struct hprof_heap *heap, hprof_androi
                                         [IMAGE] = {.name = "image"},
                                         [DEFAULT] = {.name = "default"}};
     hp_query_reset(heap);
-    for (size_t i = 0; hp_has_android_version(heap) && i < heap->outline.spans.count; i++) {
-        struct hp_span span = heap->outline.spans.items[i];
+    for (size_t i = 0; hp_has_android_version(&heap->file) && i < heap->file.segments.count; i++) {
+        struct hp_span span = heap->file.segments.items[i];
         do
-            count_segment(heap, heap->bytes + span.begin, heap->bytes + span.segment_end, rows);
-        while (hp_span_advance(&span, heap->bytes));
-        hp_source_release(&heap->reader->source, heap->outline.spans.items[i].begin, span.end);
+            count_segment(heap, heap->file.bytes + span.begin, heap->file.bytes + span.segment_end,
+                          rows);
+        while (hp_span_advance(&span, heap->file.bytes));
+        hp_source_release(&heap->file.reader->source, heap->file.segments.items[i].begin, span.end);
     }
     for (size_t i = 0; i < HP_COUNT(rows); i++)
         if (rows[i].objects && !visit(context, &rows[i]))

@@ -1,21 +1,22 @@
 /* The counters that a runtime recorded, and the figures of its process. */
-#include "heap/query/query.h"
-#include "heap/scan/notes.h"
+#include "analysis/query.h"
+#include "model/metadata.h"
 
 #include <errno.h>
 
 #define GC_CPU_TOTAL "sun.threads.total_gc_cpu_time"
 #define GC_CPU_PART "sun.threads.cpu_time.gc_"
 
-static bool read_counter(const struct hp_note *note, struct hprof_counter_row *row)
+static bool read_counter(const struct hp_metadata_record *note, struct hprof_counter_row *row)
 {
-    const char *name = hp_note_text(note, "name"), *value = hp_note_text(note, "value");
+    const char *name = hp_metadata_text(note, "name"), *value = hp_metadata_text(note, "value");
     if (!name || !value)
         return false;
     char *end;
     errno = 0;
-    *row = (struct hprof_counter_row){name, strtoll(value, &end, 10), hp_note_text(note, "unit"),
-                                      hp_note_text(note, "group")};
+    *row =
+        (struct hprof_counter_row){name, strtoll(value, &end, 10), hp_metadata_text(note, "unit"),
+                                   hp_metadata_text(note, "group")};
     return !errno && end != value && !*end;
 }
 
@@ -23,7 +24,8 @@ static bool read_counter(const struct hp_note *note, struct hprof_counter_row *r
 static bool counts_gc_cpu(const struct hprof_heap *heap)
 {
     struct hprof_counter_row row;
-    for (const struct hp_note *note = NULL; (note = hp_next_note(heap, note, "counter"));)
+    for (const struct hp_metadata_record *note = NULL;
+         (note = hp_metadata_next(heap, note, "counter"));)
         if (read_counter(note, &row) && !strncmp(row.name, GC_CPU_PART, strlen(GC_CPU_PART)))
             return true;
     return false;
@@ -35,7 +37,8 @@ enum hprof_status hprof_heap_counters(struct hprof_heap *heap, hprof_counter_fn 
     bool has_total = counts_gc_cpu(heap);
     struct hprof_counter_row row;
     hp_query_reset(heap);
-    for (const struct hp_note *note = NULL; (note = hp_next_note(heap, note, "counter"));)
+    for (const struct hp_metadata_record *note = NULL;
+         (note = hp_metadata_next(heap, note, "counter"));)
         if (read_counter(note, &row) && (has_total || strcmp(row.name, GC_CPU_TOTAL) != 0) &&
             !visit(context, &row))
             break;
@@ -53,9 +56,10 @@ static uint64_t sum_of_categories(const struct hprof_heap *heap, const char *key
 {
     uint64_t sum = 0;
     bool any = false;
-    for (const struct hp_note *note = NULL; (note = hp_next_note(heap, note, "native"));) {
-        uint64_t bytes = hp_note_number(note, key);
-        if (bytes == HPROF_ABSENT || !hp_note_text(note, "category"))
+    for (const struct hp_metadata_record *note = NULL;
+         (note = hp_metadata_next(heap, note, "native"));) {
+        uint64_t bytes = hp_metadata_number(note, key);
+        if (bytes == HPROF_ABSENT || !hp_metadata_text(note, "category"))
             continue;
         if (__builtin_add_overflow(sum, bytes, &sum))
             return HPROF_ABSENT;
@@ -64,18 +68,17 @@ static uint64_t sum_of_categories(const struct hprof_heap *heap, const char *key
     return any ? sum : HPROF_ABSENT;
 }
 
-enum hprof_status hprof_heap_process(struct hprof_heap *heap,
-                                     const struct hprof_process_summary **out)
+static bool build_process(struct hprof_heap *heap, void *self)
 {
-    const struct hp_note *note = hp_next_note(heap, NULL, "process");
-    const char *tracking = hp_note_text(note, "tracking");
-    struct hprof_process_summary *process = &heap->process;
+    const struct hp_metadata_record *note = hp_metadata_next(heap, NULL, "process");
+    const char *tracking = hp_metadata_text(note, "tracking");
+    struct hprof_process_summary *process = self;
     *process = (struct hprof_process_summary){
         .untracked = tracking && !strcmp(tracking, "off"),
-        .redacted = hp_is_redacted(heap),
-        .command = hp_note_text(note, "command"),
-        .resident = hp_note_number(note, "resident"),
-        .limit = hp_note_number(note, "limit"),
+        .redacted = heap->file.redacted,
+        .command = hp_metadata_text(note, "command"),
+        .resident = hp_metadata_number(note, "resident"),
+        .limit = hp_metadata_number(note, "limit"),
         .reserved = sum_of_categories(heap, "reserved"),
         .committed = sum_of_categories(heap, "committed"),
         .unaccounted = HPROF_ABSENT,
@@ -83,6 +86,19 @@ enum hprof_status hprof_heap_process(struct hprof_heap *heap,
     };
     if (process->resident != HPROF_ABSENT && process->committed <= process->resident)
         process->unaccounted = process->resident - process->committed;
-    *out = process;
-    return hprof_heap_counters(heap, take_gc_cpu, &process->gc_cpu_nanoseconds);
+    return hprof_heap_counters(heap, take_gc_cpu, &process->gc_cpu_nanoseconds) == HPROF_OK;
+}
+
+static const struct hp_part process_part = {.id = HP_PART_PROCESS,
+                                            .saving = HP_SAVE_NEVER,
+                                            .size = sizeof(struct hprof_process_summary),
+                                            .build = build_process};
+
+enum hprof_status hprof_heap_process(struct hprof_heap *heap,
+                                     const struct hprof_process_summary **out)
+{
+    hp_query_reset(heap);
+    if (hp_index_require(heap, &process_part))
+        *out = hp_part_view(heap, HP_PART_PROCESS);
+    return heap->error.status;
 }

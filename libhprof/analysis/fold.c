@@ -1,4 +1,4 @@
-#include "heap/query/fold.h"
+#include "analysis/fold.h"
 
 #include "base/system.h"
 

@@ -2,10 +2,11 @@
  * Folds a tree of objects into a far smaller tree of rows: siblings of one kind share a row, and a
  * chain goes back into the rows that it repeats. Row 0 is the top. A row comes after its parent.
  */
-#ifndef HP_HEAP_QUERY_FOLD_H
-#define HP_HEAP_QUERY_FOLD_H
+#ifndef HP_ANALYSIS_FOLD_H
+#define HP_ANALYSIS_FOLD_H
 
-#include "heap/object.h"
+#include "index/nodes.h"
+#include "model/object.h"
 
 #define HP_FOLD_VARIANT_BITS 18
 
@@ -34,8 +35,8 @@ void hp_fold_end(struct hp_fold *fold);
 /* A kind for each class's instances, and above those, one for each class itself. */
 HP_INLINE uint32_t hp_fold_kind(const struct hprof_heap *heap, uint32_t node)
 {
-    uint32_t index = hp_shape_index(heap, node);
-    const struct hp_class *itself = index < heap->class_count ? NULL : hp_as_class(heap, node);
+    uint32_t index = hp_node_type(heap, node);
+    const struct hp_class *itself = index < heap->classes.count ? NULL : hp_as_class(heap, node);
     return index + (itself ? itself->index : 0);
 }
 

@@ -1,9 +1,9 @@
 /* The same objects in another VM: each class's recipe is laid out again. */
+#include "analysis/query.h"
 #include "base/options.h"
+#include "base/saturated.h"
 #include "base/system.h"
-#include "heap/query/query.h"
-#include "heap/scan/census.h"
-#include "heap/sizes/shape.h"
+#include "load/sizes/shape.h"
 
 struct forecast {
     struct hprof_heap *heap;
@@ -53,8 +53,8 @@ static double modelled(const struct hprof_heap *heap, const struct hprof_vm_layo
     double bytes = (double)cls->public.count * (double)size;
     if (cls->sized_singly)
         bytes += (double)hp_all_frames(heap->sizes, vm, cls);
-    for (uint32_t i = 0; cls == heap->mirror_class && i < heap->class_count; i++)
-        bytes += (double)hp_lay_out_statics(heap->sizes, vm, &heap->classes[i]).size;
+    for (uint32_t i = 0; cls == heap->classes.mirror && i < heap->classes.count; i++)
+        bytes += (double)hp_lay_out_statics(heap->sizes, vm, &heap->classes.items[i]).size;
     return bytes;
 }
 
@@ -92,8 +92,7 @@ static void report(struct forecast *forecast, const struct hp_query *query,
     struct hprof_forecast_row *rows = forecast->rows;
     size_t count = 0;
     lay_out_again(forecast);
-    for (const struct hp_class *cls = heap->classes; cls < heap->classes + heap->class_count;
-         cls++) {
+    HP_FOR_EACH_CLASS (cls, heap) {
         if (!query->chosen[cls->index] || !cls->public.count)
             continue;
         rows[++count] = (struct hprof_forecast_row){&cls->public, cls->public.shallow,
@@ -114,7 +113,7 @@ enum hprof_status hprof_heap_forecast(struct hprof_heap *heap, const struct hpro
     struct forecast forecast = {.heap = heap};
     if (hp_query_begin(heap, given, &query) && choose_layout(&forecast, change)) {
         forecast.states = hp_calloc(heap->sizes->count, sizeof *forecast.states);
-        forecast.rows = hp_calloc(heap->class_count + 1, sizeof *forecast.rows);
+        forecast.rows = hp_calloc(heap->classes.count + 1, sizeof *forecast.rows);
         if ((forecast.states && forecast.rows) || hp_no_memory(heap))
             report(&forecast, &query, visit, context);
     }

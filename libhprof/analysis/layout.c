@@ -1,6 +1,6 @@
 /* The VM's layout with its evidence, and the parts of one object. */
-#include "heap/query/query.h"
-#include "heap/sizes/shape.h"
+#include "analysis/query.h"
+#include "load/sizes/shape.h"
 
 #include <stdio.h>
 
@@ -50,7 +50,7 @@ enum hprof_status hprof_heap_parts(struct hprof_heap *heap, const struct hprof_c
 {
     const struct hp_class *ours = hp_class_from(cls);
     hp_query_reset(heap);
-    if (!cls || ours->index >= heap->class_count || ours != &heap->classes[ours->index])
+    if (!cls || ours->index >= heap->classes.count || ours != &heap->classes.items[ours->index])
         (void)hp_fail(&heap->error, HPROF_ERROR_MISUSE, "the class is not one of this heap's");
     else
         hp_each_part(heap->sizes, ours, visit, context);

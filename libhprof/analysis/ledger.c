@@ -1,7 +1,7 @@
 /* What each byte of the heap is for. All of it follows from counts by class: no object is read. */
+#include "analysis/query.h"
 #include "base/system.h"
-#include "heap/query/query.h"
-#include "heap/sizes/shape.h"
+#include "load/sizes/shape.h"
 
 #define KINDS (HPROF_PART_UNEXPLAINED + 1)
 
@@ -40,9 +40,8 @@ static void book_arrays(struct account *account, uint64_t each[KINDS])
 static uint64_t book_mirrors(const struct hprof_heap *heap, struct account *account,
                              const uint64_t each[KINDS])
 {
-    uint64_t base = heap->mirror_class->public.instance_size, all = 0;
-    for (const struct hp_class *cls = heap->classes; cls < heap->classes + heap->class_count;
-         cls++) {
+    uint64_t base = heap->classes.mirror->public.instance_size, all = 0;
+    HP_FOR_EACH_CLASS (cls, heap) {
         uint64_t rest = hprof_heap_mirror_size(heap, &cls->public);
         struct hp_statics statics = hp_lay_out_statics(heap->sizes, &heap->vm, cls);
         all += rest;
@@ -65,7 +64,7 @@ static void book_instances(const struct hprof_heap *heap, struct account *accoun
 {
     const struct hp_class *cls = account->cls;
     uint64_t bytes = account->total, size = cls->public.instance_size;
-    if (cls == heap->mirror_class)
+    if (cls == heap->classes.mirror)
         bytes -= book_mirrors(heap, account, each);
     if (size && bytes / size < cls->objects) {
         account->bytes[HPROF_PART_UNEXPLAINED] += bytes;
@@ -106,11 +105,11 @@ static void report(const struct hprof_heap *heap, const struct hp_query *query,
                    struct account *accounts, hprof_ledger_fn *visit, void *context)
 {
     size_t count = 0;
-    for (uint32_t i = 0; i < heap->class_count; i++) {
-        if (!query->chosen[i] || !heap->classes[i].public.count)
+    for (uint32_t i = 0; i < heap->classes.count; i++) {
+        if (!query->chosen[i] || !heap->classes.items[i].public.count)
             continue;
         struct account *account = &accounts[++count];
-        if (!open_account(heap, &heap->classes[i], account))
+        if (!open_account(heap, &heap->classes.items[i], account))
             return;
         book(accounts, account->bytes, 1);
         accounts->total += account->total;
@@ -129,7 +128,7 @@ enum hprof_status hprof_heap_ledger(struct hprof_heap *heap, const struct hprof_
     struct hp_query query;
     struct account *accounts = NULL;
     if (hp_query_begin(heap, given, &query) &&
-        ((accounts = hp_calloc(heap->class_count + 1, sizeof *accounts)) || hp_no_memory(heap)))
+        ((accounts = hp_calloc(heap->classes.count + 1, sizeof *accounts)) || hp_no_memory(heap)))
         report(heap, &query, accounts, visit, context);
     free(accounts);
     return hp_query_end(heap, &query);

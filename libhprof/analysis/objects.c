@@ -1,34 +1,34 @@
 /* Single objects, and those that retain most. */
-#include "heap/index/largest.h"
-#include "heap/index/roots.h"
-#include "heap/query/query.h"
+#include "analysis/query.h"
+#include "index/largest.h"
+#include "index/root_edges.h"
 
 static struct hprof_object describe(const struct hprof_heap *heap, const struct hp_ranked *object)
 {
     uint64_t id = hp_id(heap, object->node);
-    bool is_class = object->shape_index == heap->class_count;
+    bool is_class = object->type == heap->classes.count;
     return (struct hprof_object){
         .id = id,
-        .cls = &(is_class ? heap->mirror_class : &heap->classes[object->shape_index])->public,
+        .cls = &(is_class ? heap->classes.mirror : &heap->classes.items[object->type])->public,
         .as_class = is_class ? hprof_heap_class(heap, id) : NULL,
         .shallow = object->shallow,
         .retained = object->retained,
         .dominator =
-            object->retained == HPROF_ABSENT ? HPROF_ABSENT : hp_id(heap, object->dominator)};
+            object->retained == HPROF_ABSENT ? HPROF_ABSENT : hp_id(heap, object->dominator_node)};
 }
 
-struct hprof_object hp_describe_place(const struct hprof_heap *heap, uint32_t place)
+struct hprof_object hp_describe_preorder(const struct hprof_heap *heap, uint32_t place)
 {
-    struct hp_ranked object = hp_rank_place(heap, place);
+    struct hp_ranked object = hp_ranked_at(heap, place);
     return describe(heap, &object);
 }
 
 struct hprof_object hp_describe(const struct hprof_heap *heap, uint32_t node)
 {
-    uint32_t place = hp_tree(heap).place[node];
-    return place ? hp_describe_place(heap, place)
+    uint32_t place = hp_tree(heap).preorder[node];
+    return place ? hp_describe_preorder(heap, place)
                  : describe(heap, &(struct hp_ranked){HPROF_ABSENT, hp_shallow(heap, node), node,
-                                                      .shape_index = hp_shape_index(heap, node)});
+                                                      .type = hp_node_type(heap, node)});
 }
 
 struct listing {
@@ -49,12 +49,12 @@ static void list_largest(struct hprof_heap *heap, const struct hp_query *query,
 {
     /* Only the whole tree brings the news that roots were inferred. */
     if (query->narrowed || query->limit > HP_LARGEST_SAVED || hp_may_lack_roots(heap)) {
-        if (hp_need(heap, HP_PART_TREE))
+        if (hp_index_require(heap, &hp_dominators_part))
             hp_each_largest(heap, query->narrowed ? query->chosen : NULL, query->limit, list_object,
                             listing);
-    } else if (hp_need(heap, HP_PART_LARGEST)) {
-        const struct hp_ranked *saved = HP_COLUMN(heap, HP_LARGEST, struct hp_ranked);
-        uint64_t count = hp_min(query->limit, HP_LENGTH(heap, HP_LARGEST, struct hp_ranked));
+    } else if (hp_index_require(heap, &hp_largest_part)) {
+        const struct hp_ranked *saved = hp_largest(heap)->items;
+        uint64_t count = hp_min(query->limit, hp_largest(heap)->count);
         for (uint64_t i = 0; i < count && list_object(listing, &saved[i]); i++)
             continue;
     }
@@ -74,7 +74,7 @@ enum hprof_status hprof_heap_object(struct hprof_heap *heap, uint64_t id, hprof_
 {
     uint32_t node;
     hp_query_reset(heap);
-    if (hp_query_node(heap, id, &node) && hp_need(heap, HP_PART_PLACES)) {
+    if (hp_query_node(heap, id, &node) && hp_index_require(heap, &hp_preorder_part)) {
         struct hprof_object object = hp_describe(heap, node);
         visit(context, &object);
     }
@@ -85,7 +85,7 @@ enum hprof_status hprof_heap_reachability(struct hprof_heap *heap,
                                           const struct hprof_reachability **out)
 {
     hp_query_reset(heap);
-    if (hp_need(heap, HP_PART_TREE))
-        *out = HP_COLUMN(heap, HP_REACHABILITY, struct hprof_reachability);
+    if (hp_index_require(heap, &hp_dominators_part))
+        *out = hp_tree(heap).reachability;
     return heap->error.status;
 }

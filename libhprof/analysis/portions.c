@@ -1,4 +1,4 @@
-#include "heap/query/portions.h"
+#include "analysis/portions.h"
 
 static int compare_portions(const void *left, const void *right)
 {
@@ -11,10 +11,10 @@ static int compare_portions(const void *left, const void *right)
 size_t hp_portions_sort(const struct hprof_heap *heap, struct hprof_portion *portions)
 {
     size_t count = 0;
-    for (uint32_t i = 0; i < heap->class_count; i++)
+    for (uint32_t i = 0; i < heap->classes.count; i++)
         if (portions[i].count)
-            portions[count++] = (struct hprof_portion){&heap->classes[i].public, portions[i].count,
-                                                       portions[i].shallow};
+            portions[count++] = (struct hprof_portion){&heap->classes.items[i].public,
+                                                       portions[i].count, portions[i].shallow};
     hp_sort(portions, count, sizeof *portions, compare_portions);
     return count;
 }

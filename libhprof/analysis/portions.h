@@ -1,8 +1,9 @@
 /* Adds up a set of objects by class. */
-#ifndef HP_HEAP_QUERY_PORTIONS_H
-#define HP_HEAP_QUERY_PORTIONS_H
+#ifndef HP_ANALYSIS_PORTIONS_H
+#define HP_ANALYSIS_PORTIONS_H
 
-#include "heap/object.h"
+#include "index/nodes.h"
+#include "model/object.h"
 
 /* `portions` is by class index. As in the histogram, a class object of no size does not count. */
 HP_INLINE void hp_portions_add(const struct hprof_heap *heap, struct hprof_portion *portions,
@@ -10,7 +11,7 @@ HP_INLINE void hp_portions_add(const struct hprof_heap *heap, struct hprof_porti
 {
     struct hprof_portion *portion = &portions[hp_class_of(heap, node)->index];
     uint64_t shallow = hp_shallow(heap, node);
-    portion->count += shallow || hp_shape_index(heap, node) < heap->class_count;
+    portion->count += shallow || hp_node_type(heap, node) < heap->classes.count;
     portion->shallow += shallow;
 }
 

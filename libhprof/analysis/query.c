@@ -16,11 +16,12 @@ bool hp_query_begin(struct hprof_heap *heap, const struct hprof_query *given,
                                .retained = ours.retained,
                                .no_values = ours.no_values,
                                .narrowed = ours.class_glob,
-                               .chosen = hp_malloc(heap->class_count * sizeof *query->chosen)};
+                               .chosen = hp_malloc(heap->classes.count * sizeof *query->chosen)};
     if (!query->chosen)
         return hp_no_memory(heap);
-    memset(query->chosen, true, heap->class_count * sizeof *query->chosen);
-    return !ours.class_glob || hp_select_classes(heap, ours.class_glob, query->chosen, &heap->error);
+    memset(query->chosen, true, heap->classes.count * sizeof *query->chosen);
+    return !ours.class_glob ||
+           hp_select_classes(heap, ours.class_glob, query->chosen, &heap->error);
 }
 
 enum hprof_status hp_query_end(struct hprof_heap *heap, struct hp_query *query)

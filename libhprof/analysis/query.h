@@ -1,8 +1,8 @@
 /* What all queries share. */
-#ifndef HP_HEAP_QUERY_QUERY_H
-#define HP_HEAP_QUERY_QUERY_H
+#ifndef HP_ANALYSIS_QUERY_H
+#define HP_ANALYSIS_QUERY_H
 
-#include "heap/index/need.h"
+#include "index/index.h"
 
 struct hp_query {
     uint64_t limit; /* UINT64_MAX for all */
@@ -26,9 +26,9 @@ enum hprof_status hp_query_end(struct hprof_heap *heap, struct hp_query *query);
 /* Finds the node of an id that a user gave, or fails with HPROF_ERROR_NOT_FOUND. */
 bool hp_query_node(struct hprof_heap *heap, uint64_t id, uint32_t *node);
 
-/* With HP_PART_TREE: the row for a place above 0. */
-struct hprof_object hp_describe_place(const struct hprof_heap *heap, uint32_t place);
-/* With HP_PART_PLACES: the row for any node above 0. */
+/* With hp_dominators_part: the row for a place above 0. */
+struct hprof_object hp_describe_preorder(const struct hprof_heap *heap, uint32_t place);
+/* With hp_preorder_part: the row for any node above 0. */
 struct hprof_object hp_describe(const struct hprof_heap *heap, uint32_t node);
 
 /*

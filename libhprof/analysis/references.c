@@ -1,7 +1,13 @@
 /* Soft, weak, final and phantom references: their states, and what only they keep alive. */
+#include "analysis/query.h"
 #include "base/system.h"
-#include "heap/query/query.h"
-#include "heap/scan/notes.h"
+#include "graph/search.h"
+#include "index/object_graph.h"
+#include "index/paths.h"
+#include "index/tree.h"
+#include "model/class_table.h"
+#include "model/metadata.h"
+#include "model/pass.h"
 
 #define KINDS 4
 #define EVERY_KIND ((1u << KINDS) - 1)
@@ -32,7 +38,8 @@ struct references {
     struct reading *readings;
     uint64_t enqueued;   /* the queue that HotSpot's references name while in a real one */
     uint64_t unenqueued; /* the link that Android's have after leaving theirs */
-    struct hp_array reached, queue;
+    struct hp_search search;
+    unsigned followed_kinds;
     struct hprof_reference_row rows[KINDS];
     struct hprof_finalizer_row *backlog; /* by class index */
 };
@@ -77,17 +84,16 @@ static void plan_class(struct references *job, const struct hp_class *cls)
 static bool begin(struct references *job)
 {
     struct hprof_heap *heap = job->heap;
-    job->is_reference = hp_calloc(heap->class_count, sizeof *job->is_reference);
-    job->readings = hp_calloc(heap->class_count, sizeof *job->readings);
+    job->is_reference = hp_calloc(heap->classes.count, sizeof *job->is_reference);
+    job->readings = hp_calloc(heap->classes.count, sizeof *job->readings);
     if (!job->is_reference || !job->readings)
         return hp_no_memory(heap);
-    for (uint32_t i = 0; i < heap->class_count; i++)
-        plan_class(job, &heap->classes[i]);
+    for (uint32_t i = 0; i < heap->classes.count; i++)
+        plan_class(job, &heap->classes.items[i]);
     job->enqueued = queue_static(heap, "ENQUEUED");
     job->unenqueued = queue_static(heap, "sQueueNextUnenqueued");
-    return hp_need(heap, HP_PART_EDGES | HP_PART_PARENTS) &&
-           hp_make(heap, &job->reached, hp_bits_bytes(heap->nodes), 1) &&
-           hp_make(heap, &job->queue, heap->nodes, sizeof(uint32_t));
+    return hp_index_require(heap, &hp_object_graph_part, &hp_paths_part) &&
+           hp_search_open(&job->search, hp_object_graph(heap), &heap->store, &heap->work);
 }
 
 static void end(struct references *job)
@@ -95,43 +101,34 @@ static void end(struct references *job)
     free(job->is_reference);
     free(job->readings);
     free(job->backlog);
-    hp_array_free(&job->heap->store, &job->reached);
-    hp_array_free(&job->heap->store, &job->queue);
+    hp_search_close(&job->search);
 }
 
 /* ---- Reachability ---- */
 
 /* A reference of no known kind is never cleared. */
-static void follow(const struct references *job, struct hp_search *search, uint32_t node,
-                   unsigned kinds)
+static bool follows_reference(const void *context, uint32_t node)
 {
+    const struct references *job = context;
     uint32_t index = hp_class_of(job->heap, node)->index;
-    if (!job->is_reference[index] || kinds >> job->readings[index].kind & 1)
-        hp_search_add(search, *hp_graph_targets(search->graph, node), node);
+    return !job->is_reference[index] || job->followed_kinds >> job->readings[index].kind & 1;
 }
 
-/* Finds what references of these kinds add to the held objects, and leaves all in `reached`. */
+/* Finds what references of these kinds add to the held objects. The search keeps both marked. */
 static bool reach(struct references *job, unsigned kinds, struct amount *added)
 {
     struct hprof_heap *heap = job->heap;
-    const struct hp_graph graph = hp_edges(heap);
-    const uint64_t *held = HP_COLUMN(heap, HP_HELD, uint64_t);
-    struct hp_search search = {&graph, &heap->work, job->reached.data, .queue = job->queue.data};
-    if (!hp_work_phase(&heap->work, "following references", heap->nodes))
+    struct hp_weak_rules rules = {
+        .known_held = hp_paths(heap)->held, .follows = follows_reference, .context = job};
+    job->followed_kinds = kinds;
+    hp_search_reset(&job->search);
+    if (!hp_work_phase(&heap->work, "following references", heap->ids.nodes))
         return false;
-    memcpy(search.reached, held, hp_bits_bytes(heap->nodes));
-    for (uint64_t base = 0; base < heap->nodes; base += 64)
-        for (uint64_t left = held[base / 64] & graph.weak[base / 64]; left; left &= left - 1)
-            follow(job, &search, (uint32_t)base + (unsigned)__builtin_ctzll(left), kinds);
-    *added = (struct amount){0};
-    for (; added->objects < search.tail; added->objects++) {
-        if (search.head < search.tail && !hp_search_run(&search, false))
-            return false;
-        uint32_t node = search.queue[added->objects];
-        added->bytes += hp_shallow(heap, node);
-        if (hp_bit(graph.weak, node))
-            follow(job, &search, node, kinds);
-    }
+    if (!hp_search_strong_then_weak(&job->search, &rules))
+        return false;
+    *added = (struct amount){.objects = job->search.tail};
+    for (uint32_t i = 0; i < job->search.tail; i++)
+        added->bytes += hp_shallow(heap, job->search.queue[i]);
     return true;
 }
 
@@ -196,11 +193,12 @@ static void complete_row(const struct references *job, struct hprof_reference_ro
     row->processed = row->nanoseconds = HPROF_ABSENT;
     if (!knows_queues(job))
         row->queued = HPROF_ABSENT;
-    for (const struct hp_note *note = NULL; (note = hp_next_note(job->heap, note, "references"));) {
-        const char *kind = hp_note_text(note, "kind");
+    for (const struct hp_metadata_record *note = NULL;
+         (note = hp_metadata_next(job->heap, note, "references"));) {
+        const char *kind = hp_metadata_text(note, "kind");
         if (kind && !strcmp(kind, kind_names[row->kind])) {
-            row->processed = hp_note_number(note, "processed");
-            row->nanoseconds = hp_note_number(note, "nanoseconds");
+            row->processed = hp_metadata_number(note, "processed");
+            row->nanoseconds = hp_metadata_number(note, "nanoseconds");
         }
     }
 }
@@ -235,7 +233,7 @@ static uint32_t waiting_node(const struct references *job, const struct hp_objec
     uint32_t referent = hp_node(job->heap, read_id(job, object, reading->referent));
     if (zombie)
         return zombie;
-    return is_queued(job, object) || !hp_bit(job->reached.data, referent) ? referent : 0;
+    return is_queued(job, object) || !hp_bit(job->search.reached, referent) ? referent : 0;
 }
 
 static bool count_waiting(void *context, const struct hp_object *object, unsigned worker,
@@ -251,7 +249,7 @@ static bool count_waiting(void *context, const struct hp_object *object, unsigne
     add_shared(&row->count, 1);
     add_shared(&row->queued, is_queued(job, object));
     add_shared(&row->shallow, hp_shallow(job->heap, node));
-    add_shared(&row->retained, tree.place[node] ? tree.retained[tree.place[node]] : 0);
+    add_shared(&row->retained, tree.preorder[node] ? tree.retained[tree.preorder[node]] : 0);
     return true;
 }
 
@@ -269,12 +267,12 @@ static bool find_backlog(struct references *job)
 {
     struct hprof_heap *heap = job->heap;
     struct amount softly;
-    if (!(job->backlog = hp_calloc(heap->class_count, sizeof *job->backlog)))
+    if (!(job->backlog = hp_calloc(heap->classes.count, sizeof *job->backlog)))
         return hp_no_memory(heap);
     return reach(job, 1u << HPROF_REFERENCE_SOFT, &softly) &&
            hp_each_object(heap, "reading finalizers", job->is_reference, note_waiting, job) &&
            (!job->rows[HPROF_REFERENCE_FINAL].count ||
-            (hp_need(heap, HP_PART_PLACES) &&
+            (hp_index_require(heap, &hp_preorder_part) &&
              hp_each_object(heap, "weighing finalizers", job->is_reference, count_waiting, job)));
 }
 
@@ -291,8 +289,8 @@ static void visit_backlog(struct references *job, const struct hp_query *query,
     struct hprof_finalizer_row *rows = job->backlog;
     bool has_queues = knows_queues(job);
     size_t count = 0;
-    for (uint32_t i = 0; i < job->heap->class_count; i++) {
-        rows[i].cls = &job->heap->classes[i].public;
+    for (uint32_t i = 0; i < job->heap->classes.count; i++) {
+        rows[i].cls = &job->heap->classes.items[i].public;
         if (!has_queues)
             rows[i].queued = HPROF_ABSENT;
         if (rows[i].count && query->chosen[i])

@@ -1,9 +1,9 @@
 /* The dominator tree, folded by class, package or class loader. */
+#include "analysis/fold.h"
+#include "analysis/paths/steps.h"
 #include "base/options.h"
 #include "base/system.h"
-#include "heap/query/fold.h"
-#include "heap/query/paths/steps.h"
-#include "heap/scan/names.h"
+#include "model/names.h"
 
 #include <inttypes.h>
 
@@ -46,15 +46,15 @@ static bool group_classes(struct folding *job)
     struct hprof_heap *heap = job->heap;
     int (*compare)(const void *, const void *) =
         job->query.grouping == HPROF_GROUP_BY_PACKAGE ? compare_packages : compare_loaders;
-    const struct hp_class **sorted = hp_calloc(heap->class_count, sizeof(struct hp_class *));
-    if (!sorted || !(job->group = hp_calloc(heap->class_count, sizeof *job->group))) {
+    const struct hp_class **sorted = hp_calloc(heap->classes.count, sizeof(struct hp_class *));
+    if (!sorted || !(job->group = hp_calloc(heap->classes.count, sizeof *job->group))) {
         free(sorted);
         return hp_no_memory(heap);
     }
-    for (uint32_t i = 0; i < heap->class_count; i++)
-        sorted[i] = &heap->classes[i];
-    hp_sort(sorted, heap->class_count, sizeof(struct hp_class *), compare);
-    for (uint32_t i = 0, first = 0; i < heap->class_count; i++) {
+    for (uint32_t i = 0; i < heap->classes.count; i++)
+        sorted[i] = &heap->classes.items[i];
+    hp_sort(sorted, heap->classes.count, sizeof(struct hp_class *), compare);
+    for (uint32_t i = 0, first = 0; i < heap->classes.count; i++) {
         first = compare(&sorted[first], &sorted[i]) ? i : first;
         job->group[sorted[i]->index] = sorted[first]->index;
     }
@@ -103,7 +103,7 @@ HP_INLINE uint32_t row_below(struct folding *job, uint32_t above, uint32_t node)
     /* An array of primitives has no package or loader of its own. */
     if (above && cls->public.element_type > HPROF_TYPE_OBJECT)
         return above;
-    return hp_fold_child(&job->fold, above, job->group[kind % heap->class_count], 0, true);
+    return hp_fold_child(&job->fold, above, job->group[kind % heap->classes.count], 0, true);
 }
 
 /* A dominator of the current object. */
@@ -115,12 +115,12 @@ static bool fold_subtree(struct folding *job, uint32_t top, struct ancestor *sta
 {
     const struct hprof_heap *heap = job->heap;
     const struct hp_tree tree = job->tree;
-    const uint32_t *shapes = HP_COLUMN(heap, HP_SHAPES, uint32_t);
+    const uint32_t *shapes = hp_node_table(heap)->words;
     add_to_row(job->fold.rows.items, top, top ? hp_shallow(heap, tree.node[top]) : 0, 0);
     *stack = (struct ancestor){tree.end[top], 0};
     for (uint32_t at = tree.begin[top] + 1; at < tree.end[top]; at++) {
         uint32_t place = tree.order[at], node = tree.node[place];
-        __builtin_prefetch(&shapes[tree.node[tree.order[hp_min(at + AHEAD, tree.places - 1)]]]);
+        __builtin_prefetch(&shapes[tree.node[tree.order[hp_min(at + AHEAD, tree.count - 1)]]]);
         while (stack->end <= at)
             stack--;
         uint32_t row = row_below(job, stack->row, node);
@@ -137,13 +137,13 @@ static bool fold_subtree(struct folding *job, uint32_t top, struct ancestor *sta
 
 static bool name_reference(struct folding *job, uint32_t place, struct hp_step *step)
 {
-    uint32_t from = job->tree.node[job->tree.dominator[place]];
+    uint32_t from = job->tree.node[job->tree.idom[place]];
     const struct hprof_root *root = hp_root_of(&job->steps, step->node, from);
     struct hp_object object;
-    struct hp_via via;
+    struct hp_edge via;
     if (hp_object_of(job->heap, from, &object) && object.length <= LONGEST_SEARCHED &&
-        hp_find_via(job->heap, &object, step->object.id, &via))
-        return hp_step_by_via(&job->steps, &object, &via, false, step);
+        hp_find_edge(job->heap, &object, step->object.id, &via))
+        return hp_step_by_edge(&job->steps, &object, &via, false, step);
     return !root || hp_step_by_root(&job->steps, root, step);
 }
 
@@ -158,7 +158,7 @@ static bool visit_row(struct folding *job, uint32_t index, hprof_branch_fn *visi
     if (single && index && !name_reference(job, row->sample, &step))
         return false;
     if (index && job->group)
-        name_group(job, &job->heap->classes[row->kind], name);
+        name_group(job, &job->heap->classes.items[row->kind], name);
     else if (object && object->as_class)
         hp_append(name, sizeof name, "class %s", object->as_class->name);
     else
@@ -176,7 +176,7 @@ static void visit_tree(struct folding *job, uint32_t top, hprof_branch_fn *visit
     struct hp_array stack = {0};
     bool go_on = (!query->grouping || group_classes(job)) &&
                  hp_fold_begin(heap, query->depth ? query->depth : UINT64_MAX, &job->fold) &&
-                 hp_make(heap, &stack, job->tree.places, sizeof(struct ancestor)) &&
+                 hp_heap_array(heap, &stack, job->tree.count, sizeof(struct ancestor)) &&
                  fold_subtree(job, top, stack.data) &&
                  hp_fold_select(&job->fold, query->limit ? query->limit : UINT64_MAX);
     hp_array_free(&heap->store, &stack);
@@ -194,11 +194,11 @@ enum hprof_status hprof_heap_tree(struct hprof_heap *heap, const struct hprof_tr
         job.query.grouping > HPROF_GROUP_BY_LOADER)
         hp_fail(&heap->error, HPROF_ERROR_MISUSE, HP_BAD_OPTIONS);
     else if ((!job.query.id || hp_query_node(heap, job.query.id, &node)) &&
-             hp_steps_open(heap, &(struct hp_query){.no_values = job.query.no_values},
-                           HP_PART_SUBTREES, &job.steps))
+             hp_index_require(heap, HP_STEP_PARTS, &hp_subtrees_part) &&
+             hp_steps_open(heap, &(struct hp_query){.no_values = job.query.no_values}, &job.steps))
         job.tree = hp_tree(heap);
-    if (job.tree.places && (!node || job.tree.place[node]))
-        visit_tree(&job, node ? job.tree.place[node] : 0, visit, context);
+    if (job.tree.count && (!node || job.tree.preorder[node]))
+        visit_tree(&job, node ? job.tree.preorder[node] : 0, visit, context);
     free(job.group);
     hp_fold_end(&job.fold);
     hp_steps_close(&job.steps);

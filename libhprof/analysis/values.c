@@ -1,8 +1,11 @@
 /* An object's fields and elements, read as values. */
+#include "analysis/query.h"
 #include "base/system.h"
-#include "heap/collection.h"
-#include "heap/query/query.h"
-#include "heap/via.h"
+#include "index/offsets.h"
+#include "index/tree.h"
+#include "java/collection.h"
+#include "java/edge_name.h"
+#include "model/class_table.h"
 
 #define TEXT_SIZE (1 << 20)
 
@@ -35,7 +38,7 @@ static bool emit(const struct reading *job, const char *name, enum hprof_type ty
     struct hp_string string;
     char label[HP_LABEL_SIZE];
     hp_primitive_text(type, bits, job->text);
-    if (type != HPROF_TYPE_OBJECT && heap->redacted)
+    if (type != HPROF_TYPE_OBJECT && heap->file.redacted)
         value.text = NULL;
     if (type != HPROF_TYPE_OBJECT || !hp_object_with_id(heap, bits, &target))
         return job->visit(job->context, &value);
@@ -53,10 +56,10 @@ static bool emit(const struct reading *job, const char *name, enum hprof_type ty
     return job->visit(job->context, &value);
 }
 
-static bool emit_via(const struct reading *job, const struct hp_via *via, enum hprof_type type)
+static bool emit_via(const struct reading *job, const struct hp_edge *via, enum hprof_type type)
 {
     char name[HP_LABEL_SIZE];
-    return hp_via_text(job->heap, via, false, name) &&
+    return hp_edge_name(job->heap, via, false, name) &&
            emit(job, name, type, via->target, via->kind == HPROF_VIA_VALUE ? via->name_id : 0);
 }
 
@@ -73,7 +76,7 @@ static bool read_statics(const struct reading *job)
     hp_class_record(job->heap, job->object.as_class, &record);
     for (struct hprof_member member; hprof_members_next(&record.as.class_dump.statics, &member);)
         if (!emit_via(job,
-                      &(struct hp_via){HPROF_VIA_STATIC, member.value, .name_id = member.name_id},
+                      &(struct hp_edge){HPROF_VIA_STATIC, member.value, .name_id = member.name_id},
                       member.type))
             return false;
     return true;
@@ -81,31 +84,33 @@ static bool read_statics(const struct reading *job)
 
 static bool read_instance(const struct reading *job)
 {
-    uint64_t base = 0, bits;
-    for (const struct hp_class *cls = job->object.cls; cls;
-         base += cls->own_packed, cls = cls->super) {
-        for (uint32_t i = 0; i < cls->field_count; i++) {
-            const struct hp_field *field = &cls->fields[i];
-            struct hp_slot slot = {base + field->offset, field->type};
-            if (hp_object_read(job->heap, &job->object, slot, &bits) &&
-                !emit(job, field->name, field->type, bits, 0))
-                return false;
-        }
-    }
+    struct hp_field_cursor fields = hp_fields_of(job->object.cls);
+    uint64_t bits;
+    for (struct hp_slot slot; hp_fields_next(&fields, &slot);)
+        if (hp_object_read(job->heap, &job->object, slot, &bits) &&
+            !emit(job, slot.field->public.name, slot.type, bits, 0))
+            return false;
     return true;
 }
 
-static bool read_undeclared(void *context, const struct hp_via *via)
+/* Emits the references that no field declares: an object's attributes, or a class's loader. */
+static void read_undeclared(const struct reading *job)
 {
-    return (via->kind != HPROF_VIA_ATTRIBUTE && via->kind <= HPROF_VIA_CLASS) ||
-           emit_via(context, via, HPROF_TYPE_OBJECT);
+    struct hp_edge_cursor edges;
+    hp_edges_begin(&edges, job->heap, &job->object);
+    for (struct hp_edge edge; hp_edges_next(&edges, &edge);) {
+        bool is_undeclared = edge.kind == HPROF_VIA_ATTRIBUTE || edge.kind > HPROF_VIA_CLASS;
+        if (is_undeclared && !emit_via(job, &edge, HPROF_TYPE_OBJECT))
+            return;
+    }
 }
 
 static void read_fields(struct reading *job)
 {
-    if (!job->object.cls->public.element_type &&
-        (job->object.as_class ? read_statics(job) : read_instance(job)))
-        hp_each_via(job->heap, &job->object, read_undeclared, job);
+    if (job->object.cls->public.element_type)
+        return;
+    if (job->object.as_class ? read_statics(job) : read_instance(job))
+        read_undeclared(job);
 }
 
 /* ---- Elements ---- */
@@ -113,8 +118,8 @@ static void read_fields(struct reading *job)
 static bool read_entry(void *context, const struct hp_entry *entry)
 {
     struct reading *job = context;
-    struct hp_via via = {entry->has_key ? HPROF_VIA_VALUE : HPROF_VIA_ELEMENT, entry->value,
-                         job->entries++, .name_id = entry->key};
+    struct hp_edge via = {entry->has_key ? HPROF_VIA_VALUE : HPROF_VIA_ELEMENT, entry->value,
+                          job->entries++, .name_id = entry->key};
     return emit_via(job, &via, HPROF_TYPE_OBJECT);
 }
 
@@ -122,12 +127,12 @@ static void read_elements(struct reading *job)
 {
     const struct hp_object *object = &job->object;
     enum hprof_type type = object->cls->public.element_type;
-    unsigned width = hp_type_width(type, job->heap->id_size);
+    unsigned width = hp_type_width(type, job->heap->file.id_size);
     if (!type)
         hp_each_entry(job->heap, object, UINT64_MAX, read_entry, job);
     for (uint64_t i = 0; type && object->data && i < object->count; i++) {
-        struct hp_via via = {HPROF_VIA_ELEMENT, hp_load(object->data + i * width, width),
-                             .index = i};
+        struct hp_edge via = {HPROF_VIA_ELEMENT, hp_load(object->data + i * width, width),
+                              .index = i};
         if (!emit_via(job, &via, type))
             break;
     }
@@ -140,7 +145,8 @@ static enum hprof_status read_object(struct hprof_heap *heap, uint64_t id,
     struct reading job = {heap, .visit = visit, .context = context};
     uint32_t node;
     hp_query_reset(heap);
-    if (hp_query_node(heap, id, &node) && hp_need(heap, HP_PART_PLACES | HP_PART_OFFSETS) &&
+    if (hp_query_node(heap, id, &node) &&
+        hp_index_require(heap, &hp_preorder_part, &hp_offsets_part) &&
         ((job.text = hp_malloc(TEXT_SIZE)) || hp_no_memory(heap)) &&
         hp_object_of(heap, node, &job.object))
         read_part(&job);

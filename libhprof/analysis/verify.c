@@ -1,9 +1,13 @@
 /* Looks for what the scan has no need to notice: ids that name nothing, and other tools' needs. */
-#include "heap/defects.h"
-#include "heap/index/roots.h"
-#include "heap/query/query.h"
-#include "heap/scan/names.h"
-#include "heap/scan/notes.h"
+#include "analysis/query.h"
+#include "index/nodes.h"
+#include "index/offsets.h"
+#include "index/root_edges.h"
+#include "model/class_table.h"
+#include "model/defects.h"
+#include "model/metadata.h"
+#include "model/names.h"
+#include "model/pass.h"
 #include "reader/framing.h"
 
 #define MOST_OF_A_KIND 10
@@ -50,7 +54,7 @@ static void report(struct audit *audit, enum kind kind, uint64_t offset,
         return;
     va_list arguments;
     va_start(arguments, format);
-    defect.message = hp_keep_message(audit->heap, format, arguments);
+    defect.message = hp_format_message(audit->heap, format, arguments);
     va_end(arguments);
     if (audit->counts[kind] > MOST_OF_A_KIND && defect.message)
         audit->first_left_out[kind] = defect;
@@ -68,7 +72,7 @@ static void remember(struct audit *audit, struct hp_map *set, uint64_t key)
 
 static void check_string(struct audit *audit, uint64_t offset, uint64_t id, const char *what)
 {
-    uint64_t defined_at = hp_map_get(&audit->heap->outline.strings, id);
+    uint64_t defined_at = hp_string_offset(audit->heap, id);
     if (!defined_at)
         warn(audit, NO_STRING, offset, "the name of %s is the string 0x%llx, which is missing",
              what, (unsigned long long)id);
@@ -82,7 +86,7 @@ static void check_record(struct audit *audit, const struct hp_frame *frame)
 {
     const struct hprof_heap *heap = audit->heap;
     struct hprof_record record;
-    hp_frame_decode(heap->bytes + frame->offset, heap->id_size, &record);
+    hp_frame_decode(heap->file.bytes + frame->offset, heap->file.id_size, &record);
     if (record.kind == HPROF_RECORD_UNKNOWN)
         warn(audit, UNKNOWN_TAG, frame->offset, "MAT refuses a file with an unknown tag" REWRITE);
     if (record.kind == HPROF_RECORD_LOAD_CLASS)
@@ -93,7 +97,7 @@ static void check_record(struct audit *audit, const struct hp_frame *frame)
     }
     for (uint32_t i = 0; record.kind == HPROF_RECORD_TRACE && i < record.as.trace.count; i++) {
         uint64_t id =
-            hprof_reader_value(heap->reader, record.as.trace.frames, HPROF_TYPE_OBJECT, i);
+            hprof_reader_value(heap->file.reader, record.as.trace.frames, HPROF_TYPE_OBJECT, i);
         if (!hp_map_get(&audit->frames, id))
             warn(audit, NO_FRAME, frame->offset,
                  "a stack trace names the frame 0x%llx, which no earlier record defines",
@@ -107,9 +111,8 @@ static void check_framing(struct audit *audit)
     struct hp_walk walk;
     struct hp_frame frame;
     uint64_t intruder = 0;
-    uint64_t broken =
-        heap->columns[HP_BREAKS].bytes ? *HP_COLUMN(heap, HP_BREAKS, uint64_t) : HPROF_ABSENT;
-    for (hp_walk_begin(&walk, heap->reader); hp_walk_next(&walk, &frame);) {
+    uint64_t broken = heap->file.first_bad_record;
+    for (hp_walk_begin(&walk, heap->file.reader); hp_walk_next(&walk, &frame);) {
         if (frame.garbled || frame.defect.severity == HPROF_SEVERITY_DAMAGE)
             broken = hp_min(broken, frame.defect.offset);
         if (!frame.is_record)
@@ -125,15 +128,15 @@ static void check_framing(struct audit *audit)
              "the records are broken here, so MAT and VisualVM may refuse the file; rewriting the "
              "dump makes a valid file of what is left");
     if (walk.in_segments)
-        warn(audit, FRAMING, heap->reader->source.length,
+        warn(audit, FRAMING, heap->file.reader->source.length,
              "VisualVM needs the HEAP_DUMP_END that is missing" REWRITE);
-    if (hp_has_android_version(heap))
+    if (hp_has_android_version(&heap->file))
         warn(audit, WHOLE_FILE, 13, "MAT does not know Android's version 1.0.3" REWRITE);
 }
 
 static bool is_dumped(const struct hp_class *cls)
 {
-    return cls && (cls->record || hp_note_is_stand_in(cls->note));
+    return cls && (cls->record || hp_metadata_is_stand_in(cls->metadata));
 }
 
 static void check_class(struct audit *audit, const struct hp_class *cls)
@@ -159,7 +162,7 @@ static void check_classes(struct audit *audit)
 {
     static const char *const needed[] = {"java.lang.Object", "java.lang.Class"};
     const struct hprof_heap *heap = audit->heap;
-    for (const struct hp_class *cls = heap->classes; cls < heap->classes + heap->class_count; cls++)
+    HP_FOR_EACH_CLASS (cls, heap)
         if (cls->record)
             check_class(audit, cls);
         else if (cls->objects && cls->public.element_type && !is_dumped(cls))
@@ -178,7 +181,7 @@ static void check_roots(struct audit *audit)
     const struct hprof_heap *heap = audit->heap;
     for (uint64_t i = 0; i < heap->summary.roots; i++) {
         struct hprof_root root = hp_root_at(heap, i);
-        uint64_t offset = HP_COLUMN(heap, HP_ROOT_RECORDS, uint64_t)[i];
+        uint64_t offset = heap->file.root_records.items[i];
         if (root.id && !hp_node(heap, root.id))
             report(audit, DANGLING_ROOT, offset, HPROF_SEVERITY_NOTE,
                    "a root names 0x%llx, which is not in the dump", (unsigned long long)root.id);
@@ -198,7 +201,7 @@ static bool check_repetition(void *context, const struct hp_object *object, unsi
     (void)worker, (void)error;
     struct audit *audit = context;
     const struct hprof_heap *heap = audit->heap;
-    uint64_t first = HP_COLUMN(heap, HP_OFFSETS, uint64_t)[hp_ids_find(&heap->ids, object->id)];
+    uint64_t first = hp_offsets(heap)[hp_ids_find(&heap->ids, object->id)];
     if (first != object->offset)
         warn(audit, REPEATED_ID, object->offset, "the id 0x%llx was taken at offset %llu already",
              (unsigned long long)object->id, (unsigned long long)first);
@@ -208,14 +211,15 @@ static bool check_repetition(void *context, const struct hp_object *object, unsi
 static bool check_objects(struct audit *audit)
 {
     struct hprof_heap *heap = audit->heap;
-    if (!hp_need(heap, HP_PART_SHAPES | (heap->has_duplicates ? HP_PART_OFFSETS : 0)))
+    if (!hp_index_require(heap, &hp_node_table_part,
+                          (heap->ids.has_duplicates ? &hp_offsets_part : 0)))
         return false;
-    uint64_t dangling = HP_COLUMN(heap, HP_LINKAGE, struct hp_linkage)->dangling_references;
+    uint64_t dangling = hp_node_table(heap)->totals->dangling_references;
     if (dangling)
         report(audit, WHOLE_FILE, HPROF_ABSENT, HPROF_SEVERITY_NOTE,
                "references that name nothing in the dump: %llu%s", (unsigned long long)dangling,
                heap->summary.damaged ? "" : "; a JVM leaves up to a few thousand");
-    return !heap->has_duplicates ||
+    return !heap->ids.has_duplicates ||
            hp_each_object(heap, "finding repeated ids", NULL, check_repetition, audit);
 }
 
@@ -236,8 +240,10 @@ enum hprof_status hprof_heap_verify(struct hprof_heap *heap, hprof_defect_fn *vi
 {
     struct audit audit = {.heap = heap};
     hp_query_reset(heap);
-    for (size_t i = 0; i < heap->defects.count; i++)
-        keep(&audit, heap->defects.items[i]);
+    size_t known_count;
+    const struct hprof_defect *known = hp_defect_list(heap, &known_count);
+    for (size_t i = 0; i < known_count; i++)
+        keep(&audit, known[i]);
     check_framing(&audit);
     check_classes(&audit);
     check_roots(&audit);

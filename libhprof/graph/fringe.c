@@ -1,6 +1,7 @@
 #include "graph/fringe.h"
 
 #include "graph/pool.h"
+#include "graph/search.h"
 #include "store/list.h"
 
 struct edge {
@@ -74,7 +75,7 @@ bool hp_fringe_gather(struct hp_dominators *job, struct hp_graph *graph, const u
     if (ok) {
         memcpy(reached.data, held, reached.bytes);
         sort_out_weak_edges(job, &search, held);
-        ok = hp_search_run(&search, true) &&
+        ok = hp_search_all(&search) &&
              make(job, &job->fringe_edges, copy_edges(&search, held, NULL), sizeof(struct edge));
     }
     if (ok) {

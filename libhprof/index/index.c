@@ -85,7 +85,9 @@ static bool make_ready(struct hprof_heap *heap, const struct hp_part *part, void
     *state = (struct hp_part_state){part, .self = hp_calloc(1, part->size)};
     if (!state->self)
         return hp_no_memory(heap);
-    const void *view = fill(heap, state, offered) ? part->open(heap, state->self) : NULL;
+    const void *view = NULL;
+    if (fill(heap, state, offered))
+        view = part->open ? part->open(heap, state->self) : state->self;
     if (!view) {
         discard(heap, state);
         return false;

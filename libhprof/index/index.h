@@ -55,7 +55,8 @@ struct hp_part {
     bool (*build)(struct hprof_heap *heap, void *self);
     /*
      * Runs once the columns are there, built or mapped, and returns what the part's accessors read,
-     * or null on failure. It requires the parts that its users need as well.
+     * or null on failure. It requires the parts that its users need as well. Where this is null,
+     * the accessors read the private struct itself.
      */
     const void *(*open)(struct hprof_heap *heap, void *self);
     /* Frees whatever is not a column. It may be null. */
@@ -90,8 +91,8 @@ void hp_index_free(struct hprof_heap *heap);
 bool hp_index_require_list(struct hprof_heap *heap, const struct hp_part *const *parts);
 
 /*
- * Does the same for callers on any thread: builds take turns, the failure goes to `error`, which may
- * be null, and heap->error stays as it was. Where the parts are ready, it takes no lock.
+ * Does the same for callers on any thread: builds take turns, the failure goes to `error`, which
+ * may be null, and heap->error stays as it was. Where the parts are ready, it takes no lock.
  */
 #define hp_index_require_shared(heap, error, ...) \
     hp_index_require_shared_list(heap, error, (const struct hp_part *const[]){__VA_ARGS__, NULL})

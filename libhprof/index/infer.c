@@ -39,17 +39,17 @@ static uint64_t bytes_reached_since(const struct inference *job, uint32_t positi
 static bool root_classes(struct inference *job, bool boot_only)
 {
     const struct hprof_heap *heap = job->heap;
-    for (const struct hp_class *cls = heap->classes; cls < heap->classes + heap->class_count; cls++)
+    HP_FOR_EACH_CLASS (cls, heap)
         if (cls->record && !(boot_only && cls->public.loader_id))
             add_root(job, hp_class_node(heap, cls));
-    return hp_search_run(&job->search, true);
+    return hp_search_all(&job->search);
 }
 
 static bool root_unreferenced(struct inference *job)
 {
     const struct hp_graph *graph = job->search.graph;
     struct hp_array referenced;
-    if (!hp_make(job->heap, &referenced, hp_bits_bytes(graph->nodes), 1))
+    if (!hp_heap_array(job->heap, &referenced, hp_bits_bytes(graph->nodes), 1))
         return false;
     for (uint32_t node = 1; node < graph->nodes; node++)
         for (const uint32_t *target = hp_graph_targets(graph, node); *target; target++)
@@ -59,7 +59,7 @@ static bool root_unreferenced(struct inference *job)
         if (!hp_bit(referenced.data, node))
             add_root(job, node);
     hp_array_free(&job->heap->store, &referenced);
-    return hp_search_run(&job->search, true);
+    return hp_search_all(&job->search);
 }
 
 /* Adds roots until every node is reached, and then forgets what they reached. */
@@ -67,9 +67,9 @@ static bool list_candidates(struct inference *job)
 {
     struct hp_search *search = &job->search;
     uint32_t before = search->tail;
-    for (uint32_t node = 1; node < job->heap->nodes; node++) {
+    for (uint32_t node = 1; node < job->heap->ids.nodes; node++) {
         add_root(job, node);
-        if (search->head < search->tail && !hp_search_run(search, true))
+        if (search->head < search->tail && !hp_search_all(search))
             return false;
     }
     for (; search->tail > before; search->head = --search->tail) {
@@ -82,13 +82,14 @@ static bool list_candidates(struct inference *job)
 /* A collector fills the gaps in the heap with int arrays. */
 static bool may_be_filler(const struct inference *job, uint32_t node)
 {
-    return hp_class_of_type(job->heap, hp_table_type(job->nodes, node))->public.element_type == HPROF_TYPE_INT;
+    return hp_class_of_type(job->heap, hp_table_type(job->nodes, node))->public.element_type ==
+           HPROF_TYPE_INT;
 }
 
 /*
- * Adds a root for each structure that nothing else leads to and that has at least `min_bytes`. For a
- * cycle it picks one node. No candidate reaches a later one, so going through them backwards skips
- * each candidate that another one owns.
+ * Adds a root for each structure that nothing else leads to and that has at least `min_bytes`. For
+ * a cycle it picks one node. No candidate reaches a later one, so going through them backwards
+ * skips each candidate that another one owns.
  */
 static bool root_sources(struct inference *job, uint64_t min_bytes)
 {
@@ -100,7 +101,7 @@ static bool root_sources(struct inference *job, uint64_t min_bytes)
         uint32_t before = job->search.tail, node = *--candidate;
         if (!hp_search_add(&job->search, node, 0))
             continue;
-        if (!hp_search_run(&job->search, true))
+        if (!hp_search_all(&job->search))
             return false;
         if (!min_bytes ||
             (bytes_reached_since(job, before) >= min_bytes && !may_be_filler(job, node)))
@@ -116,7 +117,7 @@ static bool root_sources(struct inference *job, uint64_t min_bytes)
 static bool roots_reach_enough(const struct inference *job)
 {
     const struct hprof_heap *heap = job->heap;
-    return job->search.tail > heap->nodes / 2 &&
+    return job->search.tail > heap->ids.nodes / 2 &&
            bytes_reached_since(job, 1) >= heap->summary.bytes / 4 * 3;
 }
 
@@ -151,7 +152,7 @@ static bool infer(struct inference *job)
 bool hp_infer_roots(struct hprof_heap *heap, const struct hp_graph *graph,
                     const struct hp_node_table *nodes, uint32_t **end, bool *inferred)
 {
-    if (!hp_work_phase(&heap->work, "inferring roots", heap->nodes))
+    if (!hp_work_phase(&heap->work, "inferring roots", heap->ids.nodes))
         return false;
     struct inference job = {heap, nodes, .end = *end, .inferred = *inferred};
     bool ok = hp_search_open(&job.search, graph, &heap->store, &heap->work) && infer(&job);

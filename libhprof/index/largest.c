@@ -1,30 +1,30 @@
-#include "heap/index/largest.h"
+#include "index/largest.h"
 
-#include "heap/index/top_k.h"
+#include "index/top_k.h"
 
-struct hp_ranked hp_rank_place(const struct hprof_heap *heap, uint32_t place)
+struct hp_ranked hp_ranked_at(const struct hprof_heap *heap, uint32_t preorder)
 {
     struct hp_tree tree = hp_tree(heap);
-    uint32_t node = tree.node[place];
-    return (struct hp_ranked){tree.retained[place], hp_shallow(heap, node), node,
-                              tree.node[tree.dominator[place]], hp_shape_index(heap, node)};
+    uint32_t node = tree.node[preorder];
+    return (struct hp_ranked){tree.retained[preorder], hp_shallow(heap, node), node,
+                              tree.node[tree.idom[preorder]], hp_node_type(heap, node)};
 }
 
 bool hp_each_largest(struct hprof_heap *heap, const bool *chosen, uint64_t limit,
                      hp_ranked_fn *visit, void *context)
 {
     struct hp_tree tree = hp_tree(heap);
-    struct hp_best top;
-    if (!hp_best_begin(heap, &top, limit, tree.places))
+    struct hp_top_k top;
+    if (!hp_top_k_begin(heap, &top, limit, tree.count))
         return false;
-    for (uint32_t place = 1; place < tree.places; place++)
-        if (HP_UNLIKELY(tree.retained[place] >= top.threshold.retained) &&
-            (!chosen || chosen[hp_class_of(heap, tree.node[place])->index]))
-            hp_best_offer(&top,
-                          (struct hp_candidate){tree.retained[place], tree.node[place], place});
-    hp_best_sort(&top);
+    for (uint32_t preorder = 1; preorder < tree.count; preorder++)
+        if (HP_UNLIKELY(tree.retained[preorder] >= top.threshold.retained) &&
+            (!chosen || chosen[hp_class_of(heap, tree.node[preorder])->index]))
+            hp_top_k_offer(&top, (struct hp_candidate){tree.retained[preorder], tree.node[preorder],
+                                                       preorder});
+    hp_top_k_sort(&top);
     for (uint64_t i = 0; i < top.count; i++) {
-        struct hp_ranked object = hp_rank_place(heap, top.items[i].place);
+        struct hp_ranked object = hp_ranked_at(heap, top.items[i].preorder);
         if (!visit(context, &object))
             break;
     }
@@ -49,8 +49,8 @@ static bool build_largest(struct hprof_heap *heap, void *self)
     struct largest *largest = self;
     if (!hp_index_require(heap, &hp_dominators_part))
         return false;
-    uint64_t count = hp_min(HP_LARGEST_SAVED, hp_tree(heap).places - 1);
-    if (!hp_make(heap, &largest->ranked, count, sizeof(struct hp_ranked)))
+    uint64_t count = hp_min(HP_LARGEST_SAVED, hp_tree(heap).count - 1);
+    if (!hp_heap_array(heap, &largest->ranked, count, sizeof(struct hp_ranked)))
         return false;
     struct hp_ranked *next = largest->ranked.data;
     return hp_each_largest(heap, NULL, HP_LARGEST_SAVED, append, &next);

@@ -117,7 +117,8 @@ static bool link_root(struct hp_link_job *job, struct hp_graph_columns *columns,
         if (!hp_infer_roots(heap, &graph, &nodes, &end, &totals->roots_inferred))
             return false;
     }
-    hp_array_trim(&heap->store, &columns->pool, (uint64_t)(end + 1 - job->pool.words) * sizeof *end);
+    hp_array_trim(&heap->store, &columns->pool,
+                  (uint64_t)(end + 1 - job->pool.words) * sizeof *end);
     return true;
 }
 

@@ -35,8 +35,8 @@ HP_INLINE uint32_t *put_edge(struct hp_link_worker *worker, const struct hp_ids 
     return out;
 }
 
-HP_INLINE uint32_t *put_edges(struct hp_link_worker *worker, const struct hp_ids *ids, uint32_t *out,
-                              const uint8_t *data, uint64_t count, unsigned id_size)
+HP_INLINE uint32_t *put_edges(struct hp_link_worker *worker, const struct hp_ids *ids,
+                              uint32_t *out, const uint8_t *data, uint64_t count, unsigned id_size)
 {
     for (; count; count--, data += id_size)
         out = put_edge(worker, ids, out, hp_load_id(data, id_size));
@@ -44,8 +44,8 @@ HP_INLINE uint32_t *put_edges(struct hp_link_worker *worker, const struct hp_ids
 }
 
 /* Adds the edge to the class, and makes the list the node's. */
-HP_INLINE void end_list(struct hp_link_worker *worker, uint32_t node, uint32_t *begin, uint32_t *out,
-                        const struct hp_plan *plan)
+HP_INLINE void end_list(struct hp_link_worker *worker, uint32_t node, uint32_t *begin,
+                        uint32_t *out, const struct hp_plan *plan)
 {
     struct hp_link_job *job = worker->job;
     *out = plan->class_node;
@@ -67,13 +67,13 @@ static uint64_t count_edges(const struct hp_link_job *job, const struct hp_objec
     }
     if (!object->cls->public.element_type) {
         const struct hp_plan *plan = &job->plans.by_index[object->cls->index];
-        return hp_min(plan->count, object->count / heap->id_size) +
+        return hp_min(plan->count, object->count / heap->file.id_size) +
                hp_tail_references(&object->extras);
     }
     uint64_t count = 0;
     if (object->cls->public.element_type == HPROF_TYPE_OBJECT)
         for (uint64_t i = 0; i < object->count; i++)
-            count += hp_load_id(object->data + i * heap->id_size, heap->id_size) != 0;
+            count += hp_load_id(object->data + i * heap->file.id_size, heap->file.id_size) != 0;
     return count;
 }
 
@@ -102,10 +102,11 @@ static uint32_t *put_object_edges(struct hp_link_worker *worker, const struct hp
     return out;
 }
 
-static bool put_node_word(struct hp_link_worker *worker, const struct hp_object *object, uint32_t node)
+static bool put_node_word(struct hp_link_worker *worker, const struct hp_object *object,
+                          uint32_t node)
 {
     const struct hp_link_job *job = worker->job;
-    uint32_t type = object->as_class ? job->heap->class_count : object->cls->index;
+    uint32_t type = object->as_class ? job->heap->classes.count : object->cls->index;
     uint64_t size = hp_object_size(job->heap, object);
     job->words[node] = hp_node_word(job->size_bits, type, size);
     if (size < hp_size_mask(job->size_bits))
@@ -119,7 +120,7 @@ static bool link_object(struct hp_link_worker *worker, const struct hp_object *o
     struct hp_link_job *job = worker->job;
     const struct hprof_heap *heap = job->heap;
     uint32_t node = hp_ids_find(&heap->ids, object->id);
-    if (heap->has_duplicates && job->words[node])
+    if (heap->ids.has_duplicates && job->words[node])
         return true;
     struct hp_root_edges roots = {0};
     if (hp_bit(job->root_sources, node))
@@ -131,7 +132,7 @@ static bool link_object(struct hp_link_worker *worker, const struct hp_object *o
     /* An array can have millions of elements, so it gets the inlined form of the edge cursor. */
     uint32_t *out =
         object->cls->public.element_type == HPROF_TYPE_OBJECT
-            ? put_edges(worker, &heap->ids, begin, object->data, object->count, heap->id_size)
+            ? put_edges(worker, &heap->ids, begin, object->data, object->count, heap->file.id_size)
             : put_object_edges(worker, object, node, begin, count);
     out = hp_put_root_edges(roots, out);
     end_list(worker, node, begin, out, &job->plans.by_index[object->cls->index]);
@@ -169,7 +170,7 @@ HP_INLINE const struct hp_plan *find_plan(const struct hp_link_job *job, const u
     const uint8_t *key = at + HP_ARRAY_CLASS(id_size);
     uint32_t length = hp_load32(at + HP_ARRAY_LENGTH(id_size));
     bool has_edges = *at == HP_SUB_OBJECT_ARRAY;
-    const struct hp_class *cls = has_edges ? NULL : heap->class_of_primitives[*key];
+    const struct hp_class *cls = has_edges ? NULL : heap->classes.of_primitives[*key];
     plan = has_edges ? hp_map_pointer(&job->plans.arrays, hp_load_id(key, id_size))
            : cls     ? &job->plans.by_index[cls->index]
                      : NULL;
@@ -186,7 +187,7 @@ HP_INLINE bool link_run(struct hp_link_worker *worker, const uint8_t *at, const 
 {
     struct hp_link_job *job = worker->job;
     const struct hp_ids ids = job->heap->ids;
-    const bool all_slowly = job->heap->has_duplicates;
+    const bool all_slowly = job->heap->ids.has_duplicates;
     for (uint64_t length; at < end; at += length) {
         uint64_t room = (uint64_t)(end - at);
         HP_PREFETCH_SCAN(at);
@@ -203,7 +204,7 @@ HP_INLINE bool link_run(struct hp_link_worker *worker, const uint8_t *at, const 
         job->words[node] = word;
         uint32_t *begin = hp_pool_begin(&job->pool, &worker->room, edges + 1ull), *out = begin;
         if (HP_UNLIKELY(!begin))
-            return hp_fail_file_changed(worker->error, (uint64_t)(at - job->heap->bytes));
+            return hp_fail_file_changed(worker->error, (uint64_t)(at - job->heap->file.bytes));
         /* An object array's elements begin at the same offset. */
         const uint8_t *data = at + HP_INSTANCE_DATA(id_size);
         if (*at == HP_SUB_INSTANCE)
@@ -216,19 +217,19 @@ HP_INLINE bool link_run(struct hp_link_worker *worker, const uint8_t *at, const 
     return true;
 }
 
-HP_TUNED static bool link_run_tuned(struct hp_link_worker *worker, const uint8_t *at, const uint8_t *end)
+HP_TUNED static bool link_run_tuned(struct hp_link_worker *worker, const uint8_t *at,
+                                    const uint8_t *end)
 {
     return link_run(worker, at, end, 8);
 }
 
 bool hp_link_run(void *context, const uint8_t *at, const uint8_t *end, unsigned number,
-                      struct hprof_error *error)
+                 struct hprof_error *error)
 {
     struct hp_link_job *job = context;
     struct hp_link_worker *worker = &job->workers[number];
     worker->error = error;
-    return job->heap->id_size == 8 && HP_CAN_RUN_TUNED
+    return job->heap->file.id_size == 8 && HP_CAN_RUN_TUNED
                ? link_run_tuned(worker, at, end)
-               : link_run(worker, at, end, job->heap->id_size);
+               : link_run(worker, at, end, job->heap->file.id_size);
 }
-

@@ -7,8 +7,9 @@
 #include <xxhash.h>
 
 /*
- * Raise this with any change that reaches several parts: to their ids, the numbering of the nodes or
- * the tree, the edges, or how sizes are found. A change within one part raises that part's version.
+ * Raise this with any change that reaches several parts: to their ids, the numbering of the nodes
+ * or the tree, the edges, or how sizes are found. A change within one part raises that part's
+ * version.
  */
 #define INDEX_VERSION 4
 #define SUFFIX ".hprof-index"
@@ -18,7 +19,7 @@
 
 static uint64_t make_key(const struct hprof_heap *heap)
 {
-    const struct hprof_reader *reader = heap->reader;
+    const struct hprof_reader *reader = heap->file.reader;
     const struct hprof_vm_layout *vm = heap->options.layout;
     uint64_t length = reader->source.length;
     const uint64_t facts[] = {INDEX_VERSION,
@@ -40,7 +41,7 @@ static uint64_t make_key(const struct hprof_heap *heap)
     uint64_t bytes = hp_min(SAMPLED_BYTES, length);
     for (uint64_t i = 0; i < SAMPLED_BLOCKS; i++) {
         uint64_t at = (length - bytes) * i / (SAMPLED_BLOCKS - 1);
-        key = XXH3_64bits_withSeed(heap->bytes + at, bytes, key);
+        key = XXH3_64bits_withSeed(heap->file.bytes + at, bytes, key);
         hp_source_release(&reader->source, at, at + bytes);
     }
     return key;
@@ -77,8 +78,8 @@ static bool is_temporary_failure(int cause)
 
 static bool wants_index(const struct hprof_heap *heap)
 {
-    return !heap->options.no_index && S_ISREG(heap->reader->file.st_mode) &&
-           heap->reader->source.length >= heap->options.index_threshold;
+    return !heap->options.no_index && S_ISREG(heap->file.reader->file.st_mode) &&
+           heap->file.reader->source.length >= heap->options.index_threshold;
 }
 
 bool hp_find_saved_index(struct hprof_heap *heap, const char *path)
@@ -96,7 +97,7 @@ bool hp_find_saved_index(struct hprof_heap *heap, const char *path)
     }
     index->key = make_key(heap);
     for (size_t i = 0; i < count; i++) {
-        index->paths[i] = hp_keep_text(heap, names[i]);
+        index->paths[i] = hp_heap_strdup(heap, names[i]);
         if (!index->paths[i])
             return false;
         errno = 0;

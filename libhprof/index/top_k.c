@@ -7,11 +7,13 @@ static int compare_candidates(const void *left, const void *right)
                                       : hp_order(a->node, b->node);
 }
 
-bool hp_top_k_begin(struct hprof_heap *heap, struct hp_top_k *top, uint64_t limit, uint64_t candidates)
+bool hp_top_k_begin(struct hprof_heap *heap, struct hp_top_k *top, uint64_t limit,
+                    uint64_t candidates)
 {
-    *top = (struct hp_top_k){
-        .capacity = hp_min(2 * hp_min(limit, candidates), candidates) + 1, .limit = limit, .threshold.node = UINT32_MAX};
-    if (!hp_make(heap, &top->array, top->capacity, sizeof *top->items))
+    *top = (struct hp_top_k){.capacity = hp_min(2 * hp_min(limit, candidates), candidates) + 1,
+                             .limit = limit,
+                             .threshold.node = UINT32_MAX};
+    if (!hp_heap_array(heap, &top->array, top->capacity, sizeof *top->items))
         return false;
     top->items = top->array.data;
     return true;

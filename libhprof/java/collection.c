@@ -1,4 +1,6 @@
-#include "heap/collection.h"
+#include "java/collection.h"
+
+#include "index/offsets.h"
 
 #define MAX_WRAPPERS 8
 #define MAX_COUNTER_CELLS 4096
@@ -65,7 +67,7 @@ static struct hp_tail_data array_in(const struct walk *walk, const char *name)
 
 static uint64_t slot(const struct walk *walk, struct hp_tail_data array, uint64_t index)
 {
-    return hp_load_id(array.data + index * walk->heap->id_size, walk->heap->id_size);
+    return hp_load_id(array.data + index * walk->heap->file.id_size, walk->heap->file.id_size);
 }
 
 static uint64_t stated_size(const struct walk *walk)
@@ -80,7 +82,7 @@ static uint64_t stated_size(const struct walk *walk)
         return HPROF_ABSENT;
     if (part.cls->public.element_type)
         return part.count;
-    if (walk->heap->redacted)
+    if (walk->heap->file.redacted)
         return HPROF_ABSENT;
     if (is_apart)
         return field(walk, &part, "value");
@@ -357,7 +359,7 @@ bool hp_each_entry(const struct hprof_heap *heap, const struct hp_object *object
                    hp_entry_fn *visit, void *context)
 {
     /* No honest collection has more slots and links than the dump has room for ids. */
-    steps = hp_min(steps, heap->outline.heap_bytes / heap->id_size);
+    steps = hp_min(steps, heap->file.heap_bytes / heap->file.id_size);
     struct walk walk = {heap, .object = *object, .steps = steps, visit, context};
     if (!unwrap(&walk))
         return false;

@@ -1,11 +1,11 @@
 /*
  * The entries of Java's common collections, and of objects with tails. As for heap/value.h, this
- * needs HP_PART_OFFSETS, any thread may call it, and a missing field or table just ends the walk.
+ * needs hp_offsets_part, any thread may call it, and a missing field or table just ends the walk.
  */
-#ifndef HP_HEAP_COLLECTION_H
-#define HP_HEAP_COLLECTION_H
+#ifndef HP_JAVA_COLLECTION_H
+#define HP_JAVA_COLLECTION_H
 
-#include "heap/object.h"
+#include "model/object.h"
 
 struct hp_entry {
     bool has_key;

@@ -1,7 +1,8 @@
-#include "heap/value.h"
+#include "java/value.h"
 
-#include "heap/collection.h"
-#include "heap/scan/notes.h"
+#include "index/offsets.h"
+#include "java/collection.h"
+#include "model/metadata.h"
 
 #include <inttypes.h>
 #include <math.h>
@@ -33,17 +34,6 @@ void hp_append(char *out, size_t capacity, const char *format, ...)
 
 /* ---- Strings ---- */
 
-void hp_prepare_values(struct hprof_heap *heap)
-{
-    struct hprof_member big_endian;
-    bool known = hp_class_static(heap, hp_class_named(heap, "jdk.internal.misc.UnsafeConstants"),
-                                 "BIG_ENDIAN", &big_endian) ||
-                 hp_class_static(heap, hp_class_named(heap, "java.lang.StringUTF16"),
-                                 "HI_BYTE_SHIFT", &big_endian);
-    heap->redacted = hp_is_redacted(heap);
-    heap->utf16 = known && big_endian.value ? HPROF_ENCODING_UTF16_BE : HPROF_ENCODING_UTF16_LE;
-}
-
 static bool java_string_of(const struct hprof_heap *heap, const struct hp_object *object,
                            struct hp_string *string)
 {
@@ -62,7 +52,7 @@ static bool java_string_of(const struct hprof_heap *heap, const struct hp_object
     *string =
         (struct hp_string){array.data + offset * width, hp_min(count, length - offset) * width,
                            type == HPROF_TYPE_CHAR ? HPROF_ENCODING_UTF16_BE
-                           : coder                 ? heap->utf16
+                           : coder                 ? heap->file.utf16
                                                    : HPROF_ENCODING_LATIN1};
     return type == HPROF_TYPE_CHAR || type == HPROF_TYPE_BYTE;
 }
@@ -72,7 +62,7 @@ bool hp_string_of(const struct hprof_heap *heap, const struct hp_object *object,
 {
     const struct hp_class *cls = object->cls;
     const struct hp_tail_data *tail = &object->extras.tails[HP_EXTRA_TEXT];
-    if (heap->redacted)
+    if (heap->file.redacted)
         return false;
     if (tail->data) {
         *string = (struct hp_string){tail->data, tail->count, HPROF_ENCODING_UTF8};
@@ -96,7 +86,7 @@ bool hp_object_text(const struct hprof_heap *heap, const struct hp_object *objec
 {
     struct hp_string string = {object->data, 2 * (size_t)object->count, HPROF_ENCODING_UTF16_BE};
     bool is_chars =
-        object->cls->public.element_type == HPROF_TYPE_CHAR && object->data && !heap->redacted;
+        object->cls->public.element_type == HPROF_TYPE_CHAR && object->data && !heap->file.redacted;
     if (!is_chars && !hp_string_of(heap, object, &string))
         return false;
     hp_string_text(&string, out, capacity);
@@ -169,7 +159,7 @@ bool hp_unbox(const struct hprof_heap *heap, const struct hp_object *object, enu
         return false;
     struct hp_slot slot = hp_class_slot(cls, cls->public.name, "value");
     *type = slot.type;
-    return slot.type != HPROF_TYPE_OBJECT && !heap->redacted &&
+    return slot.type != HPROF_TYPE_OBJECT && !heap->file.redacted &&
            hp_object_read(heap, object, slot, bits);
 }
 

@@ -1,11 +1,11 @@
 /*
- * Reads objects as the values that they stand for. All of it needs HP_PART_OFFSETS and changes
+ * Reads objects as the values that they stand for. All of it needs hp_offsets_part and changes
  * nothing, so any thread may call it. An object that lacks an expected field simply has no value.
  */
-#ifndef HP_HEAP_VALUE_H
-#define HP_HEAP_VALUE_H
+#ifndef HP_JAVA_VALUE_H
+#define HP_JAVA_VALUE_H
 
-#include "heap/object.h"
+#include "model/object.h"
 
 #define HP_LABEL_SIZE 256
 #define HP_SHORT_TEXT_SIZE 80
@@ -16,9 +16,6 @@ struct hp_string {
     size_t bytes;
     enum hprof_encoding encoding;
 };
-
-/* A step of opening: sets heap->utf16 and heap->redacted. */
-void hp_prepare_values(struct hprof_heap *heap);
 
 /* Of a String or string builder of any JDK or Android, or of an object with a text tail. */
 bool hp_string_of(const struct hprof_heap *heap, const struct hp_object *object,

@@ -34,12 +34,14 @@ static int compare_class_ids(const void *left, const void *right)
     return a->id != b->id ? hp_order(a->id, b->id) : hp_order(a->record - 1, b->record - 1);
 }
 
-static bool list_class_ids(const struct hprof_heap *heap, const struct hp_scan_result *scan, struct class_ids *ids)
+static bool list_class_ids(const struct hprof_heap *heap, const struct hp_scan_result *scan,
+                           struct class_ids *ids)
 {
     const uint64_t *records = scan->class_records.data;
     const struct hp_class_stats *all_stats = scan->class_stats.data;
     for (uint64_t i = 0; i < HP_ARRAY_COUNT(scan->class_records, uint64_t); i++) {
-        struct class_id listed = {hp_load_id(heap->bytes + records[i] + 1, heap->id_size), records[i]};
+        struct class_id listed = {hp_load_id(heap->file.bytes + records[i] + 1, heap->file.id_size),
+                                  records[i]};
         if (!HP_PUSH(ids, listed))
             return false;
     }
@@ -47,9 +49,10 @@ static bool list_class_ids(const struct hprof_heap *heap, const struct hp_scan_r
         if (all_stats[i].tag != HP_SUB_PRIMITIVE_ARRAY &&
             !HP_PUSH(ids, (struct class_id){all_stats[i].key, 0}))
             return false;
-    for (const struct hp_note *note = NULL; (note = hp_next_note(heap, note, "class"));)
-        if (hp_note_is_stand_in(note) &&
-            !HP_PUSH(ids, (struct class_id){hp_note_number(note, "id"), 0}))
+    for (const struct hp_metadata_record *note = NULL;
+         (note = hp_metadata_next(heap, note, "class"));)
+        if (hp_metadata_is_stand_in(note) &&
+            !HP_PUSH(ids, (struct class_id){hp_metadata_number(note, "id"), 0}))
             return false;
     HP_SORT(ids, compare_class_ids);
     size_t kept = 0;
@@ -74,8 +77,8 @@ static enum hprof_type element_type_of(const char *name)
 
 static struct hp_class *add_class(struct hprof_heap *heap, const char *name)
 {
-    struct hp_class *cls = &heap->classes[heap->class_count];
-    cls->index = heap->class_count++;
+    struct hp_class *cls = &heap->classes.items[heap->classes.count];
+    cls->index = heap->classes.count++;
     cls->heap = heap;
     cls->public.name = name;
     cls->public.element_type = element_type_of(name);
@@ -86,10 +89,10 @@ static bool read_fields(struct hprof_heap *heap, struct hp_class *cls, struct hp
 {
     bool is_reference = !strcmp(cls->public.name, HP_REFERENCE_CLASS);
     unsigned synthetic = hp_popcount(cls->extras);
-    if (!(cls->fields = hp_keep(heap, list.count * sizeof *cls->fields)))
+    if (!(cls->fields = hp_heap_alloc(heap, list.count * sizeof *cls->fields)))
         return false;
     for (struct hprof_member member; hprof_members_next(&list, &member);) {
-        const char *name = hp_text(heap, member.name_id, no_field_name);
+        const char *name = hp_name(heap, member.name_id, no_field_name);
         if (!name)
             return false;
         if (synthetic)
@@ -99,7 +102,7 @@ static bool read_fields(struct hprof_heap *heap, struct hp_class *cls, struct hp
                 .public = {.name = name, .type = member.type, .declared_by = &cls->public},
                 .offset = cls->own_packed,
                 .is_referent = is_reference && !strcmp(name, HP_REFERENT_FIELD)};
-        cls->own_packed += hp_type_width(member.type, heap->id_size);
+        cls->own_packed += hp_type_width(member.type, heap->file.id_size);
     }
     return true;
 }
@@ -113,12 +116,12 @@ static bool add_listed_class(struct hprof_heap *heap, struct class_id listed)
     struct hprof_record record;
     cls->public.id = listed.id;
     cls->record = listed.record;
-    cls->note = hp_class_note(heap, listed.id);
-    cls->extras = hp_note_extras(cls->note);
+    cls->metadata = hp_class_metadata(heap, listed.id);
+    cls->extras = hp_metadata_extras(cls->metadata);
     hp_class_record(heap, cls, &record);
     cls->public.loader_id = record.as.class_dump.loader_id;
     cls->dumped_size = record.as.class_dump.instance_size;
-    return (hp_map_put(&heap->class_by_id, listed.id, (uintptr_t)cls) || hp_no_memory(heap)) &&
+    return (hp_map_put(&heap->classes.by_id, listed.id, (uintptr_t)cls) || hp_no_memory(heap)) &&
            read_fields(heap, cls, record.as.class_dump.fields);
 }
 
@@ -127,13 +130,13 @@ static bool add_listed_classes(struct hprof_heap *heap, const struct hp_scan_res
 {
     if (!list_class_ids(heap, scan, ids))
         return hp_no_memory(heap);
-    size_t array_kinds = HP_ARRAY_COUNT(scan->residues, uint32_t) / HP_RESIDUES_EACH;
+    size_t array_kinds = HP_ARRAY_COUNT(scan->residues, uint32_t) / HP_MAX_ALIGNMENT;
     if (!hp_check_class_limits(ids->count, array_kinds, &heap->error))
         return false;
     /* Each kind of array may need a class of its own, and so may class objects. */
     size_t capacity = ids->count + array_kinds + 1;
-    heap->classes = hp_keep(heap, capacity * sizeof *heap->classes);
-    if (!heap->classes)
+    heap->classes.items = hp_heap_alloc(heap, capacity * sizeof *heap->classes.items);
+    if (!heap->classes.items)
         return false;
     for (size_t i = 0; i < ids->count; i++)
         if (!add_listed_class(heap, ids->items[i]))
@@ -147,10 +150,10 @@ static struct hp_class *class_for_primitives(struct hprof_heap *heap, enum hprof
     snprintf(name, sizeof name, "%s[]", hprof_type_name(type));
     struct hp_class *cls = hp_class_named(heap, name);
     if (!cls || cls->objects) {
-        const char *kept = hp_keep_text(heap, name);
+        const char *kept = hp_heap_strdup(heap, name);
         cls = kept ? add_class(heap, kept) : NULL;
     }
-    return heap->class_of_primitives[type] = cls;
+    return heap->classes.of_primitives[type] = cls;
 }
 
 /* What its objects are decides whether a class is an array class, whatever its name says. */
@@ -159,11 +162,11 @@ static struct hp_class *class_for(struct hprof_heap *heap, const struct hp_class
     if (stats->tag == HP_SUB_PRIMITIVE_ARRAY)
         return class_for_primitives(heap, (enum hprof_type)stats->key);
     bool is_array = stats->tag == HP_SUB_OBJECT_ARRAY;
-    struct hp_class *cls = hp_class_in(&heap->class_by_id, stats->key);
+    struct hp_class *cls = hp_class_in(&heap->classes.by_id, stats->key);
     if (cls->objects)
         cls = add_class(heap, cls->public.name);
     cls->public.element_type = is_array ? HPROF_TYPE_OBJECT : 0;
-    struct hp_map *map = is_array ? &heap->class_of_arrays : &heap->class_of_instances;
+    struct hp_map *map = is_array ? &heap->classes.of_arrays : &heap->classes.of_instances;
     return hp_map_put(map, stats->key, (uintptr_t)cls) || hp_no_memory(heap) ? cls : NULL;
 }
 
@@ -187,7 +190,7 @@ static bool attach_stats(struct hprof_heap *heap, const struct hp_scan_result *s
         samples += stats->sample_count;
         if (stats->tag != HP_SUB_INSTANCE) {
             cls->residues = residues;
-            residues += HP_RESIDUES_EACH;
+            residues += HP_MAX_ALIGNMENT;
         }
     }
     return true;
@@ -217,15 +220,15 @@ static bool measure_depth(struct hprof_heap *heap, struct hp_class *cls)
 
 static bool link_superclasses(struct hprof_heap *heap)
 {
-    for (struct hp_class *cls = heap->classes; cls < heap->classes + heap->class_count; cls++) {
+    HP_FOR_EACH_CLASS (cls, heap) {
         struct hprof_record record;
         hp_class_record(heap, cls, &record);
         uint64_t super_id = record.as.class_dump.super_id;
-        cls->super = super_id ? hp_class_in(&heap->class_by_id, super_id) : NULL;
+        cls->super = super_id ? hp_class_in(&heap->classes.by_id, super_id) : NULL;
         cls->public.super = cls->super ? &cls->super->public : NULL;
     }
-    for (uint32_t i = 0; i < heap->class_count; i++)
-        if (!measure_depth(heap, &heap->classes[i]))
+    for (uint32_t i = 0; i < heap->classes.count; i++)
+        if (!measure_depth(heap, &heap->classes.items[i]))
             return false;
     return true;
 }
@@ -237,17 +240,17 @@ static bool make_up_name(struct hprof_heap *heap, struct hp_class *cls)
     char *out = name + sprintf(name, "%s-0x%llx", no_name, (unsigned long long)cls->public.id);
     unsigned shown = 0;
     for (uint32_t i = 0; i < cls->field_count && shown < FIELDS_IN_A_NAME; i++)
-        if (cls->fields[i].name != no_field_name &&
-            strlen(cls->fields[i].name) <= LONGEST_FIELD_IN_A_NAME)
-            out += sprintf(out, "%c%s", shown++ ? ',' : '{', cls->fields[i].name);
+        if (cls->fields[i].public.name != no_field_name &&
+            strlen(cls->fields[i].public.name) <= LONGEST_FIELD_IN_A_NAME)
+            out += sprintf(out, "%c%s", shown++ ? ',' : '{', cls->fields[i].public.name);
     sprintf(out, "%s%s", shown ? "}" : "", cls->public.element_type ? "[]" : "");
-    return (cls->public.name = hp_keep_text(heap, name));
+    return (cls->public.name = hp_heap_strdup(heap, name));
 }
 
 static bool name_the_unnamed(struct hprof_heap *heap)
 {
     uint64_t dumped = 0, first = HPROF_ABSENT;
-    for (struct hp_class *cls = heap->classes; cls < heap->classes + heap->class_count; cls++) {
+    HP_FOR_EACH_CLASS (cls, heap) {
         if (cls->public.name != no_name)
             continue;
         if (!make_up_name(heap, cls))
@@ -275,8 +278,8 @@ static bool check_instances(struct hprof_heap *heap, const struct hp_class *cls)
         return true;
     if (!cls->record)
         return hp_add_defect(heap, first_sampled(cls),
-                             hp_note_is_stand_in(cls->note) ? HPROF_SEVERITY_NOTE
-                                                            : HPROF_SEVERITY_WARNING,
+                             hp_metadata_is_stand_in(cls->metadata) ? HPROF_SEVERITY_NOTE
+                                                                    : HPROF_SEVERITY_WARNING,
                              "%.200s has instances but no CLASS_DUMP, so what they refer to is "
                              "not known",
                              cls->public.name);
@@ -296,9 +299,9 @@ bool hp_build_classes(struct hprof_heap *heap, const struct hp_scan_result *scan
     free(ids.items);
     if (!added || !attach_stats(heap, scan) || !name_the_unnamed(heap))
         return false;
-    heap->mirror_class = hp_class_named(heap, HP_MIRROR_CLASS);
-    if (!heap->mirror_class || heap->mirror_class->public.element_type)
-        heap->mirror_class = add_class(heap, HP_MIRROR_CLASS);
+    heap->classes.mirror = hp_class_named(heap, HP_MIRROR_CLASS);
+    if (!heap->classes.mirror || heap->classes.mirror->public.element_type)
+        heap->classes.mirror = add_class(heap, HP_MIRROR_CLASS);
     if (!link_superclasses(heap))
         return false;
     HP_FOR_EACH_CLASS (cls, heap)

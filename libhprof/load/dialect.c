@@ -28,26 +28,27 @@ static bool has_tag(const struct hprof_heap *heap, enum hp_tag tag)
 /* HotSpot itself writes a HEAP_DUMP only as version 1.0.1, and always roots classes. */
 static bool is_serviceability(const struct hprof_heap *heap, const struct hp_scan_totals *totals)
 {
-    if (!hp_class_named(heap, HP_THREAD_CLASS) || !heap->mirror_class->record)
+    if (!hp_class_named(heap, HP_THREAD_CLASS) || !heap->classes.mirror->record)
         return false;
     if (!has_root(totals, HPROF_ROOT_THREAD_OBJECT) || has_root(totals, HPROF_ROOT_STICKY_CLASS) ||
         has_root(totals, HPROF_ROOT_JAVA_FRAME))
         return false;
-    if (has_tag(heap, HP_TAG_HEAP_DUMP) && !strcmp(heap->reader->info.version, "JAVA PROFILE 1.0.2"))
+    if (has_tag(heap, HP_TAG_HEAP_DUMP) &&
+        !strcmp(heap->file.reader->info.version, "JAVA PROFILE 1.0.2"))
         return true;
-    return heap->class_count >= MIN_JVM_CLASSES && !heap->summary.damaged;
+    return heap->classes.count >= MIN_JVM_CLASSES && !heap->summary.damaged;
 }
 
 static enum hp_dialect infer_dialect(const struct hprof_heap *heap,
                                      const struct hp_scan_totals *totals)
 {
-    if (hp_has_android_version(heap))
+    if (hp_has_android_version(&heap->file))
         return HP_DIALECT_ANDROID;
     if (has_tag(heap, HP_TAG_CONTROL_SETTINGS))
         return HP_DIALECT_AGENT;
     /* GraalVM dumps each class at its address plus 1, and its class object as an instance. */
-    uint64_t mirror_id = heap->mirror_class->public.id;
-    if (mirror_id % 8 == 1 && totals->id_bits % 8 == 0 && heap->mirror_class->objects)
+    uint64_t mirror_id = heap->classes.mirror->public.id;
+    if (mirror_id % 8 == 1 && totals->id_bits % 8 == 0 && heap->classes.mirror->objects)
         return HP_DIALECT_GRAALVM;
     return is_serviceability(heap, totals) ? HP_DIALECT_SERVICEABILITY : HP_DIALECT_HOTSPOT;
 }
@@ -67,7 +68,7 @@ static bool is_sampled(const struct hp_class *cls, uint64_t id)
 static bool roots_virtual_threads(const struct hprof_heap *heap, const struct hp_class *virtual)
 {
     uint64_t others = 0, rooted = 0;
-    for (const struct hp_class *cls = heap->classes; cls < heap->classes + heap->class_count; cls++)
+    HP_FOR_EACH_CLASS (cls, heap)
         if (cls != virtual && cls->objects && hp_class_ancestor(cls, HP_THREAD_CLASS))
             others += cls->objects;
     for (uint64_t i = 0; i < heap->file.root_records.count; i++) {
@@ -109,14 +110,15 @@ static enum hprof_encoding detect_utf16(const struct hprof_heap *heap)
 
 bool hp_detect_dialect(struct hprof_heap *heap, const struct hp_scan_totals *totals)
 {
-    const struct hp_note *producer = hp_next_note(heap, NULL, "producer");
-    const char *origin = hp_note_text(producer, "origin"), *name = hp_note_text(producer, "name");
+    const struct hp_metadata_record *producer = hp_metadata_next(heap, NULL, "producer");
+    const char *origin = hp_metadata_text(producer, "origin"),
+               *name = hp_metadata_text(producer, "name");
     heap->dialect = producer ? HP_DIALECT_RUNTIME : infer_dialect(heap, totals);
     for (enum hp_dialect dialect = 0; origin && dialect < HP_COUNT(names); dialect++)
         if (!strcmp(origin, names[dialect]))
             heap->dialect = dialect;
     heap->summary.producer = !producer ? names[heap->dialect] : name ? name : "libhprof";
-    heap->file.redacted = hp_next_note(heap, NULL, "redacted");
+    heap->file.redacted = hp_metadata_next(heap, NULL, "redacted");
     heap->file.utf16 = detect_utf16(heap);
 
     /* HotSpot up to 17 writes its roots last, and those of classes last of all. */

@@ -13,7 +13,7 @@ static bool has_flat_values(const struct hprof_heap *heap)
 {
     const struct hp_class *unsafe = hp_class_named(heap, HP_UNSAFE_CLASS);
     return heap->dialect == HP_DIALECT_HOTSPOT && hp_node(heap, 1) && unsafe &&
-           !hp_id_is_flat(unsafe->public.id | heap->mirror_class->public.id);
+           !hp_id_is_flat(unsafe->public.id | heap->classes.mirror->public.id);
 }
 
 static bool count_flat(void *counts, const struct hp_object *object, unsigned worker,
@@ -41,10 +41,10 @@ bool hp_size_flat_values(struct hprof_heap *heap)
 {
     if (!has_flat_values(heap))
         return true;
-    uint64_t *counts = hp_keep(heap, heap->class_count * sizeof *counts), total = 0;
+    uint64_t *counts = hp_heap_alloc(heap, heap->classes.count * sizeof *counts), total = 0;
     if (!counts || !hp_each_object(heap, "counting flat values", NULL, count_flat, counts))
         return false;
-    for (struct hp_class *cls = heap->classes; cls < heap->classes + heap->class_count; cls++) {
+    HP_FOR_EACH_CLASS (cls, heap) {
         total += counts[cls->index];
         if (counts[cls->index] && !cls->sized_singly && !cls->extras &&
             cls->public.instance_size <= UINT32_MAX)

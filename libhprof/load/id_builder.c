@@ -152,7 +152,8 @@ static bool rank_pages(void *context, uint64_t task, unsigned worker, struct hpr
 {
     (void)worker, (void)error;
     const struct ranking job = *(struct ranking *)context;
-    for (uint64_t i = task * PAGES_PER_TASK; i < hp_min(job.count, (task + 1) * PAGES_PER_TASK); i++) {
+    for (uint64_t i = task * PAGES_PER_TASK; i < hp_min(job.count, (task + 1) * PAGES_PER_TASK);
+         i++) {
         uint64_t first = (uint64_t)job.pages[i].entry.number << job.shift;
         uint32_t rank = 0;
         for (uint64_t at = first; at < first + (1u << job.shift); at++) {
@@ -164,8 +165,8 @@ static bool rank_pages(void *context, uint64_t task, unsigned worker, struct hpr
     return true;
 }
 
-bool hp_id_builder_finish(struct hp_id_builder *builder, struct hp_id_columns *columns, unsigned *shift,
-                          uint64_t *count)
+bool hp_id_builder_finish(struct hp_id_builder *builder, struct hp_id_columns *columns,
+                          unsigned *shift, uint64_t *count)
 {
     struct hprof_error *error = builder->work->error;
     *shift = builder->spilled.count ? 0 : PAGE_SHIFT;
@@ -181,8 +182,8 @@ bool hp_id_builder_finish(struct hp_id_builder *builder, struct hp_id_columns *c
     builder->bits = (struct hp_array){0};
     if (!hp_array_make(builder->store, &columns->ranks, words * sizeof(uint16_t), error))
         return false;
-    struct ranking job = {columns->pages.data, builder->pages - 1, columns->bits.data, columns->ranks.data,
-                          *shift};
+    struct ranking job = {columns->pages.data, builder->pages - 1, columns->bits.data,
+                          columns->ranks.data, *shift};
     if (!hp_work_run(builder->work, job.count / PAGES_PER_TASK + 1, rank_pages, &job))
         return false;
     *count = 0;

@@ -45,8 +45,8 @@ HP_INLINE void hp_id_add(struct hp_id_adder *adder, struct hp_id_word *gathered,
 }
 
 /* Makes the columns of a set that has fewer than 2^32 ids, and returns its shift and size. */
-bool hp_id_builder_finish(struct hp_id_builder *builder, struct hp_id_columns *columns, unsigned *shift,
-                          uint64_t *count);
+bool hp_id_builder_finish(struct hp_id_builder *builder, struct hp_id_columns *columns,
+                          unsigned *shift, uint64_t *count);
 void hp_id_builder_free(struct hp_id_builder *builder);
 
 #endif

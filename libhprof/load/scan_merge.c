@@ -17,7 +17,7 @@ static bool absorb(struct hp_class_counter *sum, const struct hp_class_counter *
     stats->own_bytes = hp_saturated_sum(stats->own_bytes, part->stats.own_bytes);
     stats->shortest = (uint32_t)hp_min(stats->shortest, part->stats.shortest);
     stats->longest = (uint32_t)hp_max(stats->longest, part->stats.longest);
-    for (size_t i = 0; sum->residues && i < HP_RESIDUES_EACH; i++)
+    for (size_t i = 0; sum->residues && i < HP_MAX_ALIGNMENT; i++)
         sum->residues[i] += part->residues[i];
     return HP_APPEND(&sum->samples, part->samples.items, part->samples.count);
 }
@@ -42,7 +42,7 @@ static bool emit(struct merged *merged, struct hp_class_counter *counter)
         return false;
     if (!HP_APPEND(&merged->samples, counter->samples.items, counter->samples.count))
         return false;
-    return !counter->residues || HP_APPEND(&merged->residues, counter->residues, HP_RESIDUES_EACH);
+    return !counter->residues || HP_APPEND(&merged->residues, counter->residues, HP_MAX_ALIGNMENT);
 }
 
 struct counter_list {

@@ -30,14 +30,16 @@ void hp_thin_samples(struct hp_class_counter *counter)
     counter->threshold = hash_id(counter->samples.items[HP_MAX_SAMPLES - 1].id);
 }
 
-HP_INLINE struct hp_class_counter **cache_entry(struct hp_scan_worker *worker, uint8_t tag, uint64_t class_id)
+HP_INLINE struct hp_class_counter **cache_entry(struct hp_scan_worker *worker, uint8_t tag,
+                                                uint64_t class_id)
 {
-    return &worker->cache[tag == HP_SUB_INSTANCE]
-                             [hash_id(class_id) >> (64 - HP_COUNTER_CACHE_BITS)];
+    return &worker
+                ->cache[tag == HP_SUB_INSTANCE][hash_id(class_id) >> (64 - HP_COUNTER_CACHE_BITS)];
 }
 
 /* Finds the counter for instances or object arrays. Returns null where there is none yet. */
-HP_INLINE struct hp_class_counter *known_counter(struct hp_scan_worker *worker, uint8_t tag, uint64_t class_id)
+HP_INLINE struct hp_class_counter *known_counter(struct hp_scan_worker *worker, uint8_t tag,
+                                                 uint64_t class_id)
 {
     struct hp_class_counter *counter = *cache_entry(worker, tag, class_id);
     return HP_LIKELY(counter && counter->stats.key == class_id)
@@ -46,13 +48,14 @@ HP_INLINE struct hp_class_counter *known_counter(struct hp_scan_worker *worker, 
                                 class_id);
 }
 
-static struct hp_class_counter *add_counter(struct hp_scan_worker *worker, uint8_t tag, uint64_t key)
+static struct hp_class_counter *add_counter(struct hp_scan_worker *worker, uint8_t tag,
+                                            uint64_t key)
 {
     const struct hprof_heap *heap = worker->heap;
     bool is_array = tag != HP_SUB_INSTANCE;
     if (!hp_check_class_limits(worker->counters.count, worker->arrays.count, worker->error))
         return NULL;
-    size_t residues = is_array ? HP_RESIDUES_EACH * sizeof(uint32_t) : 0;
+    size_t residues = is_array ? HP_MAX_ALIGNMENT * sizeof(uint32_t) : 0;
     struct hp_class_counter *counter = hp_arena_take(&worker->arena, sizeof *counter + residues);
     struct hp_map *map = is_array ? &worker->arrays : &worker->instances;
     if (!counter || !HP_PUSH(&worker->counters, counter) ||
@@ -65,34 +68,36 @@ static struct hp_class_counter *add_counter(struct hp_scan_worker *worker, uint8
         .threshold = UINT64_MAX,
         .residues = is_array ? (uint32_t *)(counter + 1) : NULL,
         .stats = {.key = key, .shortest = UINT32_MAX, .tag = tag},
-        .extras = hp_note_extras(hp_class_note(heap, key)),
-        .is_chunk = hp_text_is(heap, hp_class_name_id(heap, key), HP_STACK_CHUNK_INTERNAL_NAME)};
+        .extras = hp_metadata_extras(hp_class_metadata(heap, key)),
+        .is_chunk = hp_name_is(heap, hp_class_name_id(heap, key), HP_STACK_CHUNK_INTERNAL_NAME)};
     if (tag == HP_SUB_PRIMITIVE_ARRAY)
         worker->primitives[key] = counter;
     return counter;
 }
 
-static bool add_offset(struct hp_scan_worker *worker, struct hp_offset_list *list, const uint8_t *at)
+static bool add_offset(struct hp_scan_worker *worker, struct hp_offset_list *list,
+                       const uint8_t *at)
 {
-    return HP_PUSH(list, (uint64_t)(at - worker->heap->bytes)) || hp_fail_memory(worker->error);
+    return HP_PUSH(list, (uint64_t)(at - worker->heap->file.bytes)) ||
+           hp_fail_memory(worker->error);
 }
 
-static bool add_sample(struct hp_scan_worker *worker, struct hp_class_counter *counter, const uint8_t *at,
-                       uint32_t length)
+static bool add_sample(struct hp_scan_worker *worker, struct hp_class_counter *counter,
+                       const uint8_t *at, uint32_t length)
 {
     const struct hprof_heap *heap = worker->heap;
-    struct hp_sample sample = {hp_load_id(at + 1, heap->id_size), (uint64_t)(at - heap->bytes),
-                               .length = length};
+    struct hp_sample sample = {hp_load_id(at + 1, heap->file.id_size),
+                               (uint64_t)(at - heap->file.bytes), .length = length};
     if (counter->samples.count == 2 * HP_MAX_SAMPLES)
         hp_thin_samples(counter);
     return HP_PUSH(&counter->samples, sample) || hp_fail_memory(worker->error);
 }
 
 /* Returns the length of the instance with its helper arrays, or 0 on failure. */
-static uint64_t inspect_instance(struct hp_scan_worker *worker, struct hp_class_counter *counter, const uint8_t *at,
-                            uint64_t room)
+static uint64_t inspect_instance(struct hp_scan_worker *worker, struct hp_class_counter *counter,
+                                 const uint8_t *at, uint64_t room)
 {
-    unsigned id_size = worker->heap->id_size;
+    unsigned id_size = worker->heap->file.id_size;
     uint32_t packed = hp_load32(at + HP_INSTANCE_LENGTH(id_size));
     struct hp_class_stats *stats = &counter->stats;
     stats->shortest = (uint32_t)hp_min(stats->shortest, packed);
@@ -111,9 +116,9 @@ static uint64_t inspect_instance(struct hp_scan_worker *worker, struct hp_class_
 
 static bool count_other(struct hp_scan_worker *worker, const uint8_t *at)
 {
-    unsigned id_size = worker->heap->id_size;
+    unsigned id_size = worker->heap->file.id_size;
     if (*at == HP_SUB_CLASS) {
-        if (hp_note_is_stand_in(hp_class_note(worker->heap, hp_load_id(at + 1, id_size))))
+        if (hp_metadata_is_stand_in(hp_class_metadata(worker->heap, hp_load_id(at + 1, id_size))))
             return true;
         uint64_t slot = hp_id_slot(hp_load_id(at + 1, id_size));
         hp_id_adder_flush(&(struct hp_id_adder){.builder = worker->adder.builder},
@@ -129,14 +134,15 @@ static bool count_other(struct hp_scan_worker *worker, const uint8_t *at)
 
 static struct hp_class_counter *counter_for(struct hp_scan_worker *worker, const uint8_t *at)
 {
-    unsigned id_size = worker->heap->id_size;
+    unsigned id_size = worker->heap->file.id_size;
     const uint8_t *key =
         at + (*at == HP_SUB_INSTANCE ? HP_INSTANCE_CLASS(id_size) : HP_ARRAY_CLASS(id_size));
     if (*at != HP_SUB_INSTANCE && *at != HP_SUB_OBJECT_ARRAY)
         return worker->primitives[*key] ? worker->primitives[*key]
                                         : add_counter(worker, HP_SUB_PRIMITIVE_ARRAY, *key);
     uint64_t id = hp_load_id(key, id_size);
-    struct hp_class_counter *counter = known_counter(worker, *at, id), **cached = cache_entry(worker, *at, id);
+    struct hp_class_counter *counter = known_counter(worker, *at, id),
+                            **cached = cache_entry(worker, *at, id);
     if (counter && (!*cached || (*cached)->stats.count < counter->stats.count))
         *cached = counter;
     return counter ? counter : add_counter(worker, *at, id);
@@ -145,14 +151,14 @@ static struct hp_class_counter *counter_for(struct hp_scan_worker *worker, const
 HP_INLINE void count_array(struct hp_class_counter *counter, uint32_t length)
 {
     counter->stats.elements += length;
-    counter->residues[length % HP_RESIDUES_EACH]++;
+    counter->residues[length % HP_MAX_ALIGNMENT]++;
 }
 
 /* Counts any whole sub-record. Returns its length with its helper arrays, or 0 on failure. */
 static uint64_t count_slowly(struct hp_scan_worker *worker, const uint8_t *at, uint64_t length,
                              uint64_t room)
 {
-    unsigned id_size = worker->heap->id_size;
+    unsigned id_size = worker->heap->file.id_size;
     bool is_array = hp_tag_is_array(*at);
     if (!is_array && *at != HP_SUB_INSTANCE)
         return count_other(worker, at) ? length : 0;
@@ -160,8 +166,7 @@ static uint64_t count_slowly(struct hp_scan_worker *worker, const uint8_t *at, u
     uint64_t id = hp_load_id(at + 1, id_size);
     uint32_t count =
         hp_load32(at + (is_array ? HP_ARRAY_LENGTH(id_size) : HP_INSTANCE_LENGTH(id_size)));
-    if (!counter ||
-        (hash_id(id) <= counter->threshold && !add_sample(worker, counter, at, count)))
+    if (!counter || (hash_id(id) <= counter->threshold && !add_sample(worker, counter, at, count)))
         return 0;
     counter->stats.count++;
     hp_id_add(&worker->adder, &worker->gathered, id);
@@ -214,8 +219,9 @@ HP_INLINE const uint8_t *count_ordinary(struct hp_scan_worker *worker, const uin
     return at;
 }
 
-HP_TUNED static const uint8_t *count_ordinary_tuned(struct hp_scan_worker *worker, const uint8_t *at,
-                                                    const uint8_t *stop, const uint8_t *end)
+HP_TUNED static const uint8_t *count_ordinary_tuned(struct hp_scan_worker *worker,
+                                                    const uint8_t *at, const uint8_t *stop,
+                                                    const uint8_t *end)
 {
     return count_ordinary(worker, at, stop, end, 8);
 }
@@ -224,10 +230,10 @@ HP_TUNED static const uint8_t *count_ordinary_tuned(struct hp_scan_worker *worke
  * Counts the sub-records that begin before `stop`. Returns where the next one begins, or null on
  * failure. A result before `stop` means that the sub-record there is broken.
  */
-static const uint8_t *count_run(struct hp_scan_worker *worker, const uint8_t *at, const uint8_t *stop,
-                                const uint8_t *end)
+static const uint8_t *count_run(struct hp_scan_worker *worker, const uint8_t *at,
+                                const uint8_t *stop, const uint8_t *end)
 {
-    unsigned id_size = worker->heap->id_size;
+    unsigned id_size = worker->heap->file.id_size;
     for (;;) {
         at = id_size == 8 && HP_CAN_RUN_TUNED ? count_ordinary_tuned(worker, at, stop, end)
                                               : count_ordinary(worker, at, stop, end, id_size);
@@ -246,16 +252,16 @@ static const uint8_t *count_run(struct hp_scan_worker *worker, const uint8_t *at
 /* Counts a task's worth from the first segment of `span`, and moves its beginning on. */
 static bool count_stride(struct hp_scan_worker *worker, struct hp_span *span)
 {
-    const uint8_t *bytes = worker->heap->bytes, *at = bytes + span->begin;
+    const uint8_t *bytes = worker->heap->file.bytes, *at = bytes + span->begin;
     const uint8_t *stop =
-        bytes +
-        hp_min(span->segment_end, span->begin + hp_span_bytes(&worker->heap->file));
+        bytes + hp_min(span->segment_end, span->begin + hp_span_bytes(&worker->heap->file));
     at = count_run(worker, at, stop, bytes + span->segment_end);
     if (!at)
         return false;
     span->begin = at < stop ? span->segment_end : (uint64_t)(at - bytes);
     return at >= stop ||
-           HP_PUSH(&worker->lists.bad_records, (struct hp_bad_record){(uint64_t)(at - bytes), span->segment_end}) ||
+           HP_PUSH(&worker->lists.bad_records,
+                   (struct hp_bad_record){(uint64_t)(at - bytes), span->segment_end}) ||
            hp_fail_memory(worker->error);
 }
 
@@ -270,13 +276,13 @@ bool hp_scan_span(void *workers, uint64_t task, unsigned number, struct hprof_er
         do {
             if (!count_stride(worker, &span))
                 return false;
-        } while (span.begin == span.segment_end && hp_span_advance(&span, heap->bytes));
+        } while (span.begin == span.segment_end && hp_span_advance(&span, heap->file.bytes));
         if (span.begin < span.segment_end)
             done.end = span.begin;
         else
             span.begin = span.end;
         done.segment_end = hp_min(done.segment_end, done.end);
-        hp_source_release(&heap->reader->source, done.begin, done.end);
+        hp_source_release(&heap->file.reader->source, done.begin, done.end);
         if (!HP_PUSH(&worker->lists.tasks, done))
             return hp_fail_memory(error);
         if (!hp_work_advance(&heap->work, done.end - done.begin, error))

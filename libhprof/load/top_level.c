@@ -28,8 +28,7 @@ static bool add_segment(struct hprof_heap *heap, const struct hp_frame *frame)
     file->heap_bytes += frame->end - frame->offset;
     if (file->segments.count && !frame->defect.message) {
         struct hp_span *last = &file->segments.items[file->segments.count - 1];
-        if (last->end == frame->offset &&
-            frame->end - last->begin <= hp_span_bytes(file)) {
+        if (last->end == frame->offset && frame->end - last->begin <= hp_span_bytes(file)) {
             last->end = frame->end;
             return true;
         }
@@ -45,10 +44,10 @@ static bool add_record(struct hprof_heap *heap, const struct hp_frame *frame)
     struct hprof_record record = {.offset = frame->offset};
     file->tags |= frame->tag < 64 ? 1ull << frame->tag : 0;
     if (frame->tag == HP_TAG_UTF8)
-        HP_PREFETCH_SCAN(heap->bytes + frame->offset);
+        HP_PREFETCH_SCAN(heap->file.bytes + frame->offset);
     if (frame->dump)
         return (chosen && frame->dump != chosen) || add_segment(heap, frame);
-    hp_frame_decode(heap->bytes + frame->offset, heap->id_size, &record);
+    hp_frame_decode(heap->file.bytes + frame->offset, heap->file.id_size, &record);
     switch (frame->tag) {
     case HP_TAG_UTF8:
         return hp_names_add_string(heap, record.as.utf8.id, frame->offset) &&
@@ -66,8 +65,8 @@ static bool add_record(struct hprof_heap *heap, const struct hp_frame *frame)
 
 static bool check_chosen_dump(struct hprof_heap *heap, const struct hp_walk *walk)
 {
-    unsigned long long length = heap->reader->source.length;
-    const struct hprof_defect *gzip = &heap->reader->gzip_damage;
+    unsigned long long length = heap->file.reader->source.length;
+    const struct hprof_defect *gzip = &heap->file.reader->gzip_damage;
     if (!walk->dumps && gzip->message)
         return hp_fail_at(&heap->error, HPROF_ERROR_CORRUPT, gzip->offset, "at offset %llu, %s; %s",
                           (unsigned long long)gzip->offset, gzip->message, walk->message);
@@ -87,7 +86,7 @@ bool hp_walk_top_level(struct hprof_heap *heap)
 {
     struct hp_walk walk;
     struct hp_frame frame;
-    for (hp_walk_begin(&walk, heap->reader); hp_walk_next(&walk, &frame);) {
+    for (hp_walk_begin(&walk, heap->file.reader); hp_walk_next(&walk, &frame);) {
         bool is_beyond = heap->options.dump && walk.dumps > heap->options.dump;
         if (frame.is_record && !add_record(heap, &frame))
             return false;
@@ -96,6 +95,6 @@ bool hp_walk_top_level(struct hprof_heap *heap)
                            frame.defect.message))
             return false;
     }
-    heap->reader->info.dumps = walk.dumps;
+    heap->file.reader->info.dumps = walk.dumps;
     return hp_names_finish(heap) && check_chosen_dump(heap, &walk);
 }

@@ -32,13 +32,13 @@ bool hp_sum_histogram(struct hprof_heap *heap, const struct hp_scan_result *scan
     summary->instances = totals->instances;
     summary->object_arrays = totals->object_arrays;
     summary->primitive_arrays = totals->primitive_arrays;
-    for (struct hp_class *cls = heap->classes; cls < heap->classes + heap->class_count; cls++) {
+    HP_FOR_EACH_CLASS (cls, heap) {
         if (cls->public.element_type)
             cls->public.instance_size = HPROF_ABSENT;
         add_objects(heap, cls, cls->objects, bytes_of(heap, cls));
         /* A runtime's class that takes no room in its heap is not counted as an object. */
         if (cls->record && cls->mirror_size)
-            add_objects(heap, heap->mirror_class, 1, cls->mirror_size);
+            add_objects(heap, heap->classes.mirror, 1, cls->mirror_size);
     }
     return summary->bytes <= MAX_TOTAL ||
            hp_fail(&heap->error, HPROF_ERROR_LIMIT,

@@ -43,11 +43,12 @@ static bool matches(const char *glob, const char *name, bool loosely)
     return !glob[strspn(glob, "*")];
 }
 
-static bool select_matching(const struct hprof_heap *heap, const char *glob, bool loosely, bool *selected)
+static bool select_matching(const struct hprof_heap *heap, const char *glob, bool loosely,
+                            bool *selected)
 {
     bool any = false;
-    for (uint32_t i = 0; i < heap->class_count; i++)
-        any |= selected[i] = matches(glob, heap->classes[i].public.name, loosely);
+    for (uint32_t i = 0; i < heap->classes.count; i++)
+        any |= selected[i] = matches(glob, heap->classes.items[i].public.name, loosely);
     return any;
 }
 
@@ -81,15 +82,17 @@ static double similarity(const char *a, const char *b)
     return (double)common / all;
 }
 
-static bool fail_with_suggestions(const struct hprof_heap *heap, const char *typed, const char *glob, struct hprof_error *error)
+static bool fail_with_suggestions(const struct hprof_heap *heap, const char *typed,
+                                  const char *glob, struct hprof_error *error)
 {
     struct {
         const char *name;
         double score;
     } best[SUGGESTIONS + 1] = {0};
-    for (uint32_t i = 0; i < heap->class_count; i++) {
-        const char *name = heap->classes[i].public.name;
-        double score = 2 * similarity(simple_name(glob), simple_name(name)) + similarity(glob, name);
+    for (uint32_t i = 0; i < heap->classes.count; i++) {
+        const char *name = heap->classes.items[i].public.name;
+        double score =
+            2 * similarity(simple_name(glob), simple_name(name)) + similarity(glob, name);
         size_t at = 0;
         while (at < SUGGESTIONS && best[at].name && best[at].score >= score &&
                strcmp(best[at].name, name) != 0)

@@ -8,10 +8,9 @@ static void begin_class(struct hp_edge_cursor *cursor)
     struct hprof_record record;
     hp_class_record(cursor->heap, cursor->object->as_class, &record);
     bool is_gc = cursor->heap->options.edges == HPROF_EDGES_GC;
-    const uint64_t links[HP_CLASS_LINKS] = {record.as.class_dump.super_id,
-                                            record.as.class_dump.loader_id,
-                                            is_gc ? record.as.class_dump.signers_id : 0,
-                                            is_gc ? record.as.class_dump.domain_id : 0};
+    const uint64_t links[HP_CLASS_LINKS] = {
+        record.as.class_dump.super_id, record.as.class_dump.loader_id,
+        is_gc ? record.as.class_dump.signers_id : 0, is_gc ? record.as.class_dump.domain_id : 0};
     memcpy(cursor->class_links, links, sizeof links);
     cursor->statics = record.as.class_dump.statics;
     cursor->group = HP_EDGES_OF_CLASS;

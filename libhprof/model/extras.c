@@ -1,4 +1,4 @@
-#include "heap/scan/span.h"
+#include "model/extras.h"
 
 /* Returns the length of the helper array at `at`, or 0 where something else lies there. */
 static uint64_t read_tail(const uint8_t *at, uint64_t room, unsigned id_size, uint64_t id,

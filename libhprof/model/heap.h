@@ -59,8 +59,8 @@ struct hprof_heap {
 };
 
 /* Loops over the classes in the order of their indexes. */
-#define HP_FOR_EACH_CLASS(cls, heap)                                                               \
-    for (struct hp_class * (cls) = (heap)->classes.items;                                          \
+#define HP_FOR_EACH_CLASS(cls, heap)                      \
+    for (struct hp_class * (cls) = (heap)->classes.items; \
          (cls) < (heap)->classes.items + (heap)->classes.count; (cls)++)
 
 /* Returns the node of an id, or 0 where the id is null or names nothing. */

@@ -1,4 +1,4 @@
-#include "heap/scan/ids.h"
+#include "model/ids.h"
 
 #include "base/system.h"
 

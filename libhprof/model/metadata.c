@@ -123,7 +123,7 @@ const struct hp_metadata_record *hp_class_metadata(const struct hprof_heap *heap
     return number ? &heap->metadata->records.items[number - 1] : NULL;
 }
 
-const char *hp_note_text(const struct hp_note *record, const char *key)
+const char *hp_metadata_text(const struct hp_metadata_record *record, const char *key)
 {
     const char *value = record ? record->kind : NULL;
     for (size_t i = 0; record && i < record->pairs; i++) {
@@ -135,9 +135,9 @@ const char *hp_note_text(const struct hp_note *record, const char *key)
     return NULL;
 }
 
-uint64_t hp_note_number(const struct hp_note *record, const char *key)
+uint64_t hp_metadata_number(const struct hp_metadata_record *record, const char *key)
 {
-    const char *text = hp_note_text(record, key);
+    const char *text = hp_metadata_text(record, key);
     if (!text || !isdigit((unsigned char)*text))
         return HPROF_ABSENT;
     char *end;
@@ -145,9 +145,9 @@ uint64_t hp_note_number(const struct hp_note *record, const char *key)
     return *end ? HPROF_ABSENT : number;
 }
 
-unsigned hp_note_extras(const struct hp_note *record)
+unsigned hp_metadata_extras(const struct hp_metadata_record *record)
 {
-    const char *letters = hp_note_text(record, "extras");
+    const char *letters = hp_metadata_text(record, "extras");
     unsigned kinds = 0;
     for (unsigned extra = 0; letters && extra < HP_EXTRA_COUNT; extra++)
         kinds |= strchr(letters, HP_EXTRA_LETTERS[extra]) ? 1u << extra : 0;

@@ -96,14 +96,14 @@ const char *hp_class_name(struct hprof_heap *heap, uint64_t string_id, const cha
     return decode_once(heap, string_id, missing, true);
 }
 
-bool hp_text_is(const struct hprof_heap *heap, uint64_t string_id, const char *text)
+bool hp_name_is(const struct hprof_heap *heap, uint64_t string_id, const char *text)
 {
     struct hprof_record record;
     return find_string(heap, string_id, &record) && record.as.utf8.length == strlen(text) &&
            !memcmp(record.as.utf8.text, text, record.as.utf8.length);
 }
 
-bool hp_text_begins(const struct hprof_heap *heap, uint64_t string_id, const char *prefix)
+bool hp_name_begins(const struct hprof_heap *heap, uint64_t string_id, const char *prefix)
 {
     struct hprof_record record;
     return find_string(heap, string_id, &record) && record.as.utf8.length >= strlen(prefix) &&
@@ -122,7 +122,7 @@ const struct hp_class_load *hp_class_loads(const struct hprof_heap *heap, size_t
     return heap->names->loads.items;
 }
 
-void hp_spell_class(const char *name, char out[HP_NAME_SIZE])
+void hp_class_source_name(const char *name, char out[HP_NAME_SIZE])
 {
     static const char letters[] = "ZCFDBSIJ";
     size_t dimensions = strspn(name, "[");

@@ -3,13 +3,13 @@
 #include "base/saturated.h"
 
 void hp_object_decode(const struct hprof_heap *heap, const uint8_t *at, uint64_t room,
-                   struct hp_object *object)
+                      struct hp_object *object)
 {
-    unsigned id_size = heap->id_size;
+    unsigned id_size = heap->file.id_size;
     object->id = hp_load_id(at + 1, id_size);
-    object->offset = (uint64_t)(at - heap->bytes);
+    object->offset = (uint64_t)(at - heap->file.bytes);
     if (*at == HP_SUB_CLASS) {
-        object->as_class = hp_class_in(&heap->class_by_id, object->id);
+        object->as_class = hp_class_in(&heap->classes.by_id, object->id);
     } else if (*at == HP_SUB_INSTANCE) {
         object->data = at + HP_INSTANCE_DATA(id_size);
         object->count = hp_load32(at + HP_INSTANCE_LENGTH(id_size));
@@ -27,7 +27,7 @@ void hp_object_decode(const struct hprof_heap *heap, const uint8_t *at, uint64_t
 bool hp_object_within(const struct hprof_heap *heap, const uint8_t *at, uint64_t room,
                       struct hp_object *object)
 {
-    uint64_t length = hp_subrecord_length(at, room, heap->id_size);
+    uint64_t length = hp_subrecord_length(at, room, heap->file.id_size);
     const struct hp_class *cls = length <= room ? hp_record_class(heap, at) : NULL;
     *object = (struct hp_object){.length = length, .cls = cls};
     if (cls)
@@ -37,8 +37,8 @@ bool hp_object_within(const struct hprof_heap *heap, const uint8_t *at, uint64_t
 
 bool hp_object_at(const struct hprof_heap *heap, uint64_t offset, struct hp_object *object)
 {
-    return hp_object_within(heap, heap->bytes + offset, heap->reader->source.length - offset,
-                            object);
+    return hp_object_within(heap, heap->file.bytes + offset,
+                            heap->file.reader->source.length - offset, object);
 }
 
 uint64_t hp_object_size(const struct hprof_heap *heap, const struct hp_object *object)
@@ -52,7 +52,7 @@ uint64_t hp_object_size(const struct hprof_heap *heap, const struct hp_object *o
         return object->extras.size;
     if (cls->flat_size && hp_id_is_flat(object->id))
         return cls->flat_size;
-    uint64_t single = cls->sized_singly ? hp_map_get(&heap->single_sizes, object->id) : 0;
+    uint64_t single = cls->sized_singly ? hp_map_get(&heap->classes.object_sizes, object->id) : 0;
     return single ? single : cls->public.instance_size;
 }
 
@@ -61,7 +61,7 @@ uint64_t hp_array_bytes(const struct hprof_vm_layout *vm, const struct hp_class 
     enum hprof_type type = cls->public.element_type;
     uint64_t width = hp_type_width(type, vm->reference);
     uint64_t bytes = hp_saturated_product(cls->elements, width);
-    for (uint64_t length = 0; cls->residues && length < HP_RESIDUES_EACH; length++) {
+    for (uint64_t length = 0; cls->residues && length < HP_MAX_ALIGNMENT; length++) {
         uint64_t overhead = hp_layout_array_size(vm, type, length) - length * width;
         bytes = hp_saturated_sum(bytes, cls->residues[length] * overhead);
     }
@@ -71,7 +71,7 @@ uint64_t hp_array_bytes(const struct hprof_vm_layout *vm, const struct hp_class 
 bool hp_object_read(const struct hprof_heap *heap, const struct hp_object *object,
                     struct hp_slot slot, uint64_t *value)
 {
-    unsigned width = hp_type_width(slot.type, heap->id_size);
+    unsigned width = hp_type_width(slot.type, heap->file.id_size);
     if (!width || object->cls->public.element_type || slot.offset + width > object->count)
         return false;
     *value = hp_load(object->data + slot.offset, width);
@@ -83,4 +83,3 @@ bool hp_object_field(const struct hprof_heap *heap, const struct hp_object *obje
 {
     return hp_object_read(heap, object, hp_class_slot(object->cls, NULL, name), value);
 }
-

@@ -15,20 +15,20 @@ static bool run_task(void *context, uint64_t task, unsigned worker, struct hprof
     const struct hp_span whole = heap->file.tasks[task];
     struct hp_span span = whole;
     do {
-        if (!pass->task(pass->context, heap->bytes + span.begin, heap->bytes + span.segment_end,
-                        worker, error))
+        if (!pass->task(pass->context, heap->file.bytes + span.begin,
+                        heap->file.bytes + span.segment_end, worker, error))
             return false;
-    } while (hp_span_advance(&span, heap->bytes));
-    hp_source_release(&heap->reader->source, whole.begin, whole.end);
+    } while (hp_span_advance(&span, heap->file.bytes));
+    hp_source_release(&heap->file.reader->source, whole.begin, whole.end);
     return hp_work_advance(&heap->work, whole.end - whole.begin, error);
 }
 
 bool hp_each_run(struct hprof_heap *heap, const char *phase, hp_run_fn *task, void *context)
 {
-    if (!hp_work_phase(&heap->work, phase, heap->outline.heap_bytes))
+    if (!hp_work_phase(&heap->work, phase, heap->file.heap_bytes))
         return false;
     unsigned threads = heap->work.threads;
-    if (heap->has_duplicates)
+    if (heap->ids.has_duplicates)
         heap->work.threads = 1;
     bool ok = hp_work_run(&heap->work, heap->file.task_count, run_task,
                           &(struct pass){heap, context, .task = task});
@@ -43,7 +43,7 @@ static bool visit_run(void *context, const uint8_t *at, const uint8_t *end, unsi
     const struct hprof_heap *heap = pass->heap;
     for (uint64_t length; at < end; at += length) {
         uint64_t room = (uint64_t)(end - at);
-        if ((length = hp_subrecord_length(at, room, heap->id_size)) > room)
+        if ((length = hp_subrecord_length(at, room, heap->file.id_size)) > room)
             break;
         const struct hp_class *cls = hp_record_class(heap, at);
         bool wanted = cls && (!pass->chosen || pass->chosen[cls->index]);

@@ -84,8 +84,7 @@ static bool pass_block(void *context, uint64_t block, unsigned worker, struct hp
     (void)worker;
     struct pass *pass = context;
     uint64_t at = block * BLOCK, bytes = hp_min(BLOCK, pass->bytes - at);
-    pass->hash +=
-        XXH3_64bits_withSeed(pass->data + at, bytes, block << 32 | pass->tag);
+    pass->hash += XXH3_64bits_withSeed(pass->data + at, bytes, block << 32 | pass->tag);
     if (pass->out < 0)
         return true;
     return (hp_write_at(pass->out, pass->data + at, bytes, pass->out_offset + at) ||
@@ -141,7 +140,7 @@ static void plan_sections(struct saving *job, const struct hp_index_file *old,
                           const struct hp_new_sections *added)
 {
     job->header.length = hp_align(sizeof job->header, SECTION_ALIGNMENT);
-    for (const struct hp_new_section *new = added->items; new < added->items + added->count; new++)
+    for (const struct hp_new_section *new = added->items; new < added->items + added->count; new ++)
         plan_section(job, (struct hp_section){new->name, .bytes = new->array->bytes},
                      new->array->data);
     for (unsigned i = 0; i < HP_MAX_SECTIONS; i++)
@@ -168,8 +167,9 @@ static bool write_sections(struct saving *job, const struct hp_new_sections *add
         return false;
     for (unsigned i = 0; i < job->count; i++) {
         struct hp_section *section = &job->header.sections[i];
-        struct pass pass = {work,    job->data[i],    section->bytes, section->name.tag,
-                            job->fd, .out_offset = section->offset};
+        struct pass pass = {work,           job->data[i],
+                            section->bytes, section->name.tag,
+                            job->fd,        .out_offset = section->offset};
         if (!run_pass(&pass))
             return false;
         /* A section that carries over keeps its old hash, since it may never have been checked. */

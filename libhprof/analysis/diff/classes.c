@@ -1,6 +1,6 @@
 /* Growth by class. Ids and generated names differ from run to run, so classes meet by a stem. */
+#include "analysis/query.h"
 #include "base/system.h"
-#include "heap/query/query.h"
 
 #define DIGITS "0123456789"
 
@@ -69,9 +69,10 @@ static const char *stem_of(struct hp_arena *arena, const char *name)
 static bool list_members(struct diff *diff, enum side side, bool matched)
 {
     struct hprof_heap *heap = diff->heaps[side];
-    for (uint32_t i = 0; i < heap->class_count; i++) {
-        struct member member = {stem_of(&diff->arena, heap->classes[i].public.name),
-                                &heap->classes[i], side, matched && diff->queries[side].chosen[i]};
+    for (uint32_t i = 0; i < heap->classes.count; i++) {
+        struct member member = {stem_of(&diff->arena, heap->classes.items[i].public.name),
+                                &heap->classes.items[i], side,
+                                matched && diff->queries[side].chosen[i]};
         if (!member.name || !HP_PUSH(&diff->members, member))
             return hp_no_memory(heap);
     }
@@ -107,7 +108,7 @@ static int compare_members(const void *left, const void *right)
 static bool find_retained(struct diff *diff, enum side side)
 {
     struct hprof_heap *heap = diff->heaps[side];
-    uint32_t *leader = hp_arena_take(&diff->arena, heap->class_count * sizeof *leader);
+    uint32_t *leader = hp_arena_take(&diff->arena, heap->classes.count * sizeof *leader);
     if (!leader)
         return hp_no_memory(heap);
     const struct member *first = NULL;

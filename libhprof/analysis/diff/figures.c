@@ -1,5 +1,5 @@
 /* Growth of native memory and counters. */
-#include "heap/query/query.h"
+#include "analysis/query.h"
 
 struct figure {
     struct hprof_figure_change change;

@@ -1,4 +1,6 @@
-#include "heap/query/leaks/leaks.h"
+#include "analysis/leaks/leaks.h"
+
+#include "index/object_graph.h"
 
 /*
  * The less of the heap something holds, the more bytes it takes to stand out from what any runtime
@@ -26,7 +28,7 @@ static int compare_suspects(const void *left, const void *right)
 
 static bool find_suspects(struct hp_leaks *leaks)
 {
-    leaks->graph = hp_edges(leaks->heap);
+    leaks->graph = *hp_object_graph(leaks->heap);
     leaks->tree = hp_tree(leaks->heap);
     leaks->bar = lowest_bar(leaks->tree.retained[0]);
     if (!hp_list_loaders(leaks) || !hp_find_owners(leaks) || !hp_find_piles(leaks) ||
@@ -42,8 +44,8 @@ enum hprof_status hprof_heap_leaks(struct hprof_heap *heap, const struct hprof_q
     struct hp_query query;
     struct hp_leaks leaks = {.heap = heap};
     bool go_on = hp_query_begin(heap, given, &query) &&
-                 hp_steps_open(heap, &query, HP_PART_EDGES | HP_PART_SUBTREES, &leaks.steps) &&
-                 find_suspects(&leaks);
+                 hp_index_require(heap, HP_STEP_PARTS, &hp_object_graph_part, &hp_subtrees_part) &&
+                 hp_steps_open(heap, &query, &leaks.steps) && find_suspects(&leaks);
     for (size_t i = 0; go_on && i < hp_min(leaks.suspects.count, query.limit); i++)
         go_on = hp_tell_suspect(&leaks, &leaks.suspects.items[i], visit, context);
     for (size_t i = 0; i < HP_COUNT(leaks.arrays); i++)

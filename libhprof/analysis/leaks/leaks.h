@@ -7,10 +7,10 @@
  * tree, and suspects.c asks the dominator tree whether one object retains a pile or a group makes
  * it up. loaders.c adds repeated class loaders, and words.c spells the result.
  */
-#ifndef HP_HEAP_QUERY_LEAKS_LEAKS_H
-#define HP_HEAP_QUERY_LEAKS_LEAKS_H
+#ifndef HP_ANALYSIS_LEAKS_LEAKS_H
+#define HP_ANALYSIS_LEAKS_LEAKS_H
 
-#include "heap/query/paths/steps.h"
+#include "analysis/paths/steps.h"
 
 #define HP_MAX_PILES 32
 #define HP_MAX_CONTENTS 8
@@ -87,7 +87,7 @@ static inline uint64_t hp_raised_bar(const struct hp_leaks *leaks, unsigned time
 
 static inline uint64_t hp_retained_by(const struct hp_leaks *leaks, uint32_t node)
 {
-    return leaks->tree.retained[leaks->tree.place[node]];
+    return leaks->tree.retained[leaks->tree.preorder[node]];
 }
 
 #endif

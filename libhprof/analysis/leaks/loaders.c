@@ -1,6 +1,6 @@
 /* Class loaders that repeat one another's classes, as each redeployment of a program leaves one. */
+#include "analysis/leaks/leaks.h"
 #include "base/system.h"
-#include "heap/query/leaks/leaks.h"
 
 #define LEAST_COPIES 3 /* two may be two programs with one library, unless they reach the bar */
 #define MAX_FAMILIES 16
@@ -17,7 +17,7 @@ static struct hp_loader *loader_of(const struct hp_leaks *leaks, const struct hp
 static bool may_repeat(const struct hp_leaks *leaks, const struct hp_class *cls)
 {
     return cls->record && !cls->public.element_type && !strstr(cls->public.name, "$$Lambda") &&
-           leaks->tree.place[hp_node(leaks->heap, cls->public.loader_id)];
+           leaks->tree.preorder[hp_node(leaks->heap, cls->public.loader_id)];
 }
 
 static int compare_names(const void *left, const void *right)
@@ -49,11 +49,11 @@ static void count_namesakes(const struct hp_leaks *leaks, const struct hp_class 
 bool hp_list_loaders(struct hp_leaks *leaks)
 {
     struct hprof_heap *heap = leaks->heap;
-    const struct hp_class **sorted = hp_calloc(heap->class_count, sizeof(struct hp_class *));
+    const struct hp_class **sorted = hp_calloc(heap->classes.count, sizeof(struct hp_class *));
     size_t count = 0;
     bool ok = sorted;
-    for (const struct hp_class *cls = heap->classes; ok && cls < heap->classes + heap->class_count;
-         cls++) {
+    for (const struct hp_class *cls = heap->classes.items;
+         ok && cls < heap->classes.items + heap->classes.count; cls++) {
         if (!may_repeat(leaks, cls))
             continue;
         sorted[count++] = cls;
@@ -91,13 +91,12 @@ static void add_up_family(const struct hp_leaks *leaks, const struct hp_class *f
     const struct hprof_heap *heap = leaks->heap;
     const struct hp_tree *tree = &leaks->tree;
     size_t count = 0;
-    for (const struct hp_class *cls = heap->classes; cls < heap->classes + heap->class_count;
-         cls++) {
+    HP_FOR_EACH_CLASS (cls, heap) {
         const struct hp_loader *loader = loader_of(leaks, cls);
         if (!is_member(leaks, loader, family))
             continue;
-        begins[count++] = tree->begin[tree->place[loader->node]];
-        begins[count++] = tree->begin[tree->place[hp_node(heap, cls->public.id)]];
+        begins[count++] = tree->begin[tree->preorder[loader->node]];
+        begins[count++] = tree->begin[tree->preorder[hp_node(heap, cls->public.id)]];
     }
     hp_sort(begins, count, sizeof *begins, hp_compare_u64);
     for (size_t i = 0, covered = 1; i < count; i++) {
@@ -125,8 +124,8 @@ static bool add_family(struct hp_leaks *leaks, const struct hp_class *family, ui
     struct hprof_heap *heap = leaks->heap;
     uint32_t node = typical_member(leaks, family, count);
     struct hp_suspect suspect = {HPROF_SUSPECT_LOADERS, node, node, count, .repeated = family};
-    uint64_t *begins = hp_calloc(2 * (size_t)heap->class_count, sizeof *begins);
-    struct hprof_portion *portions = hp_calloc(heap->class_count, sizeof *portions);
+    uint64_t *begins = hp_calloc(2 * (size_t)heap->classes.count, sizeof *begins);
+    struct hprof_portion *portions = hp_calloc(heap->classes.count, sizeof *portions);
     bool ok = begins && portions;
     if (ok) {
         add_up_family(leaks, family, begins, portions, &suspect);
@@ -142,7 +141,7 @@ static bool add_family(struct hp_leaks *leaks, const struct hp_class *family, ui
 bool hp_suspect_loaders(struct hp_leaks *leaks)
 {
     struct hprof_heap *heap = leaks->heap;
-    uint32_t *sizes = hp_calloc(heap->class_count, sizeof *sizes); /* by a family's class */
+    uint32_t *sizes = hp_calloc(heap->classes.count, sizeof *sizes); /* by a family's class */
     bool ok = sizes || hp_no_memory(heap);
     for (size_t i = 0; ok && i < leaks->loaders.count; i++) {
         const struct hp_loader *loader = &leaks->loaders.items[i];
@@ -151,11 +150,11 @@ bool hp_suspect_loaders(struct hp_leaks *leaks)
     }
     for (unsigned round = 0; ok && round < MAX_FAMILIES; round++) {
         uint32_t largest = 0;
-        for (uint32_t i = 0; i < heap->class_count; i++)
+        for (uint32_t i = 0; i < heap->classes.count; i++)
             largest = sizes[i] > sizes[largest] ? i : largest;
         if (sizes[largest] < 2)
             break;
-        ok = add_family(leaks, &heap->classes[largest], sizes[largest]);
+        ok = add_family(leaks, &heap->classes.items[largest], sizes[largest]);
         sizes[largest] = 0;
     }
     free(sizes);

@@ -3,8 +3,10 @@
  * claims first: statics and named roots, the fields of threads, other roots, frames from the
  * outermost in, and last of all weak references.
  */
+#include "analysis/leaks/leaks.h"
 #include "base/system.h"
-#include "heap/query/leaks/leaks.h"
+#include "graph/search.h"
+#include "model/class_table.h"
 
 #define AHEAD 16
 
@@ -12,7 +14,6 @@ struct claiming {
     struct hp_leaks *leaks;
     struct hp_search search;
     struct hp_map lasting; /* the ids of loaders that live as long as the program */
-    uint32_t thread;       /* whose fields are being added */
 };
 
 /* ---- Classes ---- */
@@ -55,10 +56,9 @@ static bool lasts(const struct claiming *job, const struct hp_class *cls)
 static void add_classes(struct claiming *job, bool of_boot_loader)
 {
     const struct hprof_heap *heap = job->leaks->heap;
-    for (const struct hp_class *cls = heap->classes; cls < heap->classes + heap->class_count;
-         cls++) {
-        uint32_t node = cls->record ? hp_node(heap, cls->public.id) : 0;
-        if (job->leaks->tree.place[node] && !cls->public.loader_id == of_boot_loader &&
+    HP_FOR_EACH_CLASS (cls, heap) {
+        uint32_t node = hp_class_node(heap, cls);
+        if (job->leaks->tree.preorder[node] && !cls->public.loader_id == of_boot_loader &&
             lasts(job, cls))
             hp_search_add(&job->search, node, 0);
     }
@@ -92,24 +92,27 @@ static bool claim_by_globals(struct claiming *job, bool named_only)
             (!named_only || hp_is_named(steps->heap, node)))
             hp_search_add(&job->search, node, 0);
     }
-    return hp_search_run(&job->search, false);
+    return hp_search_strong(&job->search);
 }
 
-static bool add_field(void *context, const struct hp_via *via)
+static void add_fields(struct claiming *job, uint32_t thread)
 {
-    struct claiming *job = context;
-    if (!via->weak)
-        hp_search_add(&job->search, hp_node(job->leaks->heap, via->target), job->thread);
-    return true;
+    const struct hprof_heap *heap = job->leaks->heap;
+    struct hp_object object;
+    if (!hp_object_of(heap, thread, &object))
+        return;
+    struct hp_edge_cursor edges;
+    hp_edges_begin(&edges, heap, &object);
+    for (struct hp_edge edge; hp_edges_next(&edges, &edge);)
+        if (!edge.weak)
+            hp_search_add(&job->search, hp_node(heap, edge.target), thread);
 }
 
 static bool claim_by_thread_fields(struct claiming *job, uint32_t threads_end)
 {
-    struct hp_object object;
     for (uint32_t i = 1; i < threads_end; i++)
-        if (hp_object_of(job->leaks->heap, job->thread = job->search.queue[i], &object))
-            hp_each_via(job->leaks->heap, &object, add_field, job);
-    return hp_search_run(&job->search, false);
+        add_fields(job, job->search.queue[i]);
+    return hp_search_strong(&job->search);
 }
 
 static bool claim_by_frames(struct claiming *job)
@@ -120,7 +123,7 @@ static bool claim_by_frames(struct claiming *job)
         uint32_t thread = threads->list.items[root->position >> 32].node;
         hp_search_add(&job->search, root->node,
                       hp_root_of(&job->leaks->steps, root->node, thread) ? thread : 0);
-        if ((!i || root[-1].position != root->position) && !hp_search_run(&job->search, false))
+        if ((!i || root[-1].position != root->position) && !hp_search_strong(&job->search))
             return false;
     }
     return true;
@@ -133,14 +136,8 @@ static bool claim_the_rest(struct claiming *job, uint32_t threads_end)
         for (const uint32_t *target = hp_graph_strong_targets(search->graph, search->queue[i]);
              *target; target++)
             hp_search_add(search, *target, search->queue[i]);
-    if (!hp_search_run(search, false))
-        return false;
-    memcpy(job->leaks->held, search->reached, hp_bits_bytes(search->graph->nodes));
-    for (uint32_t i = 0; i < search->head; i++)
-        if (hp_bit(search->graph->weak, search->queue[i]))
-            hp_search_add(search, *hp_graph_targets(search->graph, search->queue[i]),
-                          search->queue[i]);
-    return hp_search_run(search, true);
+    return hp_search_strong_then_weak(search,
+                                      &(struct hp_weak_rules){.held_out = job->leaks->held});
 }
 
 static bool claim(struct claiming *job)
@@ -156,7 +153,7 @@ static bool claim(struct claiming *job)
 
 static void weigh(struct hp_leaks *leaks)
 {
-    const uint32_t *order = leaks->order, *shapes = HP_COLUMN(leaks->heap, HP_SHAPES, uint32_t);
+    const uint32_t *order = leaks->order, *shapes = hp_node_table(leaks->heap)->words;
     uint64_t *weight = leaks->weight;
     for (uint32_t i = leaks->reached; --i;) {
         uint32_t node = order[i], owner = leaks->owner[node], rival = leaks->heaviest[owner];
@@ -175,14 +172,14 @@ bool hp_find_owners(struct hp_leaks *leaks)
 {
     struct hprof_heap *heap = leaks->heap;
     struct hp_array *arrays = leaks->arrays, reached = {0};
-    if (!hp_work_phase(&heap->work, "finding owners", heap->nodes) ||
-        !hp_make(heap, &arrays[0], heap->nodes, sizeof *leaks->owner) ||
-        !hp_make(heap, &arrays[1], heap->nodes, sizeof *leaks->order) ||
-        !hp_make(heap, &arrays[2], heap->nodes, sizeof *leaks->heaviest) ||
-        !hp_make(heap, &arrays[3], heap->nodes, sizeof *leaks->weight) ||
-        !hp_make(heap, &arrays[4], hp_bits_bytes(heap->nodes), 1) ||
-        !hp_make(heap, &arrays[5], heap->nodes, sizeof *leaks->pile_of) ||
-        !hp_make(heap, &reached, hp_bits_bytes(heap->nodes), 1))
+    if (!hp_work_phase(&heap->work, "finding owners", heap->ids.nodes) ||
+        !hp_heap_array(heap, &arrays[0], heap->ids.nodes, sizeof *leaks->owner) ||
+        !hp_heap_array(heap, &arrays[1], heap->ids.nodes, sizeof *leaks->order) ||
+        !hp_heap_array(heap, &arrays[2], heap->ids.nodes, sizeof *leaks->heaviest) ||
+        !hp_heap_array(heap, &arrays[3], heap->ids.nodes, sizeof *leaks->weight) ||
+        !hp_heap_array(heap, &arrays[4], hp_bits_bytes(heap->ids.nodes), 1) ||
+        !hp_heap_array(heap, &arrays[5], heap->ids.nodes, sizeof *leaks->pile_of) ||
+        !hp_heap_array(heap, &reached, hp_bits_bytes(heap->ids.nodes), 1))
         return false;
     leaks->owner = arrays[0].data;
     leaks->order = arrays[1].data;

@@ -2,9 +2,9 @@
  * Follows the weight down the tree of owners, to where it spreads out: over the elements of an
  * array, along a chain, or over many small things. A node is *heavy* where it reaches the bar.
  */
+#include "analysis/leaks/leaks.h"
 #include "base/system.h"
-#include "heap/collection.h"
-#include "heap/query/leaks/leaks.h"
+#include "java/collection.h"
 
 #include <math.h>
 
@@ -59,10 +59,10 @@ static bool is_namespace(const struct hp_leaks *leaks, uint32_t node)
 {
     const struct hprof_heap *heap = leaks->heap;
     struct hp_object owner;
-    struct hp_via via;
+    struct hp_edge via;
     return hp_class_of(heap, node)->extras && hp_object_of(heap, leaks->owner[node], &owner) &&
-           hp_find_via(heap, &owner, hp_id(heap, node), &via) && via.field &&
-           hp_is_namespace_field(via.field);
+           hp_find_edge(heap, &owner, hp_id(heap, node), &via) && via.field &&
+           hp_is_namespace_field(via.field->public.name);
 }
 
 /* Whether the node's class recurs on the heaviest way down, losing weight as it goes. */
@@ -70,16 +70,16 @@ static bool starts_chain(const struct hp_leaks *leaks, struct branch *branch)
 {
     const struct hprof_heap *heap = leaks->heap;
     const uint64_t *weight = leaks->weight;
-    uint32_t node = branch->node, last = node, shape = hp_shape_index(heap, node), links = 0;
+    uint32_t node = branch->node, last = node, shape = hp_node_type(heap, node), links = 0;
     if (branch->unchained == node)
         branch->unchained = 0;
-    if (branch->unchained || shape == heap->class_count)
+    if (branch->unchained || shape == heap->classes.count)
         return false;
     uint32_t least = holds_elements(hp_class_of(heap, node)) ? LEAST_NESTINGS : LEAST_LINKS;
     for (uint32_t at = node, gap = 0, next; gap++ < LONGEST_PERIOD; at = next) {
         if (!(next = leaks->heaviest[at]) || weight[next] < weight[at] / 3)
             break;
-        if (hp_shape_index(heap, next) != shape)
+        if (hp_node_type(heap, next) != shape)
             continue;
         if (++links >= least && weight[next] < weight[node] / 10 * 7)
             return true;
@@ -110,7 +110,7 @@ static bool is_crowd(const struct hp_leaks *leaks, uint32_t node)
     if (!hp_is_container(cls) && hp_is_collection(cls))
         return true;
     return leaks->weight[top] <= leaks->weight[node] / 2 && !is_listed_class(leaks, top) &&
-           (hp_shape_index(heap, top) == hp_shape_index(heap, node) || hp_is_container(cls)) &&
+           (hp_node_type(heap, top) == hp_node_type(heap, node) || hp_is_container(cls)) &&
            !is_namespace(leaks, node);
 }
 
@@ -156,10 +156,10 @@ struct band {
 static struct band *band_of(const struct hp_leaks *leaks, struct band *bands, uint32_t node)
 {
     const struct hprof_heap *heap = leaks->heap;
-    if (hp_shape_index(heap, node) == heap->class_count || hp_is_named(heap, node))
+    if (hp_node_type(heap, node) == heap->classes.count || hp_is_named(heap, node))
         return NULL;
-    return &bands[hp_map_get(&leaks->steps.threads.by_node, node) ? heap->class_count
-                                                                  : hp_shape_index(heap, node)];
+    return &bands[hp_map_get(&leaks->steps.threads.by_node, node) ? heap->classes.count
+                                                                  : hp_node_type(heap, node)];
 }
 
 static void enlist(const struct hp_leaks *leaks, struct members *members, uint32_t node)
@@ -214,7 +214,7 @@ static void examine_roots(struct descent *job, struct band *bands, const uint32_
                           size_t count)
 {
     struct hp_leaks *leaks = job->leaks;
-    uint32_t threads = leaks->heap->class_count;
+    uint32_t threads = leaks->heap->classes.count;
     struct band *band;
     for (size_t i = 0; i < count; i++) {
         if (!(band = band_of(leaks, bands, roots[i])))
@@ -245,11 +245,11 @@ bool hp_find_piles(struct hp_leaks *leaks)
     struct hprof_heap *heap = leaks->heap;
     struct descent job = {.leaks = leaks};
     struct hp_array bands = {0}, roots = {0};
-    bool ok = hp_make(heap, &bands, heap->class_count + 1ull, sizeof(struct band)) &&
-              hp_make(heap, &roots, leaks->reached, sizeof(uint32_t));
+    bool ok = hp_heap_array(heap, &bands, heap->classes.count + 1ull, sizeof(struct band)) &&
+              hp_heap_array(heap, &roots, leaks->reached, sizeof(uint32_t));
     if (ok) {
         size_t count = 0;
-        for (uint32_t node = 1; node < heap->nodes; node++)
+        for (uint32_t node = 1; node < heap->ids.nodes; node++)
             if (!leaks->owner[node] && leaks->weight[node])
                 ((uint32_t *)roots.data)[count++] = node;
         examine_roots(&job, bands.data, roots.data, count);

@@ -1,6 +1,7 @@
 /* Makes suspects of piles: one object where the dominator tree agrees, and else a group. */
-#include "heap/query/leaks/leaks.h"
-#include "heap/query/portions.h"
+#include "analysis/leaks/leaks.h"
+#include "analysis/portions.h"
+#include "java/packages.h"
 
 #define FURTHEST_KEEPER 8 /* steps above a pile */
 #define JAR_INDEX "java.util.zip.ZipFile$Source"
@@ -53,13 +54,13 @@ static void spread_labels(struct hp_leaks *leaks, struct tally *tallies)
 static void add_up_piles(const struct hp_leaks *leaks, struct tally *tallies)
 {
     const struct hp_tree tree = leaks->tree;
-    for (uint32_t place = 1; place < tree.places; place++) {
+    for (uint32_t place = 1; place < tree.count; place++) {
         uint32_t node = tree.node[place], label = leaks->pile_of[node];
         if (!label)
             continue;
         struct tally *its = &tallies[label - 1];
         const struct hp_pile *pile = &leaks->piles[label - 1];
-        uint32_t above = tree.node[tree.dominator[place]], top = pile->of_roots ? 0 : pile->node;
+        uint32_t above = tree.node[tree.idom[place]], top = pile->of_roots ? 0 : pile->node;
         hp_portions_add(leaks->heap, its->portions, node);
         its->bytes += hp_shallow(leaks->heap, node);
         if ((leaks->pile_of[above] == label && above != top) ||
@@ -89,7 +90,7 @@ static uint32_t find_keeper(const struct hp_leaks *leaks, const struct hp_pile *
 
 static void merge(const struct hprof_heap *heap, struct tally *into, struct tally *from)
 {
-    for (uint32_t i = 0; i < heap->class_count; i++) {
+    for (uint32_t i = 0; i < heap->classes.count; i++) {
         into->portions[i].count += from->portions[i].count;
         into->portions[i].shallow += from->portions[i].shallow;
         into->shares[i].members += from->shares[i].members;
@@ -116,7 +117,7 @@ static void note_weakness(const struct hp_leaks *leaks, const struct tally *its,
                           struct hp_suspect *suspect)
 {
     const struct share *most = its->shares;
-    for (uint32_t i = 0; i < leaks->heap->class_count; i++) {
+    for (uint32_t i = 0; i < leaks->heap->classes.count; i++) {
         suspect->weak_bytes += its->shares[i].weak_bytes;
         most = its->shares[i].weak_bytes > most->weak_bytes ? &its->shares[i] : most;
     }
@@ -146,9 +147,9 @@ static bool is_housekeeping(const struct hp_leaks *leaks, const struct tally *it
     const struct hp_class *cls = hp_as_class(heap, root);
     if (!cls || suspect->retained >= LARGEST_HOUSEKEEPING || !hp_is_of_jdk(cls->public.name))
         return false;
-    for (uint32_t i = 0; i < heap->class_count; i++)
-        if (its->portions[i].count && !hp_is_of_jdk(heap->classes[i].public.name) &&
-            !heap->classes[i].public.element_type)
+    for (uint32_t i = 0; i < heap->classes.count; i++)
+        if (its->portions[i].count && !hp_is_of_jdk(heap->classes.items[i].public.name) &&
+            !heap->classes.items[i].public.element_type)
             return false;
     return suspect->retained < hp_raised_bar(leaks, 3) || !strcmp(cls->public.name, JAR_INDEX) ||
            (suspect->weak_bytes > suspect->retained / 2 &&
@@ -163,8 +164,8 @@ static bool add_suspect(struct hp_leaks *leaks, const struct hp_pile *pile, stru
     if (its->keeper) {
         suspect = (struct hp_suspect){HPROF_SUSPECT_OBJECT, its->keeper, pile->node, 1,
                                       .retained = hp_retained_by(leaks, its->keeper)};
-        memset(its->portions, 0, leaks->heap->class_count * sizeof *its->portions);
-        hp_add_subtree(leaks, leaks->tree.place[its->keeper], its->portions);
+        memset(its->portions, 0, leaks->heap->classes.count * sizeof *its->portions);
+        hp_add_subtree(leaks, leaks->tree.preorder[its->keeper], its->portions);
     } else if (!suspect.node ||
                (members->retained < leaks->bar && its->bytes < hp_raised_bar(leaks, 3))) {
         return true; /* a mixture that is shared with others merely has its nearest owner here */
@@ -183,7 +184,7 @@ static bool judge_piles(struct hp_leaks *leaks, struct tally *tallies)
     for (unsigned i = 0; i < leaks->pile_count; i++) {
         struct tally *its = &tallies[i];
         its->keeper = find_keeper(leaks, &leaks->piles[i], its->bytes);
-        for (uint32_t index = 0; index < leaks->heap->class_count; index++)
+        for (uint32_t index = 0; index < leaks->heap->classes.count; index++)
             if (its->shares[index].retained > its->shares[its->main_class].retained)
                 its->main_class = index;
     }
@@ -198,13 +199,14 @@ bool hp_suspect_piles(struct hp_leaks *leaks)
 {
     struct hprof_heap *heap = leaks->heap;
     struct hp_array all = {0}, portions = {0}, shares = {0};
-    uint64_t classes = heap->class_count;
+    uint64_t classes = heap->classes.count;
     if (!leaks->pile_count)
         return true;
-    bool ok = hp_work_phase(&heap->work, "weighing suspects", 1) &&
-              hp_make(heap, &all, leaks->pile_count, sizeof(struct tally)) &&
-              hp_make(heap, &portions, leaks->pile_count * classes, sizeof(struct hprof_portion)) &&
-              hp_make(heap, &shares, leaks->pile_count * classes, sizeof(struct share));
+    bool ok =
+        hp_work_phase(&heap->work, "weighing suspects", 1) &&
+        hp_heap_array(heap, &all, leaks->pile_count, sizeof(struct tally)) &&
+        hp_heap_array(heap, &portions, leaks->pile_count * classes, sizeof(struct hprof_portion)) &&
+        hp_heap_array(heap, &shares, leaks->pile_count * classes, sizeof(struct share));
     struct tally *tallies = all.data;
     for (unsigned i = 0; ok && i < leaks->pile_count; i++) {
         tallies[i].portions = (struct hprof_portion *)portions.data + i * classes;

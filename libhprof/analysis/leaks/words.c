@@ -1,6 +1,6 @@
 /* Spells a suspect's path as a programmer would write it, and says what the suspect is. */
+#include "analysis/leaks/leaks.h"
 #include "base/system.h"
-#include "heap/query/leaks/leaks.h"
 
 #include <inttypes.h>
 #include <stdio.h>
@@ -71,11 +71,11 @@ static bool variable_name(const struct telling *job, const struct hp_step *step,
 {
     const struct hprof_heap *heap = job->leaks->heap;
     struct hp_object object;
-    struct hp_via via;
+    struct hp_edge via;
     return step > job->steps && step < job->steps + job->count && !step->public.skipped &&
            step->public.kind == HPROF_VIA_VALUE && hp_is_namespace_field(step[-1].via) &&
            hp_object_of(heap, step[-1].node, &object) &&
-           hp_find_via(heap, &object, step->object.id, &via) &&
+           hp_find_edge(heap, &object, step->object.id, &via) &&
            hp_object_with_id(heap, via.name_id, &object) &&
            hp_object_text(heap, &object, name, HP_LABEL_SIZE);
 }
@@ -87,7 +87,7 @@ static bool spell_key(struct telling *job, uint32_t entry)
     const struct hp_leaks *leaks = job->leaks;
     struct hprof_heap *heap = leaks->heap;
     struct hp_object object, owner;
-    struct hp_via via;
+    struct hp_edge via;
     char name[HP_LABEL_SIZE];
     if (!hp_class_ancestor(hp_class_of(heap, entry),
                            "java.lang.ThreadLocal$ThreadLocalMap$Entry") ||
@@ -98,9 +98,9 @@ static bool spell_key(struct telling *job, uint32_t entry)
         return true;
     }
     if (!hp_object_of(heap, leaks->owner[hp_node(heap, object.id)], &owner) ||
-        !hp_find_via(heap, &owner, object.id, &via) || via.weak || !via.declarer)
+        !hp_find_edge(heap, &owner, object.id, &via) || via.weak || !via.declarer)
         return true;
-    if (!hp_via_text(heap, &via, true, name))
+    if (!hp_edge_name(heap, &via, true, name))
         return false;
     SAY(job->path, " (of %s.%s)", via.declarer->public.name, name);
     return true;

@@ -3,10 +3,12 @@
  * A slice or duplicate has none, and keeps what it views in `att`. One with neither was wrapped
  * around an address.
  */
-#include "heap/query/native/buffers.h"
+#include "analysis/native/buffers.h"
 
 #include "base/system.h"
-#include "heap/scan/notes.h"
+#include "model/class_table.h"
+#include "model/metadata.h"
+#include "model/pass.h"
 
 #define BUFFER_CLASS "java.nio.DirectByteBuffer"
 
@@ -73,13 +75,14 @@ static bool take_object(void *search, const struct hp_object *object, unsigned w
 static bool take_objects(struct search *search)
 {
     struct hprof_heap *heap = search->heap;
-    for (uint32_t i = 0; i < heap->class_count; i++)
-        if (search->chosen[i] && heap->classes[i].sample_count != heap->classes[i].objects)
+    for (uint32_t i = 0; i < heap->classes.count; i++)
+        if (search->chosen[i] &&
+            heap->classes.items[i].sample_count != heap->classes.items[i].objects)
             return hp_each_object(heap, "finding buffers", search->chosen, take_object, search);
     struct hp_object object;
-    for (uint32_t i = 0; i < heap->class_count; i++)
-        for (uint32_t k = 0; search->chosen[i] && k < heap->classes[i].sample_count; k++)
-            if (hp_object_at(heap, heap->classes[i].samples[k].offset, &object))
+    for (uint32_t i = 0; i < heap->classes.count; i++)
+        for (uint32_t k = 0; search->chosen[i] && k < heap->classes.items[i].sample_count; k++)
+            if (hp_object_at(heap, heap->classes.items[i].samples[k].offset, &object))
                 take_object(search, &object, 0, NULL);
     return true;
 }
@@ -87,8 +90,8 @@ static bool take_objects(struct search *search)
 static void choose_classes(struct search *search)
 {
     const struct hprof_heap *heap = search->heap;
-    for (uint32_t i = 0; i < heap->class_count; i++) {
-        const struct hp_class *cls = &heap->classes[i];
+    for (uint32_t i = 0; i < heap->classes.count; i++) {
+        const struct hp_class *cls = &heap->classes.items[i];
         if (is_cleaner(cls))
             search->spent_room += cls->objects;
         else if (cls->objects && hp_class_ancestor(cls, BUFFER_CLASS))
@@ -143,14 +146,14 @@ static void count_once(const struct search *search, struct hp_buffers *buffers)
 
 static bool search_heap(struct hprof_heap *heap, struct hp_buffers *buffers)
 {
-    struct search search = {.heap = heap, .chosen = hp_calloc(heap->class_count, sizeof(bool))};
+    struct search search = {.heap = heap, .chosen = hp_calloc(heap->classes.count, sizeof(bool))};
     struct hp_array spent = {0};
     if (!search.chosen)
         return hp_no_memory(heap);
     choose_classes(&search);
     bool ok = !search.buffer_room ||
-              (hp_make(heap, &buffers->array, search.buffer_room, sizeof *search.buffers) &&
-               hp_make(heap, &spent, search.spent_room, sizeof *search.spent));
+              (hp_heap_array(heap, &buffers->array, search.buffer_room, sizeof *search.buffers) &&
+               hp_heap_array(heap, &spent, search.spent_room, sizeof *search.spent));
     search.buffers = buffers->items = buffers->array.data;
     search.spent = spent.data;
     if (ok && search.buffer_room && (ok = take_objects(&search)))
@@ -177,7 +180,7 @@ bool hp_find_buffers(struct hprof_heap *heap, struct hp_buffers *buffers)
         [HPROF_NATIVE_MAPPED] = "Mapped buffers",
         [HPROF_NATIVE_WRAPPED] = "Wrapped buffers",
     };
-    *buffers = (struct hp_buffers){.known = can_tell(heap), .sized = !hp_is_redacted(heap)};
+    *buffers = (struct hp_buffers){.known = can_tell(heap), .sized = !heap->file.redacted};
     bool ok = !buffers->known || search_heap(heap, buffers);
     for (unsigned kind = HPROF_NATIVE_DIRECT; kind < HP_NATIVE_KINDS; kind++) {
         struct hprof_native_row *pool = &buffers->pools[kind];

@@ -1,8 +1,8 @@
 /* The java.nio buffers that stand for memory off the heap, each byte counted once. */
-#ifndef HP_HEAP_QUERY_NATIVE_BUFFERS_H
-#define HP_HEAP_QUERY_NATIVE_BUFFERS_H
+#ifndef HP_ANALYSIS_NATIVE_BUFFERS_H
+#define HP_ANALYSIS_NATIVE_BUFFERS_H
 
-#include "heap/query/query.h"
+#include "analysis/query.h"
 
 #define HP_NATIVE_KINDS (HPROF_NATIVE_WRAPPED + 1)
 

@@ -1,14 +1,15 @@
 /* What is off the heap: the categories that a runtime recorded, then the buffers. */
-#include "heap/query/native/buffers.h"
-#include "heap/scan/notes.h"
+#include "analysis/native/buffers.h"
+#include "model/metadata.h"
 
 static bool visit_categories(const struct hprof_heap *heap, hprof_native_fn *visit, void *context)
 {
-    for (const struct hp_note *note = NULL; (note = hp_next_note(heap, note, "native"));) {
-        struct hprof_native_row row = {.name = hp_note_text(note, "category"),
-                                       .reserved = hp_note_number(note, "reserved"),
-                                       .committed = hp_note_number(note, "committed"),
-                                       .peak = hp_note_number(note, "peak"),
+    for (const struct hp_metadata_record *note = NULL;
+         (note = hp_metadata_next(heap, note, "native"));) {
+        struct hprof_native_row row = {.name = hp_metadata_text(note, "category"),
+                                       .reserved = hp_metadata_number(note, "reserved"),
+                                       .committed = hp_metadata_number(note, "committed"),
+                                       .peak = hp_metadata_number(note, "peak"),
                                        .buffers = HPROF_ABSENT};
         if (row.name && !visit(context, &row))
             return false;

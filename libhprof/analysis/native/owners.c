@@ -1,5 +1,7 @@
 /* Who keeps the buffers alive. */
-#include "heap/query/native/buffers.h"
+#include "analysis/native/buffers.h"
+#include "index/tree.h"
+#include "java/packages.h"
 
 struct group {
     struct hprof_buffer_owner row;
@@ -24,11 +26,10 @@ static uint32_t owner_of(const struct hprof_heap *heap, uint32_t *owners, uint32
 {
     struct hp_tree tree = hp_tree(heap);
     uint32_t top = place;
-    while (!owners[top] && tree.dominator[top] &&
-           !is_of_the_program(known_as(heap, tree.node[top])))
-        top = tree.dominator[top];
+    while (!owners[top] && tree.idom[top] && !is_of_the_program(known_as(heap, tree.node[top])))
+        top = tree.idom[top];
     uint32_t owner = owners[top] ? owners[top] : top;
-    for (; place != top; place = tree.dominator[place])
+    for (; place != top; place = tree.idom[place])
         owners[place] = owner;
     return tree.node[owner];
 }
@@ -42,11 +43,11 @@ static int compare_owners(const void *left, const void *right)
 static bool sort_by_owner(struct hprof_heap *heap, struct hp_buffers *buffers)
 {
     struct hp_array owners;
-    if (!hp_need(heap, HP_PART_PLACES) ||
-        !hp_make(heap, &owners, hp_tree(heap).places, sizeof(uint32_t)))
+    if (!hp_index_require(heap, &hp_preorder_part) ||
+        !hp_heap_array(heap, &owners, hp_tree(heap).count, sizeof(uint32_t)))
         return false;
     for (struct hp_buffer *it = buffers->items; it < buffers->items + buffers->count; it++) {
-        uint32_t place = hp_tree(heap).place[hp_node(heap, it->id)];
+        uint32_t place = hp_tree(heap).preorder[hp_node(heap, it->id)];
         it->owner = place ? owner_of(heap, owners.data, place) : 0;
         it->group = (uint64_t)it->kind << 32;
         if (it->owner)

@@ -1,7 +1,9 @@
 /* The paths to all objects of some classes, as one tree. */
+#include "analysis/fold.h"
+#include "analysis/paths/steps.h"
 #include "base/system.h"
-#include "heap/query/fold.h"
-#include "heap/query/paths/steps.h"
+#include "index/object_graph.h"
+#include "index/paths.h"
 
 #include <stdio.h>
 
@@ -30,7 +32,7 @@ struct merging {
 static void mark_paths(struct merging *job)
 {
     const struct hprof_heap *heap = job->heap;
-    for (uint32_t node = 1; node < heap->nodes; node++) {
+    for (uint32_t node = 1; node < heap->ids.nodes; node++) {
         if (!job->query.chosen[hp_class_of(heap, node)->index] ||
             hp_parent(heap, node) == HP_UNREACHED)
             continue;
@@ -76,9 +78,8 @@ static uint64_t number_of(struct merging *job, uint64_t id)
                : 0;
 }
 
-static bool add_by_via(void *context, const struct hp_via *via)
+static bool add_by_edge(struct merging *job, const struct hp_edge *via)
 {
-    struct merging *job = context;
     uint32_t node = hp_node(job->heap, via->target);
     if (!is_waiting_child(job, node) || (via->weak && hp_is_held(job->heap, node)))
         return true;
@@ -87,7 +88,21 @@ static bool add_by_via(void *context, const struct hp_via *via)
          (via->kind == HPROF_VIA_VALUE && job->at.is_namespace)) &&
         !(which = number_of(job, via->name_id)))
         return false;
-    return add_child(job, node, via->kind, which, via->field && hp_is_namespace_field(via->field));
+    return add_child(job, node, via->kind, which,
+                     via->field && hp_is_namespace_field(via->field->public.name));
+}
+
+static bool add_by_record(struct merging *job, uint32_t node)
+{
+    struct hp_object object;
+    if (!hp_object_of(job->heap, node, &object))
+        return true;
+    struct hp_edge_cursor edges;
+    hp_edges_begin(&edges, job->heap, &object);
+    for (struct hp_edge edge; hp_edges_next(&edges, &edge);)
+        if (!add_by_edge(job, &edge))
+            return false;
+    return true;
 }
 
 static bool add_by_root(struct merging *job, uint32_t node)
@@ -104,15 +119,15 @@ static bool add_by_root(struct merging *job, uint32_t node)
 static bool is_plain(const struct hp_class *cls)
 {
     unsigned references = 0;
-    for (const struct hp_class *part = cls; part && references < 2; part = part->super)
-        for (uint32_t i = 0; i < part->field_count; i++)
-            references += part->fields[i].type == HPROF_TYPE_OBJECT;
+    struct hp_field_cursor fields = hp_fields_of(cls);
+    for (struct hp_slot slot; references < 2 && hp_fields_next(&fields, &slot);)
+        references += slot.type == HPROF_TYPE_OBJECT;
     return cls->public.element_type || (references < 2 && !cls->extras);
 }
 
 static bool reads_record(const struct merging *job, uint32_t node)
 {
-    return node && !job->plain[hp_shape_index(job->heap, node)];
+    return node && !job->plain[hp_node_type(job->heap, node)];
 }
 
 static bool add_children(struct merging *job, const struct hp_graph *graph)
@@ -120,9 +135,7 @@ static bool add_children(struct merging *job, const struct hp_graph *graph)
     uint32_t node = job->at.node;
     bool holds_roots = !node || hp_map_get(&job->steps.threads.by_node, node);
     bool by_record = reads_record(job, node) || (node && holds_roots);
-    struct hp_object object;
-    if (by_record && hp_object_of(job->heap, node, &object) &&
-        !hp_each_via(job->heap, &object, add_by_via, job))
+    if (by_record && !add_by_record(job, node))
         return false;
     if (by_record && !holds_roots)
         return true;
@@ -137,14 +150,14 @@ static bool add_children(struct merging *job, const struct hp_graph *graph)
 /* Takes several nodes off the stack at once, so that their misses of the cache overlap. */
 static bool add_batch(struct merging *job, const struct hp_graph *graph)
 {
-    const uint64_t *offsets = HP_COLUMN(job->heap, HP_OFFSETS, uint64_t);
+    const uint64_t *offsets = hp_offsets(job->heap);
     struct pending batch[BATCH];
     size_t count = hp_min(job->height, BATCH);
     job->height -= count;
     memcpy(batch, (struct pending *)job->stack.data + job->height, count * sizeof *batch);
     for (size_t i = 0; i < count; i++)
         __builtin_prefetch(reads_record(job, batch[i].node)
-                               ? (const void *)(job->heap->bytes + offsets[batch[i].node])
+                               ? (const void *)(job->heap->file.bytes + offsets[batch[i].node])
                                : hp_graph_targets(graph, batch[i].node));
     for (size_t i = 0; i < count; i++) {
         job->at = batch[i];
@@ -157,15 +170,15 @@ static bool add_batch(struct merging *job, const struct hp_graph *graph)
 static bool merge(struct merging *job)
 {
     struct hprof_heap *heap = job->heap;
-    const struct hp_graph graph = hp_edges(heap);
-    if (!hp_make(heap, &job->waiting, hp_bits_bytes(heap->nodes), 1) ||
-        !hp_make(heap, &job->inner, hp_bits_bytes(heap->nodes), 1) ||
-        !hp_make(heap, &job->stack, heap->nodes, sizeof(struct pending)))
+    const struct hp_graph graph = *hp_object_graph(heap);
+    if (!hp_heap_array(heap, &job->waiting, hp_bits_bytes(heap->ids.nodes), 1) ||
+        !hp_heap_array(heap, &job->inner, hp_bits_bytes(heap->ids.nodes), 1) ||
+        !hp_heap_array(heap, &job->stack, heap->ids.nodes, sizeof(struct pending)))
         return false;
-    if (!(job->plain = hp_calloc(heap->class_count + 1ull, sizeof *job->plain)))
+    if (!(job->plain = hp_calloc(heap->classes.count + 1ull, sizeof *job->plain)))
         return hp_no_memory(heap);
-    for (uint32_t i = 0; i < heap->class_count; i++)
-        job->plain[i] = heap->classes[i].objects && is_plain(&heap->classes[i]);
+    for (uint32_t i = 0; i < heap->classes.count; i++)
+        job->plain[i] = heap->classes.items[i].objects && is_plain(&heap->classes.items[i]);
     mark_paths(job);
     for (job->height = 1; job->height;)
         if (!add_batch(job, &graph))
@@ -191,9 +204,9 @@ static bool name_reference(struct merging *job, struct hp_step *step)
     struct hp_object array;
     if (hp_object_of(job->heap, from, &array) && array.cls->public.element_type &&
         array.cls->public.id != step->object.id &&
-        (job->searched += array.length) > SEARCHED_HEAPS * job->heap->outline.heap_bytes)
-        return hp_step_by_via(&job->steps, &array, &(struct hp_via){.kind = HPROF_VIA_ELEMENT},
-                              true, step);
+        (job->searched += array.length) > SEARCHED_HEAPS * job->heap->file.heap_bytes)
+        return hp_step_by_edge(&job->steps, &array, &(struct hp_edge){.kind = HPROF_VIA_ELEMENT},
+                               true, step);
     return hp_step_from(&job->steps, from, step);
 }
 
@@ -222,8 +235,9 @@ enum hprof_status hprof_heap_merged_paths(struct hprof_heap *heap, const struct 
 {
     struct merging job = {.heap = heap};
     if (hp_query_begin(heap, given, &job.query) &&
-        hp_steps_open(heap, &job.query, HP_PART_PARENTS | HP_PART_EDGES, &job.steps) &&
-        hp_fold_begin(heap, UINT64_MAX, &job.fold) && merge(&job))
+        hp_index_require(heap, HP_STEP_PARTS, &hp_paths_part, &hp_object_graph_part) &&
+        hp_steps_open(heap, &job.query, &job.steps) && hp_fold_begin(heap, UINT64_MAX, &job.fold) &&
+        merge(&job))
         visit_rows(&job, visit, context);
     hp_array_free(&heap->store, &job.waiting);
     hp_array_free(&heap->store, &job.inner);

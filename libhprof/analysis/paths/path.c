@@ -1,6 +1,8 @@
 /* The way to one object, and those who refer to it. */
-#include "heap/index/best.h"
-#include "heap/query/paths/steps.h"
+#include "analysis/paths/steps.h"
+#include "index/object_graph.h"
+#include "index/paths.h"
+#include "index/top_k.h"
 
 struct caller {
     hprof_step_fn *visit;
@@ -21,9 +23,9 @@ enum hprof_status hprof_heap_path(struct hprof_heap *heap, uint64_t id,
     struct hp_steps steps = {0};
     uint32_t node;
     if (hp_query_begin(heap, given, &query) && hp_query_node(heap, id, &node) &&
-        hp_steps_open(heap, &query, HP_PART_PARENTS, &steps) &&
-        hp_parent(heap, node) != HP_UNREACHED)
-        hp_trace(&steps, HP_COLUMN(heap, HP_PARENTS, uint32_t), node, query.limit, hand_over,
+        hp_index_require(heap, HP_STEP_PARTS, &hp_paths_part) &&
+        hp_steps_open(heap, &query, &steps) && hp_parent(heap, node) != HP_UNREACHED)
+        hp_trace(&steps, hp_paths(heap)->parent, node, query.limit, hand_over,
                  &(struct caller){visit, context});
     hp_steps_close(&steps);
     return hp_query_end(heap, &query);
@@ -32,7 +34,7 @@ enum hprof_status hprof_heap_path(struct hprof_heap *heap, uint64_t id,
 struct referrers {
     struct hp_steps steps;
     struct hp_query query;
-    struct hp_best best;
+    struct hp_top_k best;
     uint32_t node;
     uint64_t id, count;
     bool inferred;
@@ -47,31 +49,31 @@ static bool leads_to(const struct hp_graph *graph, uint32_t from, uint32_t node)
 }
 
 static bool find_via(const struct referrers *job, uint32_t from, struct hp_object *object,
-                     struct hp_via *via)
+                     struct hp_edge *via)
 {
     return hp_object_of(job->steps.heap, from, object) &&
-           hp_find_via(job->steps.heap, object, job->id, via);
+           hp_find_edge(job->steps.heap, object, job->id, via);
 }
 
 static void find_referrers(struct referrers *job)
 {
     const struct hprof_heap *heap = job->steps.heap;
-    const struct hp_graph graph = hp_edges(heap);
+    const struct hp_graph graph = *hp_object_graph(heap);
     struct hp_tree tree = hp_tree(heap);
     struct hp_object object;
-    struct hp_via via;
+    struct hp_edge via;
     job->inferred = !hp_root_of(&job->steps, job->node, 0) && leads_to(&graph, 0, job->node);
     for (uint32_t from = 1; from < graph.nodes; from++) {
         if (HP_LIKELY(!leads_to(&graph, from, job->node)) ||
             !job->query.chosen[hp_class_of(heap, from)->index] ||
             (hp_root_of(&job->steps, job->node, from) && !find_via(job, from, &object, &via)))
             continue;
-        uint32_t place = tree.place[from];
-        hp_best_offer(&job->best,
-                      (struct hp_candidate){place ? tree.retained[place] + 1 : 0, from, place});
+        uint32_t place = tree.preorder[from];
+        hp_top_k_offer(&job->best,
+                       (struct hp_candidate){place ? tree.retained[place] + 1 : 0, from, place});
         job->count++;
     }
-    hp_best_sort(&job->best);
+    hp_top_k_sort(&job->best);
 }
 
 static void visit_referrers(struct referrers *job, hprof_step_fn *visit, void *context)
@@ -84,7 +86,7 @@ static void visit_referrers(struct referrers *job, hprof_step_fn *visit, void *c
     for (uint64_t i = 0; go_on && i < hp_min(roots + job->best.count, job->query.limit); i++) {
         struct hp_step step;
         struct hp_object object;
-        struct hp_via via;
+        struct hp_edge via;
         if (i < roots) {
             const struct hp_hold *hold = i < recorded ? &steps->holds.items[first + i] : NULL;
             hp_step_begin(steps, hold ? (uint32_t)hold->edge : 0, &step);
@@ -93,7 +95,7 @@ static void visit_referrers(struct referrers *job, hprof_step_fn *visit, void *c
             hp_step_begin(steps, job->best.items[i - roots].node, &step);
             if (!find_via(job, step.node, &object, &via))
                 continue;
-            go_on = hp_step_by_via(steps, &object, &via, false, &step);
+            go_on = hp_step_by_edge(steps, &object, &via, false, &step);
         }
         step.public.count = roots + job->count;
         go_on = go_on && visit(context, &step.public);
@@ -106,8 +108,9 @@ enum hprof_status hprof_heap_referrers(struct hprof_heap *heap, uint64_t id,
 {
     struct referrers job = {.id = id};
     if (hp_query_begin(heap, given, &job.query) && hp_query_node(heap, id, &job.node) &&
-        hp_steps_open(heap, &job.query, HP_PART_EDGES, &job.steps) &&
-        hp_best_begin(heap, &job.best, job.query.limit, heap->nodes)) {
+        hp_index_require(heap, HP_STEP_PARTS, &hp_object_graph_part) &&
+        hp_steps_open(heap, &job.query, &job.steps) &&
+        hp_top_k_begin(heap, &job.best, job.query.limit, heap->ids.nodes)) {
         find_referrers(&job);
         visit_referrers(&job, visit, context);
     }

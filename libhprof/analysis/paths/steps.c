@@ -1,19 +1,8 @@
-#include "heap/query/paths/steps.h"
+#include "analysis/paths/steps.h"
 
-#include "heap/index/roots.h"
+#include "index/root_edges.h"
 
 /* ---- Roots ---- */
-
-static bool has_frame(enum hprof_root_kind kind)
-{
-    return kind == HPROF_ROOT_JAVA_FRAME || kind == HPROF_ROOT_JNI_LOCAL ||
-           kind == HPROF_ROOT_JNI_MONITOR;
-}
-
-static bool has_thread(enum hprof_root_kind kind)
-{
-    return has_frame(kind) || kind == HPROF_ROOT_NATIVE_STACK || kind == HPROF_ROOT_THREAD_BLOCK;
-}
 
 /* Low for roots that last: of a thread's frames, the outermost. */
 static uint64_t transience(const struct hprof_root *root)
@@ -21,9 +10,9 @@ static uint64_t transience(const struct hprof_root *root)
     uint32_t rank = root->kind == HPROF_ROOT_THREAD_OBJECT  ? 0
                     : root->kind == HPROF_ROOT_STICKY_CLASS ? 1
                     : root->kind == HPROF_ROOT_JNI_GLOBAL   ? 2
-                    : has_frame(root->kind)                 ? 3
+                    : hp_root_has_frame(root->kind)         ? 3
                                                             : 3 + root->kind;
-    return (uint64_t)rank << 32 | (has_frame(root->kind) ? ~(root->frame + 1) : 0);
+    return (uint64_t)rank << 32 | (hp_root_has_frame(root->kind) ? ~(root->frame + 1) : 0);
 }
 
 static int compare_holds(const void *left, const void *right)
@@ -35,17 +24,16 @@ static int compare_holds(const void *left, const void *right)
     return order ? order : hp_order(a->root.kind, b->root.kind);
 }
 
-bool hp_steps_open(struct hprof_heap *heap, const struct hp_query *query, unsigned parts,
-                   struct hp_steps *steps)
+bool hp_steps_open(struct hprof_heap *heap, const struct hp_query *query, struct hp_steps *steps)
 {
     *steps = (struct hp_steps){heap, query->no_values, .threads.heap = heap};
-    if (!hp_need(heap, HP_STEP_PARTS | parts) || !hp_map_threads(heap))
+    if (!hp_index_require(heap, HP_STEP_PARTS))
         return false;
     for (uint64_t i = 0; i < heap->summary.roots; i++) {
         struct hprof_root root = hp_root_at(heap, i);
         uint64_t target = hp_node(heap, root.id);
         if (target && !HP_PUSH(&steps->holds,
-                               (struct hp_hold){target << 32 | hp_root_holder(heap, &root), root}))
+                               (struct hp_hold){target << 32 | hp_root_source(heap, &root), root}))
             return hp_no_memory(heap);
     }
     HP_SORT(&steps->holds, compare_holds);
@@ -118,7 +106,7 @@ static bool place_in_thread(struct hp_steps *steps, const struct hprof_root *roo
     struct hprof_stack_frame frame = {0};
     const char *name = NULL;
     if (!hp_thread_name(threads, thread, &name) ||
-        (has_frame(root->kind) && !hp_thread_frame(threads, thread, root->frame, &frame)))
+        (hp_root_has_frame(root->kind) && !hp_thread_frame(threads, thread, root->frame, &frame)))
         return false;
     hp_append(step->thread, sizeof step->thread, "%s", name ? name : "");
     hp_arena_free(&threads->row);
@@ -134,34 +122,34 @@ bool hp_step_by_root(struct hp_steps *steps, const struct hprof_root *root, stru
     enum hprof_root_kind kind = root ? root->kind : HPROF_ROOT_INFERRED;
     step->public.kind = HPROF_VIA_ROOT;
     step->public.root = kind;
-    if (root && (has_thread(kind) || kind == HPROF_ROOT_THREAD_OBJECT) &&
+    if (root && (hp_root_is_on_stack(kind) || kind == HPROF_ROOT_THREAD_OBJECT) &&
         !place_in_thread(steps, root, step))
         return false;
     hp_append(step->via, sizeof step->via, "%s root", hprof_root_kind_name(kind));
     if (*step->frame)
         hp_append(step->via, sizeof step->via, " in %s", step->frame);
-    if (*step->thread && has_thread(kind))
+    if (*step->thread && hp_root_is_on_stack(kind))
         hp_append(step->via, sizeof step->via, " of thread \"%s\"", step->thread);
     return true;
 }
 
-bool hp_step_by_via(struct hp_steps *steps, const struct hp_object *from, const struct hp_via *via,
-                    bool any, struct hp_step *step)
+bool hp_step_by_edge(struct hp_steps *steps, const struct hp_object *from,
+                     const struct hp_edge *via, bool any, struct hp_step *step)
 {
     step->public.kind = via->kind;
     step->public.weakness = via->weak ? hp_weakness(from->cls) : NULL;
-    return hp_via_text(steps->heap, via, any || (steps->no_values && via->kind == HPROF_VIA_VALUE),
-                       step->via);
+    return hp_edge_name(steps->heap, via, any || (steps->no_values && via->kind == HPROF_VIA_VALUE),
+                        step->via);
 }
 
 bool hp_step_from(struct hp_steps *steps, uint32_t from, struct hp_step *step)
 {
     const struct hprof_root *root = hp_root_of(steps, step->node, from);
     struct hp_object object;
-    struct hp_via via;
+    struct hp_edge via;
     if (hp_object_of(steps->heap, from, &object) &&
-        hp_find_via(steps->heap, &object, step->object.id, &via) && !(via.weak && root))
-        return hp_step_by_via(steps, &object, &via, false, step);
+        hp_find_edge(steps->heap, &object, step->object.id, &via) && !(via.weak && root))
+        return hp_step_by_edge(steps, &object, &via, false, step);
     return hp_step_by_root(steps, root, step);
 }
 
@@ -178,10 +166,10 @@ static bool is_inside_run(const struct way *way, uint64_t at)
 {
     if (way->length <= way->limit || at < 2 || at + 1 == way->length)
         return false;
-    uint32_t shape = hp_shape_index(way->heap, way->nodes[at]);
-    return shape == hp_shape_index(way->heap, way->nodes[at + 1]) &&
-           shape == hp_shape_index(way->heap, way->nodes[at - 1]) &&
-           shape == hp_shape_index(way->heap, way->nodes[at - 2]);
+    uint32_t shape = hp_node_type(way->heap, way->nodes[at]);
+    return shape == hp_node_type(way->heap, way->nodes[at + 1]) &&
+           shape == hp_node_type(way->heap, way->nodes[at - 1]) &&
+           shape == hp_node_type(way->heap, way->nodes[at - 2]);
 }
 
 static bool visit_way(struct hp_steps *steps, const struct way *way, hp_step_fn *visit,
@@ -213,7 +201,7 @@ bool hp_trace(struct hp_steps *steps, const uint32_t *parent, uint32_t node, uin
     struct hp_array nodes;
     for (uint32_t at = node; at; at = parent[at])
         way.length++;
-    if (!hp_make(steps->heap, &nodes, way.length, sizeof node))
+    if (!hp_heap_array(steps->heap, &nodes, way.length, sizeof node))
         return false;
     way.nodes = nodes.data;
     for (uint64_t at = way.length; at; node = parent[node])

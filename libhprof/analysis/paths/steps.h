@@ -1,12 +1,15 @@
 /* Turns chains of nodes into the steps that callers see. */
-#ifndef HP_HEAP_QUERY_PATHS_STEPS_H
-#define HP_HEAP_QUERY_PATHS_STEPS_H
+#ifndef HP_ANALYSIS_PATHS_STEPS_H
+#define HP_ANALYSIS_PATHS_STEPS_H
 
-#include "heap/query/threads/threads.h"
-#include "heap/via.h"
+#include "analysis/threads/threads.h"
+#include "index/offsets.h"
+#include "index/root_edges.h"
+#include "index/tree.h"
+#include "java/edge_name.h"
 
 /* What describing a step needs. */
-#define HP_STEP_PARTS (HP_PART_PLACES | HP_PART_OFFSETS)
+#define HP_STEP_PARTS &hp_root_edges_part, &hp_offsets_part, &hp_preorder_part
 
 struct hp_hold {
     uint64_t edge; /* target << 32 | holder */
@@ -29,9 +32,8 @@ struct hp_step {
     char thread[HP_SHORT_TEXT_SIZE], frame[2 * HP_LABEL_SIZE];
 };
 
-/* Provides HP_STEP_PARTS and `parts`. Zeroed `steps` may be closed, as may those that fail. */
-bool hp_steps_open(struct hprof_heap *heap, const struct hp_query *query, unsigned parts,
-                   struct hp_steps *steps);
+/* Provides HP_STEP_PARTS. Zeroed `steps` may be closed, as may those that fail. */
+bool hp_steps_open(struct hprof_heap *heap, const struct hp_query *query, struct hp_steps *steps);
 void hp_steps_close(struct hp_steps *steps);
 
 /* The index of the first hold that is not below this edge. */
@@ -43,8 +45,8 @@ const struct hprof_root *hp_root_of(const struct hp_steps *steps, uint32_t targe
 void hp_step_begin(const struct hp_steps *steps, uint32_t node, struct hp_step *step);
 /* A null `root` is an inferred one. */
 bool hp_step_by_root(struct hp_steps *steps, const struct hprof_root *root, struct hp_step *step);
-bool hp_step_by_via(struct hp_steps *steps, const struct hp_object *from, const struct hp_via *via,
-                    bool any, struct hp_step *step);
+bool hp_step_by_edge(struct hp_steps *steps, const struct hp_object *from,
+                     const struct hp_edge *via, bool any, struct hp_step *step);
 /* By whichever makes the edge from a node, which may be 0, to the step's. */
 bool hp_step_from(struct hp_steps *steps, uint32_t from, struct hp_step *step);
 

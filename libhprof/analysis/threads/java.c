@@ -1,9 +1,12 @@
 /* What the fields of java.lang.Thread tell, in each JDK and on Android. */
-#include "heap/query/threads/threads.h"
+#include "analysis/threads/threads.h"
 
-#include "heap/scan/names.h"
-#include "heap/scan/notes.h"
-#include "heap/value.h"
+#include "index/offsets.h"
+#include "java/value.h"
+#include "model/class_table.h"
+#include "model/metadata.h"
+#include "model/names.h"
+#include "model/vm_names.h"
 
 #include <stdio.h>
 
@@ -104,7 +107,7 @@ static uint64_t setting(const struct hprof_heap *heap, const struct hp_object *t
 {
     struct hp_object holder;
     uint64_t value;
-    if (hp_is_redacted(heap))
+    if (heap->file.redacted)
         return HPROF_ABSENT;
     if (follow(heap, thread, "holder", &holder) && hp_object_field(heap, &holder, name, &value))
         return value;
@@ -125,7 +128,7 @@ static const char *state_of(const struct hp_threads *threads, const struct hp_ob
 {
     const struct hprof_heap *heap = threads->heap;
     uint64_t number = declared(heap, thread, VIRTUAL_CLASS, "state");
-    if (number == HPROF_ABSENT || hp_is_redacted(heap))
+    if (number == HPROF_ABSENT || heap->file.redacted)
         return platform_state(heap, thread);
     const char *state = hp_map_pointer(&threads->virtual_states, number & ~VIRTUAL_SUSPENDED);
     struct hp_object carrier;
@@ -165,13 +168,13 @@ static bool map_statics(struct hp_threads *threads, const struct hp_class *cls)
 static bool name_key(struct hp_threads *threads, struct hprof_thread_local *local)
 {
     struct hprof_heap *heap = threads->heap;
-    for (; threads->classes_mapped < heap->class_count; threads->classes_mapped++)
-        if (!map_statics(threads, &heap->classes[threads->classes_mapped]))
+    for (; threads->classes_mapped < heap->classes.count; threads->classes_mapped++)
+        if (!map_statics(threads, &heap->classes.items[threads->classes_mapped]))
             return false;
     const struct hp_static *field = hp_map_pointer(&threads->statics, local->key->id);
     if (!field)
         return true;
-    const char *name = hp_text(heap, field->name_id, "?");
+    const char *name = hp_name(heap, field->name_id, "?");
     size_t size = name ? strlen(field->cls->public.name) + strlen(name) + 2 : 0;
     char *text = name ? hp_threads_take(threads, size) : NULL;
     if (text)
@@ -182,8 +185,9 @@ static bool name_key(struct hp_threads *threads, struct hprof_thread_local *loca
 static uint64_t element(const struct hprof_heap *heap, const struct hp_object *array,
                         uint64_t index)
 {
-    return index < array->count ? hp_load_id(array->data + index * heap->id_size, heap->id_size)
-                                : 0;
+    return index < array->count
+               ? hp_load_id(array->data + index * heap->file.id_size, heap->file.id_size)
+               : 0;
 }
 
 /* A table holds weak references with a `value`; Dalvik's has each value in the next slot. */
@@ -255,7 +259,7 @@ bool hp_java_thread_name(struct hp_threads *threads, const struct hp_object *thr
 {
     struct hp_object string;
     char text[HP_NAME_SIZE];
-    if (hp_is_redacted(threads->heap) || !follow(threads->heap, thread, "name", &string) ||
+    if (threads->heap->file.redacted || !follow(threads->heap, thread, "name", &string) ||
         !hp_object_text(threads->heap, &string, text, sizeof text))
         return true;
     return (*name = hp_threads_copy(threads, text));

@@ -1,8 +1,11 @@
 /* Finds each thread once, with its stack trace and the roots on its stack. */
-#include "heap/query/threads/threads.h"
+#include "analysis/threads/threads.h"
 
 #include "base/system.h"
-#include "heap/index/roots.h"
+#include "index/root_edges.h"
+#include "index/tree.h"
+#include "model/names.h"
+#include "model/vm_names.h"
 #include "reader/framing.h"
 
 struct hprof_record hp_threads_record(const struct hp_threads *threads, uint64_t offset)
@@ -10,14 +13,14 @@ struct hprof_record hp_threads_record(const struct hp_threads *threads, uint64_t
     struct hprof_record record;
     memset(&record, 0, sizeof record);
     if (offset)
-        hp_frame_decode(threads->heap->bytes + offset, threads->heap->id_size, &record);
+        hp_frame_decode(threads->heap->file.bytes + offset, threads->heap->file.id_size, &record);
     return record;
 }
 
 static bool map_record(struct hp_threads *threads, uint64_t offset)
 {
     struct hprof_record record = hp_threads_record(threads, offset);
-    switch (threads->heap->bytes[offset]) {
+    switch (threads->heap->file.bytes[offset]) {
     case HP_TAG_FRAME:
         return hp_map_put(&threads->frames, record.as.frame.id, offset);
     case HP_TAG_TRACE:
@@ -29,20 +32,21 @@ static bool map_record(struct hp_threads *threads, uint64_t offset)
 
 static bool map_records(struct hp_threads *threads)
 {
-    const struct hp_outline *outline = &threads->heap->outline;
+    const struct hp_file *file = &threads->heap->file;
     bool ok = true;
-    for (size_t i = 0; ok && i < outline->stacks.count; i++)
-        ok = map_record(threads, outline->stacks.items[i]);
-    for (size_t i = 0; ok && i < outline->loads.count; i++)
-        ok = hp_map_put(&threads->loads, outline->loads.items[i].serial,
-                        (uintptr_t)&outline->loads.items[i]);
+    for (size_t i = 0; ok && i < file->stack_records.count; i++)
+        ok = map_record(threads, file->stack_records.items[i]);
+    size_t count;
+    const struct hp_class_load *loads = hp_class_loads(threads->heap, &count);
+    for (size_t i = 0; ok && i < count; i++)
+        ok = hp_map_put(&threads->loads, loads[i].serial, (uintptr_t)&loads[i]);
     return ok;
 }
 
 static uint64_t retained_by(const struct hprof_heap *heap, uint32_t node)
 {
     struct hp_tree tree = hp_tree(heap);
-    return tree.place[node] ? tree.retained[tree.place[node]] : 0;
+    return tree.preorder[node] ? tree.retained[tree.preorder[node]] : 0;
 }
 
 static uint32_t depth_of(const struct hp_threads *threads, uint64_t trace)
@@ -86,9 +90,9 @@ static bool add_orphaned_stacks(struct hp_threads *threads)
     const struct hprof_heap *heap = threads->heap;
     if (!heap->summary.damaged || heap->dialect != HP_DIALECT_HOTSPOT)
         return true;
-    for (size_t i = 0; i < heap->outline.stacks.count; i++) {
-        uint64_t offset = heap->outline.stacks.items[i];
-        if (heap->bytes[offset] != HP_TAG_TRACE || !depth_of(threads, offset))
+    for (size_t i = 0; i < heap->file.stack_records.count; i++) {
+        uint64_t offset = heap->file.stack_records.items[i];
+        if (heap->file.bytes[offset] != HP_TAG_TRACE || !depth_of(threads, offset))
             continue;
         uint32_t serial = hp_threads_record(threads, offset).as.trace.thread_serial;
         if (!hp_map_get(&threads->by_serial, serial) && !add_thread(threads, 0, serial, offset))
@@ -101,14 +105,14 @@ static bool add_orphaned_stacks(struct hp_threads *threads)
 static bool add_unrooted(struct hp_threads *threads)
 {
     struct hprof_heap *heap = threads->heap;
-    bool *wanted = hp_calloc(heap->class_count, sizeof *wanted), any = false, ok = wanted;
-    for (uint32_t i = 0; ok && i < heap->class_count; i++) {
-        const struct hp_class *cls = &heap->classes[i];
+    bool *wanted = hp_calloc(heap->classes.count, sizeof *wanted), any = false, ok = wanted;
+    for (uint32_t i = 0; ok && i < heap->classes.count; i++) {
+        const struct hp_class *cls = &heap->classes.items[i];
         any |= wanted[i] =
             cls->objects && (heap->summary.damaged ? hp_class_ancestor(cls, HP_THREAD_CLASS) != NULL
                                                    : hp_is_virtual_thread(cls));
     }
-    for (uint32_t node = 1; ok && any && node < heap->nodes; node++)
+    for (uint32_t node = 1; ok && any && node < heap->ids.nodes; node++)
         if (wanted[hp_class_of(heap, node)->index] && !hp_map_get(&threads->by_node, node) &&
             hp_thread_is_alive(threads, node))
             ok = add_thread(threads, node, HPROF_ABSENT, 0);

@@ -1,7 +1,7 @@
 /* A thread's frames, and the objects that each holds. */
-#include "heap/query/threads/threads.h"
+#include "analysis/threads/threads.h"
 
-#include "heap/scan/names.h"
+#include "model/names.h"
 
 /* Takes the roots of one frame from `*next` on. */
 static bool list_objects(struct hp_threads *threads, const struct hp_thread *thread, uint32_t frame,
@@ -25,7 +25,7 @@ static bool list_objects(struct hp_threads *threads, const struct hp_thread *thr
 
 static const char *text_or_null(struct hprof_heap *heap, uint64_t string_id)
 {
-    const char *text = hp_text(heap, string_id, "");
+    const char *text = hp_name(heap, string_id, "");
     return text && *text ? text : NULL;
 }
 
@@ -49,7 +49,7 @@ static bool read_frame(struct hp_threads *threads, uint64_t id, struct hprof_sta
 bool hp_thread_frame(struct hp_threads *threads, const struct hp_thread *thread, uint32_t depth,
                      struct hprof_stack_frame *frame)
 {
-    unsigned id_size = threads->heap->id_size;
+    unsigned id_size = threads->heap->file.id_size;
     struct hprof_record record = hp_threads_record(threads, thread->trace);
     return depth >= record.as.trace.count ||
            read_frame(threads,

@@ -1,7 +1,9 @@
-#include "heap/query/threads/threads.h"
+#include "analysis/threads/threads.h"
 
-#include "heap/scan/names.h"
-#include "heap/value.h"
+#include "index/offsets.h"
+#include "index/tree.h"
+#include "java/value.h"
+#include "model/names.h"
 
 void *hp_threads_take(struct hp_threads *threads, size_t size)
 {
@@ -40,7 +42,7 @@ bool hp_thread_name(struct hp_threads *threads, const struct hp_thread *thread, 
     if (hp_object_of(heap, thread->node, &object) && !hp_java_thread_name(threads, &object, name))
         return false;
     if (!*name && start)
-        *name = hp_text(heap, hp_threads_record(threads, start).as.start_thread.name_id, NULL);
+        *name = hp_name(heap, hp_threads_record(threads, start).as.start_thread.name_id, NULL);
     return !heap->error.status;
 }
 
@@ -100,8 +102,8 @@ enum hprof_status hprof_heap_threads(struct hprof_heap *heap, const struct hprof
 {
     struct hp_threads threads = {.heap = heap};
     struct hp_query query;
-    if (hp_query_begin(heap, given, &query) && hp_need(heap, HP_PART_PLACES | HP_PART_OFFSETS) &&
-        hp_threads_find(&threads))
+    if (hp_query_begin(heap, given, &query) &&
+        hp_index_require(heap, &hp_preorder_part, &hp_offsets_part) && hp_threads_find(&threads))
         visit_threads(&threads, &query, visit, context);
     hp_threads_free(&threads);
     return hp_query_end(heap, &query);

@@ -2,12 +2,11 @@
  * roster.c finds the threads and their roots; stack.c and java.c describe one thread at a time,
  * which threads.c hands to the caller.
  */
-#ifndef HP_HEAP_QUERY_THREADS_THREADS_H
-#define HP_HEAP_QUERY_THREADS_THREADS_H
+#ifndef HP_ANALYSIS_THREADS_THREADS_H
+#define HP_ANALYSIS_THREADS_THREADS_H
 
-#include "heap/query/query.h"
-
-#define HP_THREAD_CLASS "java.lang.Thread"
+#include "analysis/query.h"
+#include "model/object.h"
 
 struct hp_thread {
     uint64_t retained, serial;

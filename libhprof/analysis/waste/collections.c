@@ -1,7 +1,9 @@
 /* Empty and oversized collections, and boxed numbers. */
-#include "heap/query/waste/waste.h"
+#include "analysis/waste/waste.h"
 
-#include "heap/collection.h"
+#include "index/offsets.h"
+#include "java/collection.h"
+#include "model/class_table.h"
 
 #include <stdio.h>
 
@@ -82,7 +84,7 @@ static uint32_t read_array(const struct hprof_heap *heap, uint64_t id, struct hp
 
 static uint64_t element(const struct hprof_heap *heap, const struct hp_object *array, uint64_t i)
 {
-    return hp_load_id(array->data + i * heap->id_size, heap->id_size);
+    return hp_load_id(array->data + i * heap->file.id_size, heap->file.id_size);
 }
 
 /* There may be millions, so hp_collection_size(), which goes by names, is for the rare case. */
@@ -139,8 +141,9 @@ bool hp_judge_collections(struct hp_waste *waste)
     struct reading *readings = hp_per_class(waste, sizeof *readings);
     bool *chosen = hp_per_class(waste, sizeof *chosen);
     bool ok = readings && chosen && hp_work_phase(&heap->work, "weighing collections", 1);
-    for (uint32_t i = 0; ok && i < heap->class_count; i++)
-        chosen[i] = heap->classes[i].objects && plan_class(&heap->classes[i], &readings[i]);
+    for (uint32_t i = 0; ok && i < heap->classes.count; i++)
+        chosen[i] =
+            heap->classes.items[i].objects && plan_class(&heap->classes.items[i], &readings[i]);
     for (uint32_t node = 0; ok && (node = hp_next_chosen(heap, chosen, node));)
         ok = judge_collection(waste, readings, node);
     return ok;
@@ -176,7 +179,8 @@ bool hp_judge_boxes(struct hp_waste *waste)
         const struct hp_class *cls = hp_class_named(heap, name);
         if (!cls)
             continue;
-        widths[cls->index] = hp_type_width(hp_class_slot(cls, NULL, "value").type, heap->id_size);
+        widths[cls->index] =
+            hp_type_width(hp_class_slot(cls, NULL, "value").type, heap->file.id_size);
         chosen[cls->index] = widths[cls->index] && widths[cls->index] < cls->public.instance_size;
         claim_cache(waste, boxes[i]);
     }

@@ -5,7 +5,10 @@
  * Strings are then equal where their arrays have one original, so a million strings that share a
  * large array cost no more than a million small ones.
  */
-#include "heap/query/waste/waste.h"
+#include "analysis/waste/waste.h"
+#include "index/offsets.h"
+#include "model/class_table.h"
+#include "model/pass.h"
 
 #include <xxhash.h>
 
@@ -38,7 +41,7 @@ static bool make_table(struct contents *job, uint64_t count)
 {
     hp_array_free(&job->heap->store, &job->table);
     job->capacity = hp_min(count + count / 2 + 1, UINT32_MAX);
-    return hp_make(job->heap, &job->table, job->capacity, sizeof(struct entry));
+    return hp_heap_array(job->heap, &job->table, job->capacity, sizeof(struct entry));
 }
 
 static uint64_t home_of(const struct contents *job, uint32_t hash)
@@ -87,10 +90,10 @@ static struct bytes values_of(const struct hprof_heap *heap, const struct hp_obj
     enum hprof_type type = object->cls->public.element_type;
     if (type)
         return (struct bytes){object->data,
-                              (uint64_t)object->count * hp_type_width(type, heap->id_size)};
+                              (uint64_t)object->count * hp_type_width(type, heap->file.id_size)};
     unsigned extras = object->cls->extras, sized = extras >> HP_EXTRA_SIZE & 1;
     uint64_t skip =
-        hp_min(sized * 8 + (hp_popcount(extras) - sized) * heap->id_size, object->count);
+        hp_min(sized * 8 + (hp_popcount(extras) - sized) * heap->file.id_size, object->count);
     return (struct bytes){object->data + skip, object->count - skip};
 }
 
@@ -103,7 +106,7 @@ static bool digest(void *context, const struct hp_object *object, unsigned worke
     enum hprof_type type = object->cls->public.element_type;
     uint32_t node = hp_node(heap, object->id);
     if (!node || !object->data || !hp_is_reached(heap, node) ||
-        HP_COLUMN(heap, HP_OFFSETS, uint64_t)[node] != object->offset)
+        hp_offsets(heap)[node] != object->offset)
         return true;
     struct bytes values = values_of(heap, object);
     if (type && values.length && !values.data[0] &&
@@ -143,8 +146,8 @@ static bool find_originals(struct contents *job)
 {
     struct hprof_heap *heap = job->heap;
     uint64_t count = 0;
-    for (uint32_t i = 0; i < heap->class_count; i++) {
-        const struct hp_class *cls = &heap->classes[i];
+    for (uint32_t i = 0; i < heap->classes.count; i++) {
+        const struct hp_class *cls = &heap->classes.items[i];
         job->chosen[i] = cls->public.element_type || has_text(cls);
         count += job->chosen[i] && cls->public.element_type != HPROF_TYPE_OBJECT ? cls->objects : 0;
     }
@@ -152,9 +155,9 @@ static bool find_originals(struct contents *job)
         !hp_work_phase(&heap->work, "comparing arrays", 1) || !make_table(job, count))
         return false;
     uint32_t *originals = job->originals.data;
-    for (uint32_t node = 1; node < heap->nodes; node++) {
+    for (uint32_t node = 1; node < heap->ids.nodes; node++) {
         hp_release_behind(heap, node);
-        if (heap->nodes - node > AHEAD)
+        if (heap->ids.nodes - node > AHEAD)
             __builtin_prefetch((struct entry *)job->table.data +
                                home_of(job, originals[node + AHEAD]));
         if (!originals[node])
@@ -218,7 +221,8 @@ static bool judge_literals(const struct contents *job, const struct hp_class *cl
         !hp_claim(job->waste, hp_node(heap, pool.id)))
         return true;
     for (uint64_t i = 0; i < pool.count; i++) {
-        uint32_t node = hp_node(heap, hp_load_id(pool.data + i * heap->id_size, heap->id_size));
+        uint32_t node =
+            hp_node(heap, hp_load_id(pool.data + i * heap->file.id_size, heap->file.id_size));
         if (node && job->chosen[hp_class_of(heap, node)->index] && hp_is_reached(heap, node) &&
             !judge_string(job, node))
             return false;
@@ -236,11 +240,11 @@ static bool judge_strings(struct contents *job)
     job->coder = hp_class_slot(cls, NULL, "coder");
     job->offset = hp_class_slot(cls, NULL, "offset");
     job->count = hp_class_slot(cls, NULL, "count");
-    memset(job->chosen, false, heap->class_count * sizeof *job->chosen);
+    memset(job->chosen, false, heap->classes.count * sizeof *job->chosen);
     job->chosen[cls->index] = true;
     bool ok = hp_work_phase(&heap->work, "comparing strings", 1) && make_table(job, cls->objects);
-    for (uint32_t i = 0; ok && i < heap->class_count; i++)
-        ok = judge_literals(job, &heap->classes[i]);
+    for (uint32_t i = 0; ok && i < heap->classes.count; i++)
+        ok = judge_literals(job, &heap->classes.items[i]);
     for (uint32_t node = 0; ok && (node = hp_next_chosen(heap, job->chosen, node));)
         ok = judge_string(job, node);
     return ok;
@@ -254,9 +258,9 @@ static bool judge_arrays(struct contents *job)
     struct hprof_heap *heap = job->heap;
     const uint32_t *originals = job->originals.data;
     struct hp_array kept = {0};
-    bool ok = hp_make(heap, &kept, hp_bits_bytes(heap->nodes), 1);
-    for (uint32_t i = 0; i < heap->class_count; i++)
-        job->chosen[i] = heap->classes[i].public.element_type;
+    bool ok = hp_heap_array(heap, &kept, hp_bits_bytes(heap->ids.nodes), 1);
+    for (uint32_t i = 0; i < heap->classes.count; i++)
+        job->chosen[i] = heap->classes.items[i].public.element_type;
     for (uint32_t node = 0; ok && (node = hp_next_chosen(heap, job->chosen, node));) {
         uint64_t bytes = hp_shallow(heap, node);
         if (!hp_claim(job->waste, node))
@@ -277,9 +281,10 @@ bool hp_judge_contents(struct hp_waste *waste)
     struct hprof_heap *heap = waste->heap;
     struct contents job = {waste, heap, hp_random_multiplier(),
                            .chosen = hp_per_class(waste, sizeof(bool))};
-    bool ok = job.chosen && hp_make(heap, &job.originals, heap->nodes, sizeof(uint32_t)) &&
-              hp_make(heap, &job.zeros, hp_bits_bytes(heap->nodes), 1) && find_originals(&job) &&
-              judge_strings(&job) && judge_arrays(&job);
+    bool ok = job.chosen &&
+              hp_heap_array(heap, &job.originals, heap->ids.nodes, sizeof(uint32_t)) &&
+              hp_heap_array(heap, &job.zeros, hp_bits_bytes(heap->ids.nodes), 1) &&
+              find_originals(&job) && judge_strings(&job) && judge_arrays(&job);
     hp_array_free(&heap->store, &job.originals);
     hp_array_free(&heap->store, &job.zeros);
     hp_array_free(&heap->store, &job.table);

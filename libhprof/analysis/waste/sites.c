@@ -4,10 +4,12 @@
  *
  * Each class has a run of site numbers: three for its instances as such, its fields, its statics.
  */
-#include "heap/query/waste/waste.h"
+#include "analysis/waste/waste.h"
 
-#include "heap/index/roots.h"
-#include "heap/scan/names.h"
+#include "index/root_edges.h"
+#include "model/class_table.h"
+#include "model/names.h"
+#include "model/pass.h"
 
 #include <stdio.h>
 
@@ -60,12 +62,13 @@ static bool number_sites(struct finder *finder)
         !(finder->has_sites = hp_per_class(waste, sizeof(bool))))
         return false;
     uint64_t next = NO_SITE + 1;
-    for (uint32_t i = 0; i < heap->class_count; i++) {
+    for (uint32_t i = 0; i < heap->classes.count; i++) {
         struct hprof_record record;
-        hp_class_record(heap, &heap->classes[i], &record);
+        hp_class_record(heap, &heap->classes.items[i], &record);
         waste->first_site[i] = next;
-        next += SITE_FIELDS + heap->classes[i].field_count + record.as.class_dump.statics.count;
-        finder->is_container[i] = is_container(&heap->classes[i]);
+        next +=
+            SITE_FIELDS + heap->classes.items[i].field_count + record.as.class_dump.statics.count;
+        finder->is_container[i] = is_container(&heap->classes.items[i]);
         finder->has_sites[i] = !finder->is_container[i];
     }
     return next < AS_PARENT ||
@@ -105,7 +108,7 @@ static void offer_statics(const struct finder *finder, uint32_t holder, const st
 static void offer_fields(const struct finder *finder, uint32_t holder,
                          const struct hp_object *object)
 {
-    unsigned id_size = finder->waste->heap->id_size;
+    unsigned id_size = finder->waste->heap->file.id_size;
     uint64_t base = 0;
     for (const struct hp_class *cls = object->cls; cls && base < object->count;
          base += cls->own_packed, cls = cls->super) {
@@ -114,7 +117,7 @@ static void offer_fields(const struct finder *finder, uint32_t holder,
             uint64_t offset = base + cls->fields[i].offset;
             if (offset + id_size > object->count)
                 break;
-            if (cls->fields[i].type == HPROF_TYPE_OBJECT)
+            if (cls->fields[i].public.type == HPROF_TYPE_OBJECT)
                 offer(finder, holder, hp_load_id(object->data + offset, id_size),
                       finder->is_container[cls->index] ? AS_PARENT : first + i);
         }
@@ -170,15 +173,16 @@ static void settle(const struct finder *finder, uint32_t node)
 static bool find_sites(struct finder *finder)
 {
     struct hprof_heap *heap = finder->waste->heap;
-    if (!number_sites(finder) || !hp_make(heap, &finder->rooted, hp_bits_bytes(heap->nodes), 1) ||
-        !hp_make(heap, &finder->waste->sites, heap->nodes, sizeof(uint32_t)))
+    if (!number_sites(finder) ||
+        !hp_heap_array(heap, &finder->rooted, hp_bits_bytes(heap->ids.nodes), 1) ||
+        !hp_heap_array(heap, &finder->waste->sites, heap->ids.nodes, sizeof(uint32_t)))
         return false;
     finder->sites = finder->waste->sites.data;
     for (uint64_t i = 0; i < heap->summary.roots; i++)
         hp_bit_set(finder->rooted.data, hp_node(heap, hp_root_at(heap, i).id));
     if (!hp_each_object(heap, "finding owners", finder->has_sites, offer_object, finder))
         return false;
-    for (uint32_t node = 1; node < heap->nodes; node++)
+    for (uint32_t node = 1; node < heap->ids.nodes; node++)
         if (hp_is_reached(heap, node))
             settle(finder, node);
     return true;
@@ -199,7 +203,7 @@ static const char *static_name(struct hprof_heap *heap, const struct hp_class *c
     hp_class_record(heap, cls, &record);
     while (hprof_members_next(&record.as.class_dump.statics, &member) && index--)
         continue;
-    return hp_text(heap, member.name_id, "?");
+    return hp_name(heap, member.name_id, "?");
 }
 
 /* A VM describes its own bookkeeping in statics that no program declares or can change. */
@@ -214,12 +218,12 @@ bool hp_name_site(struct hp_waste *waste, uint32_t site, struct hprof_waste_row 
     static const char *const roles[SITE_FIELDS] = {"", " (root)", " (local variable)"};
     struct hprof_heap *heap = waste->heap;
     size_t index =
-        hp_count_below(waste->first_site, heap->class_count, sizeof(uint64_t), site + 1ull) - 1;
-    const struct hp_class *cls = &heap->classes[index];
+        hp_count_below(waste->first_site, heap->classes.count, sizeof(uint64_t), site + 1ull) - 1;
+    const struct hp_class *cls = &heap->classes.items[index];
     uint64_t number = site - waste->first_site[index], field = number - SITE_FIELDS;
     const char *name = number < SITE_FIELDS ? roles[number]
                        : field < cls->field_count
-                           ? cls->fields[field].name
+                           ? cls->fields[field].public.name
                            : static_name(heap, cls, field - cls->field_count);
     size_t size = name ? strlen(cls->public.name) + strlen(name) + 2 : 0;
     char *where = name ? hp_arena_take(&waste->arena, size) : NULL;

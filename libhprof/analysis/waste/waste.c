@@ -1,7 +1,8 @@
-#include "heap/query/waste/waste.h"
+#include "analysis/waste/waste.h"
 
-#include "heap/scan/notes.h"
-#include "heap/value.h"
+#include "index/offsets.h"
+#include "java/value.h"
+#include "model/metadata.h"
 
 static const char *const kind_names[] = {
     [HPROF_WASTE_DUPLICATE_STRING] = "duplicate-string",
@@ -42,8 +43,8 @@ bool hp_charge(struct hp_waste *waste, enum hprof_waste_kind kind, uint32_t node
 static bool judge_objects(struct hp_waste *waste)
 {
     struct hprof_heap *heap = waste->heap;
-    bool ok = hp_need(heap, HP_PART_PARENTS | HP_PART_OFFSETS) && hp_find_sites(waste) &&
-              hp_make(heap, &waste->claimed, hp_bits_bytes(heap->nodes), 1) &&
+    bool ok = hp_index_require(heap, &hp_paths_part, &hp_offsets_part) && hp_find_sites(waste) &&
+              hp_heap_array(heap, &waste->claimed, hp_bits_bytes(heap->ids.nodes), 1) &&
               hp_judge_collections(waste) && hp_judge_boxes(waste) && hp_judge_contents(waste);
     for (size_t i = 0; ok && i < waste->tallies.count; i++)
         ok = hp_name_site(waste, waste->tallies.items[i].site, &waste->tallies.items[i].row);
@@ -104,7 +105,7 @@ enum hprof_status hprof_heap_waste(struct hprof_heap *heap, const struct hprof_q
 {
     struct hp_waste waste = {.heap = heap};
     struct hp_query query;
-    if (hp_query_begin(heap, given, &query) && (hp_is_redacted(heap) || judge_objects(&waste)) &&
+    if (hp_query_begin(heap, given, &query) && (heap->file.redacted || judge_objects(&waste)) &&
         !hprof_heap_ledger(heap, NULL, add_padding, &waste))
         visit_rows(&waste, &query, visit, context);
     hp_array_free(&heap->store, &waste.sites);

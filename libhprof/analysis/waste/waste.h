@@ -2,10 +2,11 @@
  * sites.c finds the field that owns each object. The other files each judge some of the reachable
  * objects, and charge what could be saved to that field.
  */
-#ifndef HP_HEAP_QUERY_WASTE_WASTE_H
-#define HP_HEAP_QUERY_WASTE_WASTE_H
+#ifndef HP_ANALYSIS_WASTE_WASTE_H
+#define HP_ANALYSIS_WASTE_WASTE_H
 
-#include "heap/query/query.h"
+#include "analysis/query.h"
+#include "index/paths.h"
 
 struct hp_waste_tally {
     struct hprof_waste_row row; /* without its example */
@@ -53,17 +54,17 @@ static inline bool hp_claim(struct hp_waste *waste, uint32_t node)
 static inline void hp_release_behind(const struct hprof_heap *heap, uint32_t node)
 {
     if (node % (1u << 20) == 0)
-        hp_source_release(&heap->reader->source, 0, heap->reader->source.length);
+        hp_source_release(&heap->file.reader->source, 0, heap->file.reader->source.length);
 }
 
 /* The next reachable node above `node` whose class is `chosen`, by index; or 0. */
 static inline uint32_t hp_next_chosen(const struct hprof_heap *heap, const bool *chosen,
                                       uint32_t node)
 {
-    while (++node < heap->nodes) {
+    while (++node < heap->ids.nodes) {
         hp_release_behind(heap, node);
-        uint32_t index = hp_shape_index(heap, node);
-        if (index < heap->class_count && chosen[index] && hp_is_reached(heap, node))
+        uint32_t index = hp_node_type(heap, node);
+        if (index < heap->classes.count && chosen[index] && hp_is_reached(heap, node))
             return node;
     }
     return 0;
@@ -72,7 +73,7 @@ static inline uint32_t hp_next_chosen(const struct hprof_heap *heap, const bool 
 /* Zeroed memory for each class that lives as long as the query, or null with the error set. */
 static inline void *hp_per_class(struct hp_waste *waste, size_t size)
 {
-    void *memory = hp_arena_take(&waste->arena, waste->heap->class_count * size);
+    void *memory = hp_arena_take(&waste->arena, waste->heap->classes.count * size);
     if (!memory)
         hp_no_memory(waste->heap);
     return memory;

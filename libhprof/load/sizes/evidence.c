@@ -1,6 +1,7 @@
 /* Works out the VM's layout from what a dump gives away: statics of the JDK, and addresses. */
-#include "heap/scan/census.h"
-#include "heap/sizes/shape.h"
+#include "base/saturated.h"
+#include "load/sizes/shape.h"
+#include "model/class_table.h"
 
 #define ASSUMED "assumed: the VM's default"
 #define BY_DISTANCES "distances between objects"
@@ -15,7 +16,7 @@ static bool has_field(const struct hp_class *cls, const char *name)
 /* Only tells which rows of known.c to try first. A dump with none of these gets the usual rules. */
 static unsigned release_of(const struct hprof_heap *heap)
 {
-    const struct hp_class *mirror = heap->mirror_class;
+    const struct hp_class *mirror = heap->classes.mirror;
     const struct hp_class *thread = hp_class_named(heap, "java.lang.Thread");
     return has_field(mirror, "signers")                 ? 25
            : has_field(thread, "holder")                ? 21
@@ -32,7 +33,7 @@ void hp_recognize_jdk(struct hp_sizes *sizes)
     /* In every JDK, `value` is the first field in the source of String. */
     const struct hp_class *string = hp_class_named(sizes->heap, "java.lang.String");
     sizes->reversed = string && string->field_count > 1 &&
-                      !strcmp(string->fields[string->field_count - 1].name, "value");
+                      !strcmp(string->fields[string->field_count - 1].public.name, "value");
     sizes->release = release_of(sizes->heap);
 }
 
@@ -101,7 +102,7 @@ static uint64_t fitting_arrays(const struct hp_sizes *sizes)
 {
     const struct hprof_heap *heap = sizes->heap;
     uint64_t count = 0;
-    for (const struct hp_class *cls = heap->classes; cls < heap->classes + heap->class_count; cls++)
+    HP_FOR_EACH_CLASS (cls, heap)
         for (uint32_t i = 0; cls->public.element_type && i < cls->sample_count; i++)
             count +=
                 cls->samples[i].distance ==
@@ -120,7 +121,7 @@ static void search_formats(struct hp_sizes *sizes, struct format usual)
     struct format best = usual;
     uint64_t most = 0;
     for (size_t i = 0; i < HP_COUNT(formats); i++) {
-        if (formats[i].reference > sizes->heap->id_size)
+        if (formats[i].reference > sizes->heap->file.id_size)
             continue;
         adopt_format(sizes, formats[i]);
         struct hp_fit fit = hp_fit_layout(sizes);
@@ -151,9 +152,9 @@ static void read_kept_offsets(struct hp_sizes *sizes)
 static void find_alignment(struct hp_sizes *sizes)
 {
     const struct hprof_heap *heap = sizes->heap;
-    uint64_t bits = hp_census_of(heap)->id_bits;
-    for (uint32_t i = 0; sizes->hotspot && i < heap->class_count; i++)
-        bits |= heap->classes[i].record ? heap->classes[i].public.id : 0;
+    uint64_t bits = heap->file.id_bits;
+    for (uint32_t i = 0; sizes->hotspot && i < heap->classes.count; i++)
+        bits |= heap->classes.items[i].record ? heap->classes.items[i].public.id : 0;
     uint64_t alignment = bits & -bits;
     if (alignment < 8 || alignment > WIDEST_ALIGNMENT)
         return;
@@ -235,7 +236,7 @@ static bool find_hotspot_layout(struct hp_sizes *sizes)
     const struct hprof_heap *heap = sizes->heap;
     const struct hp_class *unsafe = hp_class_named(heap, "jdk.internal.misc.Unsafe");
     unsafe = unsafe ? unsafe : hp_class_named(heap, "sun.misc.Unsafe");
-    struct format usual = heap->id_size == 4 ? (struct format){8, 4, 12} : formats[0];
+    struct format usual = heap->file.id_size == 4 ? (struct format){8, 4, 12} : formats[0];
     sizes->vm.field_rules = sizes->release <= 11   ? HPROF_FIELD_RULES_JDK8
                             : sizes->release <= 21 ? HPROF_FIELD_RULES_JDK15
                                                    : HPROF_FIELD_RULES_JDK25;
@@ -248,7 +249,7 @@ static bool find_hotspot_layout(struct hp_sizes *sizes)
         if (!sizes->addresses)
             read_kept_offsets(sizes);
     }
-    sizes->word = heap->id_size == 4 && sizes->vm.header <= 8 ? 4 : 8;
+    sizes->word = heap->file.id_size == 4 && sizes->vm.header <= 8 ? 4 : 8;
     sizes->archive = sizes->vm;
     sizes->addresses = sizes->addresses && ids_are_addresses(sizes);
     find_rules(sizes);
@@ -271,7 +272,7 @@ bool hp_find_layout(struct hp_sizes *sizes)
         adopt_format(sizes, (struct format){8, 4, is_art ? 12 : 16});
         rest_format_on(sizes, is_art ? "assumed: as ART has it" : "assumed: as Dalvik has it");
     } else {
-        search_formats(sizes, (struct format){8, heap->id_size, 16});
+        search_formats(sizes, (struct format){8, heap->file.id_size, 16});
     }
     return true;
 }

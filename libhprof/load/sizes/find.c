@@ -1,7 +1,8 @@
 /* Gives every class its size: the steps that shape.h describes, in order. */
-#include "heap/scan/notes.h"
-#include "heap/sizes/recorded.h"
-#include "heap/sizes/shape.h"
+#include "load/sizes/recorded.h"
+#include "load/sizes/shape.h"
+#include "load/stages.h"
+#include "model/metadata.h"
 
 #define MOST_JURORS 256 /* with instances; their ancestors and known classes come on top */
 
@@ -16,22 +17,22 @@ static void add_shape(struct hp_sizes *sizes, struct hp_class *cls)
     shape->field_bytes = super ? super->field_bytes : 0;
     shape->references = super ? super->references : 0;
     for (uint32_t i = 0; i < cls->field_count; i++) {
-        shape->field_bytes += hp_type_width(cls->fields[i].type, 0);
-        shape->references += cls->fields[i].type == HPROF_TYPE_OBJECT;
+        shape->field_bytes += hp_type_width(cls->fields[i].public.type, 0);
+        shape->references += cls->fields[i].public.type == HPROF_TYPE_OBJECT;
     }
 }
 
 static bool add_shapes(struct hp_sizes *sizes)
 {
     struct hprof_heap *heap = sizes->heap;
-    sizes->shapes = hp_keep(heap, heap->class_count * sizeof *sizes->shapes);
-    sizes->by_class = hp_keep(heap, heap->class_count * sizeof(struct hp_shape *));
+    sizes->shapes = hp_heap_alloc(heap, heap->classes.count * sizeof *sizes->shapes);
+    sizes->by_class = hp_heap_alloc(heap, heap->classes.count * sizeof(struct hp_shape *));
     if (!sizes->shapes || !sizes->by_class)
         return false;
-    for (uint32_t i = 0; i < heap->class_count; i++) {
+    for (uint32_t i = 0; i < heap->classes.count; i++) {
         struct hp_class *chain[HP_MAX_DEPTH];
         size_t count = 0;
-        for (struct hp_class *cls = &heap->classes[i];
+        for (struct hp_class *cls = &heap->classes.items[i];
              cls && !cls->public.element_type && !hp_shape_of(sizes, cls); cls = cls->super)
             chain[count++] = cls;
         while (count)
@@ -44,7 +45,7 @@ static bool add_shapes(struct hp_sizes *sizes)
 static uint64_t recorded_size(const struct hprof_heap *heap, const struct hp_class *cls,
                               bool classic)
 {
-    if (heap->outline.notes.count)
+    if (hp_has_metadata(heap))
         return hp_recorded_size(cls, classic);
     return !heap->sizes->hotspot && cls->dumped_size ? cls->dumped_size : HPROF_ABSENT;
 }
@@ -102,9 +103,9 @@ static void read_evidence(struct hp_sizes *sizes)
 {
     static const char *const keys[HP_FACT_COUNT] = {"header",  "reference",   "alignment",
                                                     "padding", "field_rules", "array_base"};
-    const struct hp_note *note = hp_next_note(sizes->heap, NULL, "evidence");
+    const struct hp_metadata_record *note = hp_metadata_next(sizes->heap, NULL, "evidence");
     for (enum hp_fact fact = 0; fact < HP_FACT_COUNT; fact++) {
-        const char *text = hp_note_text(note, keys[fact]);
+        const char *text = hp_metadata_text(note, keys[fact]);
         sizes->evidence[fact] = text ? text : "recorded by the writer";
     }
 }
@@ -116,7 +117,7 @@ static bool find_layout(struct hp_sizes *sizes)
     pick_jurors(sizes);
     if (hp_recorded_layout(sizes->heap, &recorded)) {
         sizes->vm = recorded;
-        sizes->word = sizes->heap->id_size == 4 && recorded.header <= 8 ? 4 : 8;
+        sizes->word = sizes->heap->file.id_size == 4 && recorded.header <= 8 ? 4 : 8;
         read_evidence(sizes);
         hp_find_archive(sizes);
     } else if (!hp_find_layout(sizes)) {
@@ -129,7 +130,7 @@ static bool find_layout(struct hp_sizes *sizes)
 /* `vm` is sizes->vm with the overrides. */
 static void adopt_overrides(struct hp_sizes *sizes, const struct hprof_vm_layout *vm)
 {
-    const struct hprof_vm_layout *given = &sizes->heap->overrides;
+    const struct hprof_vm_layout *given = sizes->heap->options.layout;
     uint32_t any_base = 0;
     for (enum hprof_type type = 0; type < HPROF_TYPE_LIMIT; type++)
         any_base |= given->array_base[type];
@@ -177,7 +178,7 @@ static bool settle_with_overrides(struct hp_sizes *sizes)
 {
     struct hprof_heap *heap = sizes->heap;
     struct hprof_vm_layout vm = sizes->vm;
-    if (!hp_change_layout(&vm, &heap->overrides))
+    if (!hp_change_layout(&vm, heap->options.layout))
         return hp_fail(&heap->error, HPROF_ERROR_MISUSE, HP_INSANE_LAYOUT);
     sizes->overridden = !same_layout(&vm, &sizes->vm);
     if (!sizes->hotspot || !fits_worse(sizes, &vm)) {
@@ -187,7 +188,7 @@ static bool settle_with_overrides(struct hp_sizes *sizes)
     if (!settle(sizes))
         return false;
     vm = sizes->vm;
-    hp_change_layout(&vm, &heap->overrides);
+    hp_change_layout(&vm, heap->options.layout);
     adopt_overrides(sizes, &vm);
     sizes->addresses = false;
     for (struct hp_shape *shape = sizes->shapes; shape < sizes->shapes + sizes->count; shape++) {
@@ -206,7 +207,7 @@ static void publish(const struct hp_sizes *sizes, struct hp_class *cls)
         cls->public.instance_size = recorded ? shape->bound : hp_shape_size(sizes, shape);
         measured = shape->bound == cls->public.instance_size;
     } else {
-        recorded = sizes->heap->outline.notes.count && !sizes->overridden;
+        recorded = hp_has_metadata(sizes->heap) && !sizes->overridden;
         measured = sizes->addresses && hp_arrays_fit(&sizes->vm, cls);
     }
     cls->public.size_source = recorded   ? hp_recorded_source(cls)
@@ -217,12 +218,12 @@ static void publish(const struct hp_sizes *sizes, struct hp_class *cls)
 
 bool hp_find_sizes(struct hprof_heap *heap)
 {
-    struct hp_sizes *sizes = heap->sizes = hp_keep(heap, sizeof *sizes);
+    struct hp_sizes *sizes = heap->sizes = hp_heap_alloc(heap, sizeof *sizes);
     if (!sizes)
         return false;
     enum hp_dialect dialect = heap->dialect;
     sizes->heap = heap;
-    sizes->word = heap->id_size;
+    sizes->word = heap->file.id_size;
     sizes->addresses = dialect == HP_DIALECT_HOTSPOT || dialect == HP_DIALECT_SERVICEABILITY ||
                        dialect == HP_DIALECT_GRAALVM;
     sizes->hotspot = dialect == HP_DIALECT_HOTSPOT || dialect == HP_DIALECT_SERVICEABILITY ||
@@ -235,10 +236,10 @@ bool hp_find_sizes(struct hprof_heap *heap)
     if (!settle_with_overrides(sizes))
         return false;
     heap->vm = sizes->vm;
-    for (uint32_t i = 0; i < heap->class_count; i++)
-        publish(sizes, &heap->classes[i]);
+    for (uint32_t i = 0; i < heap->classes.count; i++)
+        publish(sizes, &heap->classes.items[i]);
     /* GraalVM dumps each class object a second time, as an instance, and it counts there. */
-    bool has_mirrors = heap->outline.notes.count && !(sizes->hotspot && sizes->overridden);
+    bool has_mirrors = hp_has_metadata(heap) && !(sizes->hotspot && sizes->overridden);
     if (!has_mirrors && dialect != HP_DIALECT_GRAALVM)
         hp_size_mirrors(sizes);
     return hp_size_chunks(sizes);

@@ -1,5 +1,5 @@
 /* Holds a candidate layout against the distances between objects. */
-#include "heap/sizes/shape.h"
+#include "load/sizes/shape.h"
 
 bool hp_arrays_fit(const struct hprof_vm_layout *vm, const struct hp_class *cls)
 {

@@ -2,7 +2,7 @@
  * A dump does not say which fields of a class are contended. The size says how many runs of
  * padding there are, and this looks for the simplest arrangement with that many that has the size.
  */
-#include "heap/sizes/shape.h"
+#include "load/sizes/shape.h"
 
 #define LEAST_PADS 2 /* one in front and one behind */
 #define MOST_TRIES 256

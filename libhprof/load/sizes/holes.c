@@ -3,7 +3,7 @@
  * region. So holes are counted by region: behind sampled objects whose size is not in doubt.
  */
 #include "base/system.h"
-#include "heap/sizes/shape.h"
+#include "load/sizes/shape.h"
 
 #define SPACE_ALIGNMENT 65536 /* of the start of any region or generation */
 #define NARROW_PADDING 32     /* the width may yet turn out to be this */
@@ -49,10 +49,10 @@ struct hp_holes *hp_holes_survey(const struct hp_sizes *sizes)
 {
     const struct hprof_heap *heap = sizes->heap;
     struct hp_holes *holes = hp_calloc(1, sizeof *holes);
-    for (uint32_t i = 0; holes && i < heap->class_count; i++) {
-        const struct hp_class *cls = &heap->classes[i];
+    for (uint32_t i = 0; holes && i < heap->classes.count; i++) {
+        const struct hp_class *cls = &heap->classes.items[i];
         const struct hp_shape *shape = sizes->by_class[i];
-        if (shape && (!shape->witnesses || cls == heap->mirror_class))
+        if (shape && (!shape->witnesses || cls == heap->classes.mirror))
             continue;
         uint64_t size = shape ? surveyed_size(sizes, shape) : 0;
         for (uint32_t j = 0; j < cls->sample_count; j++) {

@@ -2,11 +2,12 @@
  * A row is a prediction, and addresses have the last word: where they contradict it, the class's
  * rows for other releases are tried. `jcmd PID VM.classes -verbose` lists a JDK's injected fields.
  */
-#include "heap/sizes/known.h"
+#include "load/sizes/known.h"
 
-#include "heap/class.h"
+#include "model/class.h"
 
 #include "base/bytes.h"
+#include "java/packages.h"
 
 #include <string.h>
 

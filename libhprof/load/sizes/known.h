@@ -1,6 +1,6 @@
 /* What the JDK's own classes hide from a dump: injected fields and contended padding. */
-#ifndef HP_HEAP_SIZES_KNOWN_H
-#define HP_HEAP_SIZES_KNOWN_H
+#ifndef HP_LOAD_SIZES_KNOWN_H
+#define HP_LOAD_SIZES_KNOWN_H
 
 #include <hprof/base.h>
 

@@ -1,5 +1,5 @@
 /* Hands a class to the layout model, with what its recipe adds to the declared fields. */
-#include "heap/sizes/shape.h"
+#include "load/sizes/shape.h"
 
 struct view {
     const struct hp_sizes *sizes;
@@ -17,8 +17,8 @@ static struct hp_placed_field describe(const struct view *view, uint32_t index)
     if (index < declared) {
         const struct hp_field *field =
             &view->cls->fields[view->sizes->reversed ? declared - 1 - index : index];
-        return (struct hp_placed_field){field->name, field->type,
-                                        .kind = hp_field_kind(field->type)};
+        return (struct hp_placed_field){field->public.name, field->public.type,
+                                        .kind = hp_field_kind(field->public.type)};
     }
     const struct hp_injected *field = view->injected[index - declared];
     enum hprof_type pointer = view->sizes->word == 4 ? HPROF_TYPE_INT : HPROF_TYPE_LONG;
@@ -51,7 +51,7 @@ static void place(void *context, uint32_t index, uint32_t offset)
 static bool declares(const struct hp_class *cls, const char *name)
 {
     for (uint32_t i = 0; i < cls->field_count; i++)
-        if (!strcmp(cls->fields[i].name, name))
+        if (!strcmp(cls->fields[i].public.name, name))
             return true;
     return false;
 }

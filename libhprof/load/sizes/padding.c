@@ -6,7 +6,7 @@
  * charged for all the coincidences that it needs to explain the distances of all classes, and the
  * cheapest one wins. Costs are in bits: a coincidence of probability p costs -log2(p).
  */
-#include "heap/sizes/shape.h"
+#include "load/sizes/shape.h"
 
 #include <stdlib.h>
 

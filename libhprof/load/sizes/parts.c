@@ -1,8 +1,8 @@
 /* Cuts an object into its parts: places its fields, then names what lies between and behind them.
  */
-#include "heap/scan/notes.h"
-#include "heap/sizes/recorded.h"
-#include "heap/sizes/shape.h"
+#include "load/sizes/recorded.h"
+#include "load/sizes/shape.h"
+#include "model/metadata.h"
 
 #define CACHE_LINE 64
 #define WIDEST 8 /* no gap for the sake of a field's alignment is this long */
@@ -40,14 +40,14 @@ static bool place_as_recorded(struct cutter *cutter)
     for (const struct hp_shape *shape = hp_shape_of(cutter->sizes, cutter->cls); shape;
          shape = shape->next_placing) {
         const struct hp_class *cls = shape->cls;
-        const char *offsets = hp_note_text(cls->note, "offsets");
+        const char *offsets = hp_metadata_text(cls->metadata, "offsets");
         cutter->declared_by = cls;
         for (uint32_t i = 0, offset; i < cls->field_count; i++) {
-            enum hprof_type type = cls->fields[i].type;
+            enum hprof_type type = cls->fields[i].public.type;
             if (!hp_take_number(&offsets, &offset))
                 return false;
             add_field(cutter,
-                      &(struct hp_placed_field){cls->fields[i].name, type, offset,
+                      &(struct hp_placed_field){cls->fields[i].public.name, type, offset,
                                                 hp_type_width(type, cutter->sizes->vm.reference),
                                                 hp_field_kind(type)});
         }

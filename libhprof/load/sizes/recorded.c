@@ -1,7 +1,7 @@
-#include "heap/sizes/recorded.h"
+#include "load/sizes/recorded.h"
 
-#include "heap/scan/notes.h"
 #include "layout/layout.h"
+#include "model/metadata.h"
 
 #include <ctype.h>
 
@@ -15,16 +15,16 @@ bool hp_take_number(const char **list, uint32_t *number)
     return true;
 }
 
-static uint32_t figure(const struct hp_note *note, const char *key)
+static uint32_t figure(const struct hp_metadata_record *note, const char *key)
 {
-    uint64_t number = hp_note_number(note, key);
+    uint64_t number = hp_metadata_number(note, key);
     return number == HPROF_ABSENT ? 0 : (uint32_t)hp_min(number, UINT32_MAX);
 }
 
 bool hp_recorded_layout(const struct hprof_heap *heap, struct hprof_vm_layout *vm)
 {
-    const struct hp_note *note = hp_next_note(heap, NULL, "layout");
-    const char *rules = hp_note_text(note, "rules"), *bases = hp_note_text(note, "bases");
+    const struct hp_metadata_record *note = hp_metadata_next(heap, NULL, "layout");
+    const char *rules = hp_metadata_text(note, "rules"), *bases = hp_metadata_text(note, "bases");
     *vm = (struct hprof_vm_layout){.size = sizeof *vm,
                                    .header = figure(note, "header"),
                                    .reference = figure(note, "reference"),
@@ -41,24 +41,24 @@ bool hp_recorded_layout(const struct hprof_heap *heap, struct hprof_vm_layout *v
 
 bool hp_has_classic_sizes(const struct hprof_heap *heap)
 {
-    const char *sizes = hp_note_text(hp_next_note(heap, NULL, "producer"), "sizes");
+    const char *sizes = hp_metadata_text(hp_metadata_next(heap, NULL, "producer"), "sizes");
     return sizes && !strcmp(sizes, "classic");
 }
 
 uint64_t hp_recorded_size(const struct hp_class *cls, bool classic)
 {
-    uint64_t noted = figure(cls->note, "size");
+    uint64_t noted = figure(cls->metadata, "size");
     return noted ? noted : cls->record && !classic ? cls->dumped_size : HPROF_ABSENT;
 }
 
 uint64_t hp_recorded_mirror_size(const struct hp_class *cls)
 {
-    return figure(cls->note, "mirror");
+    return figure(cls->metadata, "mirror");
 }
 
 enum hprof_size_source hp_recorded_source(const struct hp_class *cls)
 {
-    const char *name = hp_note_text(cls->note, "source");
+    const char *name = hp_metadata_text(cls->metadata, "source");
     for (enum hprof_size_source each = 0; name && hprof_size_source_name(each); each++)
         if (!strcmp(name, hprof_size_source_name(each)))
             return each;

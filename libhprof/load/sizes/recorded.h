@@ -1,8 +1,8 @@
 /* What our own writer's metadata says of sizes. Like the rest of a dump, it may be nonsense. */
-#ifndef HP_HEAP_SIZES_RECORDED_H
-#define HP_HEAP_SIZES_RECORDED_H
+#ifndef HP_LOAD_SIZES_RECORDED_H
+#define HP_LOAD_SIZES_RECORDED_H
 
-#include "heap/heap.h"
+#include "model/heap.h"
 
 /* False where the file has no layout record, or one that is not sane. */
 bool hp_recorded_layout(const struct hprof_heap *heap, struct hprof_vm_layout *vm);

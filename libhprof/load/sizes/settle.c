@@ -5,7 +5,7 @@
  * rough, and may be: between a packed region and one with holes lie several powers of ten.
  */
 #include "base/system.h"
-#include "heap/sizes/shape.h"
+#include "load/sizes/shape.h"
 
 /* The chance that a class has just this excess because... */
 #define ODDS_PADDED 5e-5    /* ...it is contended, with two runs of padding */
@@ -155,7 +155,7 @@ static void infer_from_children(struct settler *settler, struct hp_shape *shape)
  */
 static void settle_unknown_fields(const struct hp_sizes *sizes, struct hp_shape *shape)
 {
-    uint64_t bytes = shape->cls->longest - shape->cls->packed, id_size = sizes->heap->id_size;
+    uint64_t bytes = shape->cls->longest - shape->cls->packed, id_size = sizes->heap->file.id_size;
     uint64_t most = hp_align(shape->state.end + bytes + sizes->word, sizes->vm.alignment);
     struct hp_recipe recipe = shape->recipe;
     recipe.excess = (int64_t)(bytes / id_size * sizes->vm.reference + bytes % id_size);

@@ -7,11 +7,11 @@
  *
  * All of it runs at every opening, in a few passes over the classes and their samples.
  */
-#ifndef HP_HEAP_SIZES_SHAPE_H
-#define HP_HEAP_SIZES_SHAPE_H
+#ifndef HP_LOAD_SIZES_SHAPE_H
+#define HP_LOAD_SIZES_SHAPE_H
 
-#include "heap/object.h"
-#include "heap/sizes/known.h"
+#include "load/sizes/known.h"
+#include "model/object.h"
 
 #define HP_USUAL_PADDING 128
 #define HP_INSANE_LAYOUT                                                                           \

@@ -1,7 +1,8 @@
 /* A class object holds its class's statics, and a stack chunk the frames of a virtual thread. */
-#include "heap/scan/census.h"
-#include "heap/scan/names.h"
-#include "heap/sizes/shape.h"
+#include "base/saturated.h"
+#include "load/sizes/shape.h"
+#include "model/class_table.h"
+#include "model/names.h"
 
 #define WORD 8 /* only 64-bit VMs have stack chunks */
 
@@ -9,9 +10,9 @@
 static bool is_synthetic(const struct hprof_heap *heap, const struct hprof_member *member)
 {
     if (heap->dialect == HP_DIALECT_ANDROID)
-        return hp_text_begins(heap, member->name_id, "$class") ||
-               hp_text_begins(heap, member->name_id, "$staticOverhead");
-    return member->type == HPROF_TYPE_OBJECT && hp_text_begins(heap, member->name_id, "<");
+        return hp_name_begins(heap, member->name_id, "$class") ||
+               hp_name_begins(heap, member->name_id, "$staticOverhead");
+    return member->type == HPROF_TYPE_OBJECT && hp_name_begins(heap, member->name_id, "<");
 }
 
 /* References come first, then primitives from large to small. JDK 17 and 21 fill the gap between.
@@ -62,11 +63,11 @@ static void tell_source(struct hp_class *cls, bool measured)
 void hp_size_mirrors(struct hp_sizes *sizes)
 {
     struct hprof_heap *heap = sizes->heap;
-    struct hp_class *mirror = heap->mirror_class;
+    struct hp_class *mirror = heap->classes.mirror;
     uint64_t base = mirror->public.instance_size;
     bool measured =
         sizes->addresses && (!mirror->objects || mirror->public.size_source == HPROF_SIZE_MEASURED);
-    for (struct hp_class *cls = heap->classes; cls < heap->classes + heap->class_count; cls++)
+    HP_FOR_EACH_CLASS (cls, heap)
         if (cls->record)
             cls->mirror_size =
                 corrected(sizes, cls->public.id,
@@ -103,8 +104,8 @@ static struct hp_class *chunk_class(const struct hp_sizes *sizes)
 static bool next_chunk(const struct hprof_heap *heap, const struct hp_class *cls, uint64_t *next,
                        struct hp_object *chunk)
 {
-    while (*next < HP_LENGTH(heap, HP_CHUNK_RECORDS, uint64_t))
-        if (hp_object_at(heap, HP_COLUMN(heap, HP_CHUNK_RECORDS, uint64_t)[(*next)++], chunk) &&
+    while (*next < heap->file.chunk_records.count)
+        if (hp_object_at(heap, heap->file.chunk_records.items[(*next)++], chunk) &&
             chunk->cls == cls)
             return true;
     return false;
@@ -136,8 +137,8 @@ bool hp_size_chunks(struct hp_sizes *sizes)
     for (uint64_t next = 0; next_chunk(heap, cls, &next, &chunk); unlisted--) {
         uint64_t size = base + frames_of(heap, &sizes->vm, &chunk, size_field);
         size = corrected(sizes, chunk.id, size, base, &measured);
-        if (size && !hp_map_get(&heap->single_sizes, chunk.id) &&
-            !hp_map_put(&heap->single_sizes, chunk.id, size))
+        if (size && !hp_map_get(&heap->classes.object_sizes, chunk.id) &&
+            !hp_map_put(&heap->classes.object_sizes, chunk.id, size))
             return hp_no_memory(heap);
         cls->own_bytes = hp_saturated_sum(cls->own_bytes, hp_object_size(heap, &chunk));
     }

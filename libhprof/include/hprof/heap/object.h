@@ -178,7 +178,8 @@ HPROF_API struct hprof_iterator *hprof_class_iterate_instances(const struct hpro
 /* Yields `field` and `value` for each static field that the class itself declares. */
 HPROF_API struct hprof_iterator *hprof_class_iterate_statics(const struct hprof_class *cls,
                                                              struct hprof_error *error);
-/* Yields `field` and `value` for each instance field: its own class's first, then inherited ones. */
+/* Yields `field` and `value` for each instance field: its own class's first, then inherited ones.
+ */
 HPROF_API struct hprof_iterator *hprof_object_iterate_fields(struct hprof_handle object,
                                                              struct hprof_error *error);
 /*

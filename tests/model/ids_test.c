@@ -1,6 +1,6 @@
 /* The set of ids against a sorted list, and its arithmetic past 2^31 objects. */
 #include "graph/graph.h"
-#include "heap/scan/ids.h"
+#include "load/id_builder.h"
 #include "support/harness.h"
 
 #define COUNT 20000
@@ -58,18 +58,19 @@ START_TEST(nodes_are_ranks)
             if (!i || list[i] != list[distinct - 1])
                 list[distinct++] = list[i];
 
-        struct hp_array arrays[3] = {0};
+        struct hp_id_columns columns = {0};
         struct hp_ids ids;
         unsigned shift;
-        ck_assert(hp_id_builder_finish(&builder, arrays, &shift, &count));
-        ck_assert(hp_ids_open(&ids, arrays, shift));
+        ck_assert(hp_id_builder_finish(&builder, &columns, &shift, &count));
+        ck_assert(hp_ids_open(&ids, &columns, shift));
         ck_assert_uint_eq(count, distinct);
         ck_assert_int_eq(shift == 0, _i == 3);
         check_set(&ids, list, distinct);
-        free(ids.window);
+        hp_ids_close(&ids);
         hp_id_builder_free(&builder);
-        for (int i = 0; i < 3; i++)
-            hp_array_free(&store, &arrays[i]);
+        hp_array_free(&store, &columns.pages);
+        hp_array_free(&store, &columns.bits);
+        hp_array_free(&store, &columns.ranks);
     }
 END_TEST
 
@@ -92,7 +93,7 @@ START_TEST(nodes_run_up_to_the_limit)
         struct hp_ids ids;
         ck_assert(hp_ids_open(
             &ids,
-            (struct hp_array[]){{.data = pages, sizeof pages}, {.data = bits}, {.data = ranks}},
+            &(struct hp_id_columns){{.data = pages, sizeof pages}, {.data = bits}, {.data = ranks}},
             9));
         const uint64_t nodes[] = {1, INT32_MAX, 1ull << 31, (1ull << 31) + 1,
                                   PAGES * 64ull * WORDS};
@@ -102,7 +103,7 @@ START_TEST(nodes_run_up_to_the_limit)
             ck_assert_uint_eq(hp_ids_id(&ids, nodes[i]), id);
             ck_assert_uint_eq(hp_ids_distance(&ids, id), i + 1 < HP_COUNT(nodes) ? 8 : 0);
         }
-        free(ids.window);
+        hp_ids_close(&ids);
     }
 END_TEST
 

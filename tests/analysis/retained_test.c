@@ -1,6 +1,6 @@
 /* Holds retained sizes against their definition: remove the object, trace again, see what is gone.
  */
-#include "heap/heap.h"
+#include "index/index.h"
 #include "support/harness.h"
 #include "support/naive.h"
 
@@ -108,7 +108,7 @@ static void check_heap(uint64_t seed, enum hprof_edges rules)
         &error);
     ck_assert_msg(heap, "%s", error.message);
     ck_assert(!hprof_heap_summary(heap)->damaged);
-    heap->least_edge_shift = seed % 3;
+    heap->index->min_edge_shift = seed % 3;
     struct hprof_query query = {sizeof query, .retained = true};
     ck_assert_int_eq(hprof_heap_objects(heap, NULL, check_object, &truth), HPROF_OK);
     ck_assert_int_eq(hprof_heap_histogram(heap, &query, check_class, &truth), HPROF_OK);

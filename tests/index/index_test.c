@@ -1,5 +1,5 @@
 /* The answers are the same however they are reached: on any threads, from files, from an index. */
-#include "heap/heap.h"
+#include "index/nodes.h"
 #include "support/harness.h"
 #include "support/model.h"
 
@@ -93,7 +93,8 @@ START_TEST(a_heap_answers_on_after_saving_its_index)
         struct hprof_heap *heap = open_with(INDEXED);
         uint64_t expected = heap_digest(heap);
         ck_assert_int_eq(hprof_heap_save_index(heap), HPROF_OK);
-        ck_assert_int_eq(heap->columns[HP_SHAPES].home, HP_ARRAY_FILE);
+        const struct hp_node_columns *columns = heap->index->parts[HP_PART_NODE_TABLE].self;
+        ck_assert_int_eq(columns->words.home, HP_ARRAY_FILE);
         ck_assert_int_eq(unlink(index_path()), 0);
         ck_assert_uint_eq(heap_digest(heap), expected);
         hprof_heap_close(heap);
