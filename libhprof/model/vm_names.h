@@ -6,6 +6,9 @@
 #ifndef HP_MODEL_VM_NAMES_H
 #define HP_MODEL_VM_NAMES_H
 
+#include <stdbool.h>
+#include <string.h>
+
 #define HP_OBJECT_CLASS "java.lang.Object"
 #define HP_MIRROR_CLASS "java.lang.Class"
 #define HP_THREAD_CLASS "java.lang.Thread"
@@ -24,5 +27,15 @@
 #define HP_BYTE_ORDER_STATIC "BIG_ENDIAN"
 #define HP_UTF16_CLASS "java.lang.StringUTF16"
 #define HP_UTF16_STATIC "HI_BYTE_SHIFT"
+
+/* Whether a class of this name is in one of the JDK's own packages. */
+static inline bool hp_is_of_jdk(const char *name)
+{
+    static const char *const packages[] = {"java.", "javax.", "jdk.", "sun.", "com.sun."};
+    for (size_t i = 0; i < sizeof packages / sizeof *packages; i++)
+        if (!strncmp(name, packages[i], strlen(packages[i])))
+            return true;
+    return false;
+}
 
 #endif

@@ -1,7 +1,7 @@
 /* Who keeps the buffers alive. */
 #include "analysis/native/buffers.h"
 #include "index/tree.h"
-#include "java/packages.h"
+#include "model/vm_names.h"
 
 struct group {
     struct hprof_buffer_owner row;

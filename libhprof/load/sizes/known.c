@@ -7,7 +7,7 @@
 #include "model/class.h"
 
 #include "base/bytes.h"
-#include "java/packages.h"
+#include "model/vm_names.h"
 
 #include <string.h>
 
