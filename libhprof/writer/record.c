@@ -28,7 +28,9 @@ void hprof_raw_frame(struct hprof_writer *writer, uint64_t id, uint64_t method_i
 void hprof_raw_trace(struct hprof_writer *writer, uint32_t serial, uint32_t thread_serial,
                      const void *frames, uint32_t count)
 {
-    uint64_t bytes = writer ? (uint64_t)count * writer->id_size : 0;
+    if (!writer)
+        return;
+    uint64_t bytes = (uint64_t)count * writer->id_size;
     if (!hp_begin_declaration(writer, HP_TAG_TRACE, HP_TRACE_BODY + bytes))
         return;
     hp_put_number(writer, serial, 4);
@@ -128,6 +130,9 @@ void hp_write_root(struct hprof_writer *writer, enum hprof_root_kind kind, uint6
                    uint64_t first, uint32_t second)
 {
     unsigned body = hp_root_body_size(kind, writer->id_size);
+    /* Other readers would lose the rest of the segment at a tag that they do not know. */
+    if (!body || !hp_version_has_tag(writer, kind))
+        hp_misuse(writer, "this version of HPROF has no such root", hprof_root_kind_name(kind));
     if (!hp_has_room(writer, 1 + body) && !hp_make_room(writer, 1 + body))
         return;
     hp_put_number(writer, kind, 1);

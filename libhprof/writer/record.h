@@ -37,7 +37,7 @@ hp_member_fn hp_listed_member;
 /* These two make room for a sub-record and write it. The heap phase has begun. */
 void hp_write_class_dump(struct hprof_writer *writer, const struct hprof_raw_class *cls,
                          hp_member_fn *member, const void *context);
-/* The arguments are those of hprof_raw_root(), and the caller has checked `kind`. */
+/* The arguments are those of hprof_raw_root(). */
 void hp_write_root(struct hprof_writer *writer, enum hprof_root_kind kind, uint64_t id,
                    uint64_t first, uint32_t second);
 

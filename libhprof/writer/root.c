@@ -5,13 +5,7 @@
 void hprof_raw_root(struct hprof_writer *writer, enum hprof_root_kind kind, uint64_t id,
                     uint64_t first, uint32_t second)
 {
-    if (!writer)
-        return;
-    unsigned body = hp_root_body_size(kind, writer->id_size);
-    /* Other readers would lose the rest of the segment at a tag that they do not know. */
-    if (!body || !hp_version_has_tag(writer, kind))
-        hp_misuse(writer, "this version of HPROF has no such root", hprof_root_kind_name(kind));
-    else if (hp_has_room(writer, 1 + body) || hp_enter_heap(writer))
+    if (writer && (hp_has_room(writer, 1) || hp_enter_heap(writer)))
         hp_write_root(writer, kind, id, first, second);
 }
 

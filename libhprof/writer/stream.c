@@ -104,21 +104,10 @@ void hp_put(struct hprof_writer *writer, const void *data, uint64_t length)
     }
 }
 
-void hp_put_number(struct hprof_writer *writer, uint64_t value, unsigned width)
+void hp_put_number_slow(struct hprof_writer *writer, uint64_t value, unsigned width)
 {
     uint8_t bytes[sizeof value];
-    if (HP_LIKELY((size_t)(writer->end - writer->cursor) >= sizeof value)) {
-        hp_store64(writer->cursor, value << (64 - 8 * width));
-        writer->cursor += width;
-        return;
-    }
     hp_put(writer, hp_store64(bytes, value) - width, width);
-}
-
-void hp_put_id(struct hprof_writer *writer, uint64_t id)
-{
-    hp_check_ids(writer, id, writer->id_size);
-    hp_put_number(writer, id, writer->id_size);
 }
 
 void hp_put_value(struct hprof_writer *writer, uint64_t value, enum hprof_type type)

@@ -11,6 +11,8 @@
 
 #include "writer/writer.h"
 
+#include <limits.h>
+
 void hp_flush(struct hprof_writer *writer);
 /* Flushes the buffer and then `data`, which is not copied. The open segment has room for it. */
 void hp_flush_with(struct hprof_writer *writer, const void *data, size_t length);
@@ -21,8 +23,25 @@ void hp_flush_with(struct hprof_writer *writer, const void *data, size_t length)
 size_t hp_next_piece(struct hprof_writer *writer, unsigned width);
 /* Appends `length` bytes, which are zeros if `data` is null. */
 void hp_put(struct hprof_writer *writer, const void *data, uint64_t length);
-void hp_put_number(struct hprof_writer *writer, uint64_t value, unsigned width);
-void hp_put_id(struct hprof_writer *writer, uint64_t id);
+void hp_put_number_slow(struct hprof_writer *writer, uint64_t value, unsigned width);
+
+/* Appends a big-endian number. It stores all 8 bytes if they fit, and advances by `width`. */
+static inline void hp_put_number(struct hprof_writer *writer, uint64_t value, unsigned width)
+{
+    if (HP_UNLIKELY((size_t)(writer->end - writer->cursor) < sizeof value)) {
+        hp_put_number_slow(writer, value, width);
+        return;
+    }
+    hp_store64(writer->cursor, value << (CHAR_BIT * (sizeof value - width)));
+    writer->cursor += width;
+}
+
+static inline void hp_put_id(struct hprof_writer *writer, uint64_t id)
+{
+    hp_check_ids(writer, id, writer->id_size);
+    hp_put_number(writer, id, writer->id_size);
+}
+
 void hp_put_value(struct hprof_writer *writer, uint64_t value, enum hprof_type type);
 
 /* Returns whether declarations may be written, and fails the writer if they have ended. */
