@@ -1,5 +1,5 @@
-CHECK_NEEDS += $(BUILD)/tests/jvm/model
+CHECK_NEEDS += $(BUILD)/tests/layout/model
 
-$(BUILD)/tests/jvm/model: $(BUILD)/obj/tests/jvm/model.o $(BUILD)/libhprof-writer.a
+$(BUILD)/tests/layout/model: $(BUILD)/obj/tests/layout/model.o $(BUILD)/libhprof-writer.a
 	@mkdir -p $(@D)
 	$(BRIEFLY) $(LINK) $^ -o $@

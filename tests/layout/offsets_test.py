@@ -26,7 +26,7 @@ class Offsets(tools.TestCase):
             f"{cls.parent} {cls.contended:d} {len(cls.fields)} "
             + " ".join(f"{hierarchy.TYPES[kind]} {group}" for kind, group in cls.fields) + "\n"
             for cls in classes)
-        model = tools.run(tools.BUILD / "tests/jvm/model", header, reference, alignment, padding,
+        model = tools.run(tools.BUILD / "tests/layout/model", header, reference, alignment, padding,
                           rules, input=described).stdout
         for cls, ours, theirs in zip(classes, model.splitlines(), report.read_text().splitlines(),
                                      strict=True):

@@ -29,7 +29,7 @@ class Examples(TestCase):
         cls.dump = cls.scratch / "app.hprof"
         cls.jvm.jcmd("GC.heap_dump", cls.dump)
         cls.id = rows("objects", cls.dump, "--limit", "1")[0]["id"]
-        # Stands in for an installed library, which tests/install_test.py covers.
+        # Stands in for an installed library, which tests/release/install_test.py covers.
         (cls.scratch / "libhprof.pc").write_text(
             f"Name: libhprof\nDescription: built\nVersion: 0\nLibs: {LIBRARY}\n")
 
