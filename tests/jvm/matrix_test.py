@@ -23,8 +23,7 @@ class Matrix(tools.TestCase):
 
 def add_test(name, version, least_percent, *flags):
     def check(dump):
-        dump.unlink(missing_ok=True)
-        histogram = jvm.snap(int(version), "Zoo.java", dump, ["-Xmx256m", *flags])
+        histogram = sizes.snap(int(version), "Zoo.java", dump, ["-Xmx256m", *flags])
         sizes.assert_exact(dump, histogram, float(least_percent))
         sizes.assert_ledger_adds_up(dump)
         sizes.assert_parts_cover(dump)

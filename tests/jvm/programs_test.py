@@ -2,7 +2,7 @@
 from pathlib import Path
 
 from jvm import sizes
-from support import jvm, tools
+from support import tools
 
 PACKAGES = {"h2": ("h2.jar", "libh2-java"), "jython": ("jython.jar", "jython"),
             "clojure": ("clojure.jar", "clojure"),
@@ -15,7 +15,7 @@ class Programs(tools.TestCase):
         if jar and not Path("/usr/share/java", jar).exists():
             self.skipTest(f"Debian's {package} is missing")
         dump = self.scratch / f"{program}-{version}.hprof"
-        histogram = jvm.snap(version, "Programs.java", dump, ["-Xmx512m", *flags], [program])
+        histogram = sizes.snap(version, "Programs.java", dump, ["-Xmx512m", *flags], [program])
         sizes.assert_exact(dump, histogram, least_percent)
 
     def test_javac_under_g1(self):

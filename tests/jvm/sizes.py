@@ -7,11 +7,12 @@ because the JVM also counts archived mirrors that it does not dump. It dumps GC 
 import collections
 import re
 
-from support import tools
+from support import jvm, tools
 
 LETTERS = dict(zip("ZCFDBSIJ", "boolean char float double byte short int long".split()))
 DRIFT = 8
 LEAST_PERCENT_COMPARED = 98
+DUMP_ATTEMPTS = 5
 # Serial leaves garbage in place as fillers, which the next collection may remove.
 SERIAL = ["-XX:+UseSerialGC", "-XX:MarkSweepAlwaysCompactCount=1"]
 
@@ -45,6 +46,30 @@ def theirs(histogram):
 def ours(dump, *options):
     return totals((row["count"], row["shallow"], row["class"])
                   for row in tools.rows("histogram", dump, *options))
+
+
+def dump_at_rest(running, dump):
+    """Dumps the heap between two histograms that agree, and returns the second.
+
+    Under ZGC a dump can hold garbage that is gone by the next histogram. Only the JVM's own
+    histograms decide whether the dump is taken again, so this cannot hide a wrong size.
+    """
+    running.jcmd("GC.class_histogram")  # This gives cleaners a chance to run.
+    after = running.jcmd("GC.class_histogram")
+    for _ in range(DUMP_ATTEMPTS):
+        dump.unlink(missing_ok=True)
+        running.jcmd("GC.heap_dump", dump)
+        before, after = after, running.jcmd("GC.class_histogram")
+        old, new = theirs(before), theirs(after)
+        if all(abs(old[name][0] - new[name][0]) <= DRIFT for name in {*old, *new}):
+            return after
+    raise AssertionError(f"the heap changed during each of {DUMP_ATTEMPTS} dumps")
+
+
+def snap(version, source, dump, flags, arguments=()):
+    """Runs a workload, dumps it while it is at rest, and returns the JVM's own histogram."""
+    with jvm.running(version, source, flags, arguments) as running:
+        return dump_at_rest(running, dump)
 
 
 def match(dump, histogram):
