@@ -1,14 +1,18 @@
-/* The same objects in another VM: each class's recipe is laid out again. */
+/* The same objects in another VM: each class is laid out again with its hidden parts. */
 #include "analysis/query.h"
 #include "base/options.h"
 #include "base/saturated.h"
 #include "base/system.h"
-#include "load/sizes/shape.h"
+#include "load/sizes/chunks.h"
+#include "load/sizes/mirrors.h"
+#include "load/sizes/overrides.h"
+#include "load/sizes/placement.h"
+#include "model/object.h"
 
 struct forecast {
     struct hprof_heap *heap;
     struct hprof_vm_layout vm;
-    struct hp_layout_state *states;  /* by shape */
+    struct hp_layout_state *states;  /* one for each of sizes->classes */
     struct hprof_forecast_row *rows; /* the sum, then the classes */
 };
 
@@ -18,7 +22,7 @@ static bool choose_layout(struct forecast *forecast, const struct hprof_vm_layou
     struct hprof_vm_layout change;
     if (!hp_options_copy(&change, sizeof change, given))
         return hp_fail(&heap->error, HPROF_ERROR_MISUSE, HP_BAD_OPTIONS);
-    if (!heap->sizes->hotspot || heap->sizes->word != 8)
+    if (!heap->sizes->is_hotspot || heap->sizes->pointer_size != 8)
         return hp_fail(&heap->error, HPROF_ERROR_UNSUPPORTED,
                        "a forecast needs a dump of a 64-bit HotSpot, whose layout rules are known");
     /* Before JDK 15, class pointers are compressed only along with references. */
@@ -27,22 +31,21 @@ static bool choose_layout(struct forecast *forecast, const struct hprof_vm_layou
         rules == HPROF_FIELD_RULES_JDK8)
         change.header = change.reference == 8 ? 16 : 12;
     forecast->vm = heap->vm;
-    return hp_change_layout(&forecast->vm, &change) ||
-           hp_fail(&heap->error, HPROF_ERROR_MISUSE, HP_INSANE_LAYOUT);
+    return hp_change_layout(&forecast->vm, &change, &heap->error);
 }
 
 static void lay_out_again(struct forecast *forecast)
 {
     const struct hp_sizes *sizes = forecast->heap->sizes;
-    struct hprof_vm_layout archive = hp_archive_beside(sizes, &forecast->vm);
+    struct hprof_vm_layout archive = hp_archive_layout_for(sizes, &forecast->vm);
     for (size_t i = 0; i < sizes->count; i++) {
-        const struct hp_shape *shape = &sizes->shapes[i];
-        if (shape->super)
-            forecast->states[i] = forecast->states[shape->super - sizes->shapes];
+        const struct hp_sized_class *sized = &sizes->classes[i];
+        if (sized->super)
+            forecast->states[i] = forecast->states[sized->super - sizes->classes];
         else
             hp_layout_begin(&forecast->vm, &forecast->states[i]);
-        hp_shape_extend(sizes, shape->recipe.archived ? &archive : &forecast->vm, shape,
-                        &shape->recipe, &forecast->states[i], NULL, NULL);
+        hp_place_fields(sizes, sized->assumptions.archived ? &archive : &forecast->vm, sized,
+                        &sized->assumptions, &forecast->states[i], NULL);
     }
 }
 
@@ -52,7 +55,7 @@ static double modelled(const struct hprof_heap *heap, const struct hprof_vm_layo
 {
     double bytes = (double)cls->public.count * (double)size;
     if (cls->sized_singly)
-        bytes += (double)hp_all_frames(heap->sizes, vm, cls);
+        bytes += (double)hp_total_frame_bytes(heap->sizes, vm, cls);
     for (uint32_t i = 0; cls == heap->classes.mirror && i < heap->classes.count; i++)
         bytes += (double)hp_lay_out_statics(heap->sizes, vm, &heap->classes.items[i]).size;
     return bytes;
@@ -62,14 +65,14 @@ static double modelled(const struct hprof_heap *heap, const struct hprof_vm_layo
 static uint64_t bytes_then(const struct forecast *forecast, const struct hp_class *cls)
 {
     const struct hprof_heap *heap = forecast->heap;
-    const struct hp_shape *shape = hp_shape_of(heap->sizes, cls);
-    if (!shape)
+    const struct hp_sized_class *sized = hp_sized_class_of(heap->sizes, cls);
+    if (!sized)
         return hp_array_bytes(&forecast->vm, cls);
-    const struct hp_layout_state *state = &forecast->states[shape - heap->sizes->shapes];
+    const struct hp_layout_state *state = &forecast->states[sized - heap->sizes->classes];
     double bytes =
         (double)cls->public.shallow +
         modelled(heap, &forecast->vm, cls, hp_layout_instance_size(&forecast->vm, state)) -
-        modelled(heap, &heap->vm, cls, hp_shape_size(heap->sizes, shape));
+        modelled(heap, &heap->vm, cls, hp_modelled_size(heap->sizes, sized));
     return bytes < 0 ? 0 : bytes < 0x1p62 ? (uint64_t)bytes : 1ull << 62;
 }
 

@@ -1,6 +1,6 @@
 /* The VM's layout with its evidence, and the parts of one object. */
 #include "analysis/query.h"
-#include "load/sizes/shape.h"
+#include "load/sizes/parts.h"
 
 #include <stdio.h>
 
@@ -15,7 +15,7 @@ void hprof_heap_layout_facts(const struct hprof_heap *heap, hprof_layout_fact_fn
     const struct hprof_vm_layout *vm = &heap->vm;
     const char *const *evidence = heap->sizes->evidence;
     /* Only HotSpot's padding and rules are known; elsewhere they are no facts. */
-    bool has_rules = heap->sizes->hotspot;
+    bool has_rules = heap->sizes->is_hotspot;
     const struct hprof_layout_fact facts[] = {
         {"header", vm->header, NULL, evidence[HP_FACT_HEADER]},
         {"reference", vm->reference, NULL, evidence[HP_FACT_REFERENCE]},

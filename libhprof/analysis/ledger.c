@@ -1,7 +1,8 @@
 /* What each byte of the heap is for. All of it follows from counts by class: no object is read. */
 #include "analysis/query.h"
 #include "base/system.h"
-#include "load/sizes/shape.h"
+#include "load/sizes/mirrors.h"
+#include "load/sizes/parts.h"
 
 #define KINDS (HPROF_PART_UNEXPLAINED + 1)
 

@@ -1,5 +1,6 @@
 #include "load/load.h"
 
+#include "load/sizes/find.h"
 #include "load/stages.h"
 #include "model/class_table.h"
 #include "model/defects.h"

@@ -8,8 +8,6 @@
 bool hp_walk_top_level(struct hprof_heap *heap);
 bool hp_build_classes(struct hprof_heap *heap, const struct hp_scan_result *scan);
 bool hp_detect_dialect(struct hprof_heap *heap, const struct hp_scan_totals *totals);
-/* Sets heap->vm, and each class's instance_size, size_source and mirror_size. */
-bool hp_find_sizes(struct hprof_heap *heap);
 bool hp_size_flat_values(struct hprof_heap *heap);
 bool hp_sum_histogram(struct hprof_heap *heap, const struct hp_scan_result *scan);
 

@@ -1,27 +1,57 @@
-/* Holds a candidate layout against the distances between objects. */
-#include "load/sizes/shape.h"
+#include "load/sizes/fit.h"
 
-bool hp_arrays_fit(const struct hprof_vm_layout *vm, const struct hp_class *cls)
+#include "load/sizes/placement.h"
+
+/* The sample has about this many classes, plus their ancestors and the classes of known.c. */
+#define SAMPLE_CLASSES 256
+
+void hp_add_to_fit_sample(struct hp_sized_class *sized)
 {
-    for (uint32_t i = 0; i < cls->sample_count; i++)
-        if (cls->samples[i].distance ==
-            hp_layout_array_size(vm, cls->public.element_type, cls->samples[i].length))
-            return true;
-    return false;
+    for (; sized && !sized->in_fit_sample; sized = sized->super)
+        sized->in_fit_sample = true;
 }
 
-struct hp_fit hp_fit_layout(struct hp_sizes *sizes)
+/* The sample is spread over all classes, because the first ones may all be from the archive. */
+void hp_choose_fit_sample(const struct hp_sizes *sizes)
+{
+    size_t with_bound = 0;
+    HP_FOR_EACH_SIZED_CLASS (sized, sizes)
+        with_bound += sized->bound != 0;
+    size_t stride = with_bound / SAMPLE_CLASSES + 1, seen = 0;
+    HP_FOR_EACH_SIZED_CLASS (sized, sizes) {
+        if (!sized->bound)
+            continue;
+        if (seen % stride == 0 || sized->has_known_ancestor)
+            hp_add_to_fit_sample(sized);
+        seen++;
+    }
+}
+
+struct hp_fit hp_fit_layout(const struct hp_sizes *sizes)
 {
     struct hp_fit fit = {0};
-    for (struct hp_shape *shape = sizes->shapes; shape < sizes->shapes + sizes->count; shape++) {
-        if (!shape->juror)
+    HP_FOR_EACH_SIZED_CLASS (sized, sizes) {
+        if (!sized->in_fit_sample)
             continue;
-        uint64_t size = hp_shape_predict(sizes, shape);
+        uint64_t size = hp_predict_size(sizes, sized);
+        if (!sized->bound)
+            continue;
         uint64_t bound =
-            shape->recorded ? hp_align(shape->bound, sizes->vm.alignment) : shape->bound;
-        fit.compared += !!bound;
-        fit.exact += bound == size;
-        fit.too_large += bound && bound < size;
+            sized->recorded ? hp_align(sized->bound, sizes->vm.alignment) : sized->bound;
+        fit.compared++;
+        fit.exact += size == bound;
+        fit.too_large += size > bound;
     }
     return fit;
+}
+
+uint32_t hp_count_exact_arrays(const struct hprof_vm_layout *vm, const struct hp_class *cls)
+{
+    uint32_t count = 0;
+    for (uint32_t i = 0; i < cls->sample_count; i++) {
+        const struct hp_sample *sample = &cls->samples[i];
+        uint64_t size = hp_layout_array_size(vm, cls->public.element_type, sample->length);
+        count += sample->distance == size;
+    }
+    return count;
 }
