@@ -1,368 +1,390 @@
 #include "java/collection.h"
 
-#include "index/offsets.h"
+#include "java/java.h"
+#include "java/value.h"
+#include "model/vm_names.h"
 
 #define MAX_WRAPPERS 8
 #define MAX_COUNTER_CELLS 4096
-#define GLANCE 256 /* steps */
+#define MAX_COUNTING_STEPS 256
+#define NO_FIELD UINT32_MAX
 
-struct walk {
-    const struct hprof_heap *heap;
-    const struct kind *kind;
-    struct hp_object object; /* the collection, unwrapped */
-    bool keys_only;          /* it is the map behind a set */
-    uint64_t steps;          /* that are left; 0 ends the walk, be the links ever so circular */
-    hp_entry_fn *visit;
-    void *context;
-};
-
-/* Several rows may name one class: the first holds whose `field` this JDK has. */
-struct kind {
-    const char *name;
-    void (*walk)(struct walk *walk); /* null for a wrapper */
-    const char *field;               /* where the entries, or the wrapped collection, are */
-    const char *size;
-    const char *start; /* a ring's first index, a list's link, or a pair's second field */
-    bool is_set;
-};
-
-static bool step(struct walk *walk)
+static bool take_step(struct hp_entry_cursor *cursor)
 {
-    return walk->steps && walk->steps--;
-}
-
-static void emit(struct walk *walk, bool has_key, uint64_t key, uint64_t value)
-{
-    struct hp_entry entry = {has_key, key, value};
-    if (has_key && walk->keys_only)
-        entry = (struct hp_entry){.value = key};
-    if (!walk->visit(walk->context, &entry))
-        walk->steps = 0;
-}
-
-static uint64_t field(const struct walk *walk, const struct hp_object *object, const char *name)
-{
-    uint64_t value = 0;
-    hp_object_field(walk->heap, object, name, &value);
-    return value;
-}
-
-static bool follow(const struct walk *walk, struct hp_object *object, const char *name)
-{
-    struct hp_object target;
-    if (!hp_object_follow(walk->heap, object, name, &target))
+    if (!cursor->steps_left)
         return false;
-    *object = target;
+    cursor->steps_left--;
     return true;
 }
 
-/* Empty where the field is null or leads to no array of references. */
-static struct hp_tail_data array_in(const struct walk *walk, const char *name)
+static uint64_t id_at(const struct hprof_heap *heap, struct hp_tail_data array, uint64_t index)
 {
-    struct hp_object array = walk->object;
-    return follow(walk, &array, name) && array.cls->public.element_type == HPROF_TYPE_OBJECT
-               ? (struct hp_tail_data){array.data, array.count}
-               : (struct hp_tail_data){0};
+    return hp_load_id(array.data + index * heap->file.id_size, heap->file.id_size);
 }
 
-static uint64_t slot(const struct walk *walk, struct hp_tail_data array, uint64_t index)
+/* The result is empty where the field does not lead to an array of references. */
+static struct hp_tail_data array_in(const struct hprof_heap *heap, const struct hp_object *object,
+                                    struct hp_slot slot)
 {
-    return hp_load_id(array.data + index * walk->heap->file.id_size, walk->heap->file.id_size);
+    struct hp_object array;
+    if (!hp_object_follow_slot(heap, object, slot, &array) || !hp_is_object_array(&array))
+        return (struct hp_tail_data){0};
+    return (struct hp_tail_data){array.data, array.count};
 }
 
-static uint64_t stated_size(const struct walk *walk)
+/* ---- Entries in arrays and fields ---- */
+
+static bool next_in_array(struct hp_entry_cursor *cursor, bool skips_null, struct hp_entry *entry)
 {
-    const char *name = walk->kind->size;
-    struct hp_object part = walk->object;
-    uint64_t size;
-    if (!name || !hp_object_field(walk->heap, &part, name, &size))
-        return HPROF_ABSENT;
-    bool is_apart = hp_class_slot(part.cls, NULL, name).type == HPROF_TYPE_OBJECT;
-    if (is_apart && !follow(walk, &part, name))
-        return HPROF_ABSENT;
-    if (part.cls->public.element_type)
-        return part.count;
-    if (walk->heap->file.redacted)
-        return HPROF_ABSENT;
-    if (is_apart)
-        return field(walk, &part, "value");
-    struct hp_tail_data cells = array_in(walk, "counterCells");
-    for (uint64_t i = 0; i < hp_min(cells.count, MAX_COUNTER_CELLS); i++)
-        if (hp_object_with_id(walk->heap, slot(walk, cells, i), &part))
-            size += field(walk, &part, "value");
-    return size;
-}
-
-/* ---- In arrays ---- */
-
-static void walk_array(struct walk *walk)
-{
-    struct hp_tail_data array = array_in(walk, walk->kind->field);
-    uint64_t size = stated_size(walk);
-    uint64_t start = walk->kind->start ? field(walk, &walk->object, walk->kind->start) : 0;
-    for (uint64_t i = 0; i < hp_min(size, array.count) && step(walk); i++)
-        emit(walk, false, 0, slot(walk, array, (start + i) % array.count));
-}
-
-static void walk_sparse(struct walk *walk)
-{
-    struct hp_tail_data array = array_in(walk, walk->kind->field);
-    uint64_t start = walk->kind->start ? field(walk, &walk->object, walk->kind->start) : 0;
-    for (uint64_t i = 0; i < array.count && step(walk); i++) {
-        uint64_t id = slot(walk, array, (start + i) % array.count);
-        if (id)
-            emit(walk, false, 0, id);
-    }
-}
-
-static void emit_pairs(struct walk *walk, struct hp_tail_data array)
-{
-    for (uint64_t i = 0; i + 1 < array.count && step(walk); i += 2)
-        if (slot(walk, array, i) || slot(walk, array, i + 1))
-            emit(walk, true, slot(walk, array, i), slot(walk, array, i + 1));
-}
-
-static void walk_pairs(struct walk *walk)
-{
-    emit_pairs(walk, array_in(walk, walk->kind->field));
-}
-
-static void walk_parallel(struct walk *walk)
-{
-    struct hp_tail_data keys = array_in(walk, walk->kind->field);
-    struct hp_tail_data values = array_in(walk, walk->kind->start);
-    for (uint64_t i = 0; i < hp_min(keys.count, values.count) && step(walk); i++)
-        if (slot(walk, values, i))
-            emit(walk, true, slot(walk, keys, i), slot(walk, values, i));
-}
-
-static void walk_tails(struct walk *walk)
-{
-    struct hp_tail_data items = walk->object.extras.tails[HP_EXTRA_ITEMS];
-    for (uint64_t i = 0; i < items.count && step(walk); i++)
-        emit(walk, false, 0, slot(walk, items, i));
-    emit_pairs(walk, walk->object.extras.tails[HP_EXTRA_ENTRIES]);
-}
-
-/* ---- In fields ---- */
-
-static void walk_one_pair(struct walk *walk)
-{
-    emit(walk, true, field(walk, &walk->object, walk->kind->field),
-         field(walk, &walk->object, walk->kind->start));
-}
-
-/* An absent second element is null or, in later JDKs, a bare Object. */
-static void walk_few(struct walk *walk)
-{
-    struct hp_object second = walk->object;
-    emit(walk, false, 0, field(walk, &walk->object, walk->kind->field));
-    if (walk->kind->start && follow(walk, &second, walk->kind->start) &&
-        strcmp(second.cls->public.name, "java.lang.Object") != 0 && step(walk))
-        emit(walk, false, 0, second.id);
-}
-
-/* ---- In nodes ---- */
-
-/* Passes over nodes that only mark a place: a list's dummy head, a table's forwarding node. */
-static void emit_node(struct walk *walk, const struct hp_object *node)
-{
-    const struct hprof_heap *heap = walk->heap;
-    uint64_t key = 0, value = 0;
-    if (hp_object_field(heap, node, "item", &value) ||
-        hp_object_field(heap, node, "element", &value)) {
-        if ((value && value != node->id) ||
-            hp_class_ancestor(walk->object.cls, "java.util.LinkedList"))
-            emit(walk, false, 0, value);
-    } else if (hp_object_field(heap, node, "key", &key) ||
-               hp_object_field(heap, node, "referent", &key)) {
-        if (!hp_object_field(heap, node, "val", &value))
-            value = field(walk, node, "value");
-        if (key || value)
-            emit(walk, true, key, value);
-    }
-}
-
-/* A circular list begins with its header. */
-static void walk_links(struct walk *walk)
-{
-    struct hp_object node = walk->object;
-    if (!follow(walk, &node, walk->kind->field))
-        return;
-    uint64_t first = node.id;
-    if (strcmp(walk->kind->field, "header") != 0)
-        emit_node(walk, &node);
-    while (step(walk) && follow(walk, &node, walk->kind->start) && node.id != first)
-        emit_node(walk, &node);
-}
-
-static void emit_buckets(struct walk *walk, struct hp_tail_data table)
-{
-    struct hp_object node;
-    for (uint64_t i = 0; i < table.count && step(walk); i++) {
-        if (!hp_object_with_id(walk->heap, slot(walk, table, i), &node))
-            continue;
-        follow(walk, &node, "first"); /* of a bucket that has become a tree */
-        do
-            emit_node(walk, &node);
-        while (step(walk) && follow(walk, &node, "next"));
-    }
-}
-
-static void walk_table(struct walk *walk)
-{
-    emit_buckets(walk, array_in(walk, walk->kind->field));
-    emit_buckets(walk, array_in(walk, "nextTable")); /* amid a resize */
-}
-
-static void walk_tree(struct walk *walk)
-{
-    struct hp_object node = walk->object;
-    for (bool more = follow(walk, &node, walk->kind->field); more && step(walk);) {
-        if (follow(walk, &node, "left"))
-            continue;
-        for (emit_node(walk, &node); more && !follow(walk, &node, "right");) {
-            uint64_t child;
-            do
-                child = node.id;
-            while ((more = step(walk) && follow(walk, &node, "parent")) &&
-                   field(walk, &node, "right") == child);
-            if (more)
-                emit_node(walk, &node);
-        }
-    }
-}
-
-static void walk_skip_list(struct walk *walk)
-{
-    struct hp_object node = walk->object;
-    if (follow(walk, &node, walk->kind->field) && follow(walk, &node, "node"))
-        while (step(walk) && follow(walk, &node, "next"))
-            emit_node(walk, &node);
-}
-
-/* ---- Which is which ---- */
-
-#define PACKAGE "java.util."
-
-static const struct kind kinds[] = {
-    {"ArrayList", walk_array, "elementData", .size = "size"},
-    {"ArrayList", walk_array, "array", .size = "size"},
-    {"Vector", walk_array, "elementData", .size = "elementCount"},
-    {"Arrays$ArrayList", walk_array, "a", .size = "a"},
-    {"PriorityQueue", walk_array, "queue", .size = "size"},
-    {"ArrayDeque", walk_sparse, "elements", .start = "head"},
-    {"LinkedList", walk_links, "first", "size", .start = "next"},
-    {"LinkedList", walk_links, "header", "size", .start = "next"},
-    {"LinkedHashMap", walk_links, "head", "size", .start = "after"},
-    {"HashMap", walk_table, "table", .size = "size"},
-    {"Properties", .field = "map"},
-    {"Hashtable", walk_table, "table", .size = "count"},
-    {"Hashtable", walk_table, "table", .size = "size"},
-    {"WeakHashMap", walk_table, "table", .size = "size"},
-    {"IdentityHashMap", walk_pairs, "table", .size = "size"},
-    {"EnumMap", walk_parallel, "keyUniverse", "size", .start = "vals"},
-    {"TreeMap", walk_tree, "root", .size = "size"},
-    {"HashSet", .field = "map", .is_set = true},
-    {"HashSet", .field = "backingMap", .is_set = true},
-    {"TreeSet", .field = "m", .is_set = true},
-    {"ImmutableCollections$List12", walk_few, "e0", .start = "e1"},
-    {"ImmutableCollections$Set12", walk_few, "e0", .start = "e1"},
-    {"ImmutableCollections$ListN", walk_array, "elements", .size = "elements"},
-    {"ImmutableCollections$SetN", walk_sparse, "elements", .size = "size"},
-    {"ImmutableCollections$Map1", walk_one_pair, "k0", .start = "v0"},
-    {"ImmutableCollections$MapN", walk_pairs, "table", .size = "size"},
-    {"Collections$SingletonList", walk_few, .field = "element"},
-    {"Collections$SingletonSet", walk_few, .field = "element"},
-    {"Collections$SingletonMap", walk_one_pair, "k", .start = "v"},
-    {"Collections$UnmodifiableCollection", .field = "c"},
-    {"Collections$SynchronizedCollection", .field = "c"},
-    {"Collections$UnmodifiableMap", .field = "m"},
-    {"Collections$SynchronizedMap", .field = "m"},
-    {"Collections$SetFromMap", .field = "m", .is_set = true},
-    {"concurrent.ConcurrentHashMap", walk_table, "table", .size = "baseCount"},
-    {"concurrent.ConcurrentHashMap$KeySetView", .field = "map", .is_set = true},
-    {"concurrent.ConcurrentSkipListMap", walk_skip_list, .field = "head"},
-    {"concurrent.ConcurrentSkipListSet", .field = "m", .is_set = true},
-    {"concurrent.CopyOnWriteArrayList", walk_array, "array", .size = "array"},
-    {"concurrent.CopyOnWriteArrayList", walk_array, "elements", .size = "elements"},
-    {"concurrent.CopyOnWriteArraySet", .field = "al"},
-    {"concurrent.ArrayBlockingQueue", walk_array, "items", "count", .start = "takeIndex"},
-    {"concurrent.PriorityBlockingQueue", walk_array, "queue", .size = "size"},
-    {"concurrent.DelayQueue", .field = "q"},
-    {"concurrent.LinkedBlockingQueue", walk_links, "head", "count", .start = "next"},
-    {"concurrent.LinkedBlockingDeque", walk_links, "first", "count", .start = "next"},
-    {"concurrent.ConcurrentLinkedQueue", walk_links, "head", .start = "next"},
-    {"concurrent.ConcurrentLinkedDeque", walk_links, "head", .start = "next"},
-    {"concurrent.LinkedTransferQueue", walk_links, "head", .start = "next"},
-};
-
-static const struct kind *kind_of(const struct hp_class *cls)
-{
-    static const struct kind with_tails = {.walk = walk_tails};
-    if (cls->extras & (1 << HP_EXTRA_ITEMS | 1 << HP_EXTRA_ENTRIES))
-        return &with_tails;
-    for (; cls; cls = cls->super) {
-        if (strncmp(cls->public.name, PACKAGE, strlen(PACKAGE)) != 0)
-            continue;
-        for (const struct kind *kind = kinds; kind < kinds + HP_COUNT(kinds); kind++)
-            if (!strcmp(cls->public.name + strlen(PACKAGE), kind->name) &&
-                hp_class_slot(cls, NULL, kind->field).type == HPROF_TYPE_OBJECT &&
-                (!kind->size || hp_class_slot(cls, NULL, kind->size).type))
-                return kind;
-    }
-    return NULL;
-}
-
-bool hp_is_collection(const struct hp_class *cls)
-{
-    return kind_of(cls);
-}
-
-static bool unwrap(struct walk *walk)
-{
-    for (unsigned i = 0; i < MAX_WRAPPERS && (walk->kind = kind_of(walk->object.cls)); i++) {
-        if (walk->kind->walk)
+    while (cursor->index < cursor->end && take_step(cursor)) {
+        uint64_t index = (cursor->start + cursor->index++) % cursor->array.count;
+        *entry = (struct hp_entry){.value = id_at(cursor->heap, cursor->array, index)};
+        if (entry->value || !skips_null)
             return true;
-        walk->keys_only |= walk->kind->is_set;
-        if (!follow(walk, &walk->object, walk->kind->field))
-            break;
     }
     return false;
 }
 
-static bool count_entry(void *context, const struct hp_entry *entry)
+/* The pairs begin when the cursor's index reaches `first`. */
+static bool next_pair(struct hp_entry_cursor *cursor, struct hp_tail_data pairs, uint64_t first,
+                      struct hp_entry *entry)
 {
-    (void)entry;
-    ++*(uint64_t *)context;
+    while (cursor->index - first + 1 < pairs.count && take_step(cursor)) {
+        uint64_t index = cursor->index - first;
+        cursor->index += 2;
+        *entry = (struct hp_entry){true, id_at(cursor->heap, pairs, index),
+                                   id_at(cursor->heap, pairs, index + 1)};
+        if (entry->key || entry->value)
+            return true;
+    }
+    return false;
+}
+
+static bool next_in_two_arrays(struct hp_entry_cursor *cursor, struct hp_entry *entry)
+{
+    uint64_t end = hp_min(cursor->array.count, cursor->second_array.count);
+    while (cursor->index < end && take_step(cursor)) {
+        uint64_t index = cursor->index++;
+        *entry = (struct hp_entry){true, id_at(cursor->heap, cursor->array, index),
+                                   id_at(cursor->heap, cursor->second_array, index)};
+        if (entry->value)
+            return true;
+    }
+    return false;
+}
+
+static bool next_in_tails(struct hp_entry_cursor *cursor, struct hp_entry *entry)
+{
+    if (cursor->index < cursor->end)
+        return next_in_array(cursor, false, entry);
+    return next_pair(cursor, cursor->second_array, cursor->end, entry);
+}
+
+/* An absent second element is null or, in later JDKs, a bare Object. */
+static bool next_in_fields(struct hp_entry_cursor *cursor, struct hp_entry *entry)
+{
+    uint64_t index = cursor->index++;
+    *entry = (struct hp_entry){.value = index ? cursor->second_id : cursor->storage_id};
+    if (index != 1)
+        return index == 0;
+    struct hp_object second;
+    if (!hp_object_with_id(cursor->heap, cursor->second_id, &second))
+        return false;
+    return strcmp(second.cls->public.name, HP_OBJECT_CLASS) != 0 && take_step(cursor);
+}
+
+/* ---- Entries in nodes ---- */
+
+/* Returns the position of the class in the cursor's cache, where it may replace the oldest. */
+static unsigned cache_layout(struct hp_entry_cursor *cursor, const struct hp_class *cls)
+{
+    for (unsigned i = 0; i < HP_CACHED_NODE_CLASSES; i++)
+        if (cursor->layouts[i].cls == cls)
+            return i;
+    unsigned position = cursor->layouts_resolved++ % HP_CACHED_NODE_CLASSES;
+    struct hp_node_layout *layout = &cursor->layouts[position];
+    layout->cls = cls;
+    for (enum hp_node_field role = 0; role < HP_NODE_FIELD_COUNT; role++) {
+        struct hp_slot slot = hp_node_slot(cursor->kind, cls, role);
+        bool is_usable = slot.type == HPROF_TYPE_OBJECT && !cls->public.element_type;
+        layout->offsets[role] = is_usable ? (uint32_t)hp_min(slot.offset, NO_FIELD) : NO_FIELD;
+    }
+    return position;
+}
+
+/* Where the id names nothing, the cursor stays on its node. */
+static bool move_to(struct hp_entry_cursor *cursor, uint64_t id)
+{
+    struct hp_object node;
+    if (!hp_object_with_id(cursor->heap, id, &node))
+        return false;
+    cursor->node.id = id;
+    cursor->node.data = node.data;
+    cursor->node.bytes = node.count;
+    cursor->node.layout = cache_layout(cursor, node.cls);
     return true;
+}
+
+static uint64_t node_offset(const struct hp_entry_cursor *cursor, enum hp_node_field role)
+{
+    return cursor->layouts[cursor->node.layout].offsets[role];
+}
+
+static bool node_has(const struct hp_entry_cursor *cursor, enum hp_node_field role)
+{
+    return node_offset(cursor, role) + cursor->heap->file.id_size <= cursor->node.bytes;
+}
+
+static uint64_t node_field(const struct hp_entry_cursor *cursor, enum hp_node_field role)
+{
+    if (!node_has(cursor, role))
+        return 0;
+    return hp_load_id(cursor->node.data + node_offset(cursor, role), cursor->heap->file.id_size);
+}
+
+static bool follow(struct hp_entry_cursor *cursor, enum hp_node_field role)
+{
+    return move_to(cursor, node_field(cursor, role));
+}
+
+/* Returns false for a node without an entry, such as a dummy head or a forwarding node. */
+static bool read_node(const struct hp_entry_cursor *cursor, struct hp_entry *entry)
+{
+    if (node_has(cursor, HP_NODE_ELEMENT)) {
+        *entry = (struct hp_entry){.value = node_field(cursor, HP_NODE_ELEMENT)};
+        return cursor->kind->has_null_elements || (entry->value && entry->value != cursor->node.id);
+    }
+    *entry =
+        (struct hp_entry){true, node_field(cursor, HP_NODE_KEY), node_field(cursor, HP_NODE_VALUE)};
+    return node_has(cursor, HP_NODE_KEY) && (entry->key || entry->value);
+}
+
+static bool advance_in_list(struct hp_entry_cursor *cursor)
+{
+    enum hp_collection_shape shape = cursor->kind->shape;
+    if (!cursor->node.id) {
+        if (!move_to(cursor, cursor->storage_id))
+            return false;
+        if (shape == HP_SHAPE_LIST)
+            return true;
+        if (shape == HP_SHAPE_SKIP_LIST && !follow(cursor, HP_NODE_FIRST))
+            return false;
+    }
+    if (!take_step(cursor) || !follow(cursor, HP_NODE_NEXT))
+        return false;
+    return cursor->node.id != cursor->storage_id;
+}
+
+/* During a resize, the buckets that have been moved already are in the second table. */
+static bool advance_in_buckets(struct hp_entry_cursor *cursor)
+{
+    if (cursor->node.id && take_step(cursor) && follow(cursor, HP_NODE_NEXT))
+        return true;
+    uint64_t old_count = cursor->array.count;
+    while (cursor->index < old_count + cursor->second_array.count && take_step(cursor)) {
+        uint64_t index = cursor->index++;
+        uint64_t id = index < old_count
+                          ? id_at(cursor->heap, cursor->array, index)
+                          : id_at(cursor->heap, cursor->second_array, index - old_count);
+        if (move_to(cursor, id)) {
+            follow(cursor, HP_NODE_FIRST);
+            return true;
+        }
+    }
+    return false;
+}
+
+static bool descend_to_leftmost(struct hp_entry_cursor *cursor)
+{
+    while (take_step(cursor))
+        if (!follow(cursor, HP_NODE_LEFT))
+            return true;
+    return false;
+}
+
+/* Moves to the in-order successor. The parent links make a stack unnecessary. */
+static bool advance_in_tree(struct hp_entry_cursor *cursor)
+{
+    if (!cursor->node.id)
+        return move_to(cursor, cursor->storage_id) && descend_to_leftmost(cursor);
+    if (follow(cursor, HP_NODE_RIGHT))
+        return descend_to_leftmost(cursor);
+    for (;;) {
+        uint64_t child = cursor->node.id;
+        if (!take_step(cursor) || !follow(cursor, HP_NODE_PARENT))
+            return false;
+        if (node_field(cursor, HP_NODE_RIGHT) != child)
+            return true;
+    }
+}
+
+static bool next_in_nodes(struct hp_entry_cursor *cursor,
+                          bool (*advance)(struct hp_entry_cursor *cursor), struct hp_entry *entry)
+{
+    while (advance(cursor))
+        if (read_node(cursor, entry))
+            return true;
+    return false;
+}
+
+/* ---- The cursor ---- */
+
+/* The collection that has the entries, once all wrappers are removed. */
+struct unwrapped {
+    struct hp_object object;
+    struct hp_collection_layout layout;
+    bool keys_only;
+};
+
+static bool unwrap(const struct hprof_heap *heap, const struct hp_object *object,
+                   struct unwrapped *inner)
+{
+    *inner = (struct unwrapped){.object = *object};
+    for (unsigned depth = 0; depth < MAX_WRAPPERS; depth++) {
+        if (!hp_collection_layout(inner->object.cls, &inner->layout))
+            return false;
+        if (inner->layout.kind->shape != HP_SHAPE_WRAPPER)
+            return true;
+        inner->keys_only |= inner->layout.kind->is_set;
+        if (!hp_object_follow_slot(heap, &inner->object, inner->layout.storage, &inner->object))
+            return false;
+    }
+    return false;
+}
+
+static uint64_t sum_of_cells(const struct hprof_heap *heap, const struct unwrapped *inner)
+{
+    struct hp_tail_data cells = array_in(heap, &inner->object, inner->layout.cells);
+    struct hp_object cell;
+    uint64_t sum = 0;
+    for (uint64_t i = 0; i < hp_min(cells.count, MAX_COUNTER_CELLS); i++)
+        if (hp_object_with_id(heap, id_at(heap, cells, i), &cell))
+            sum += hp_counter_value(heap, &cell);
+    return sum;
+}
+
+static uint64_t stated_size(const struct hprof_heap *heap, const struct unwrapped *inner)
+{
+    uint64_t size;
+    if (!hp_object_read(heap, &inner->object, inner->layout.size, &size))
+        return HPROF_ABSENT;
+    if (inner->layout.size.type != HPROF_TYPE_OBJECT)
+        return heap->file.redacted ? HPROF_ABSENT : size + sum_of_cells(heap, inner);
+    struct hp_object holder;
+    if (!hp_object_with_id(heap, size, &holder))
+        return HPROF_ABSENT;
+    if (holder.cls->public.element_type)
+        return holder.count;
+    return heap->file.redacted ? HPROF_ABSENT : hp_counter_value(heap, &holder);
+}
+
+static void start_cursor(struct hp_entry_cursor *cursor, const struct hprof_heap *heap,
+                         const struct unwrapped *inner, uint64_t max_steps)
+{
+    const struct hp_object *object = &inner->object;
+    const struct hp_collection_layout *layout = &inner->layout;
+    *cursor = (struct hp_entry_cursor){
+        .heap = heap,
+        .kind = layout->kind,
+        .steps_left = max_steps,
+        .keys_only = inner->keys_only,
+        .array = array_in(heap, object, layout->storage),
+        .second_array = array_in(heap, object, layout->second),
+        .start = hp_read_or_zero(heap, object, layout->second),
+        .storage_id = hp_read_or_zero(heap, object, layout->storage),
+        .second_id = hp_read_or_zero(heap, object, layout->second),
+    };
+    if (layout->kind->shape == HP_SHAPE_TAILS) {
+        cursor->array = object->extras.tails[HP_EXTRA_ITEMS];
+        cursor->second_array = object->extras.tails[HP_EXTRA_ENTRIES];
+    }
+    cursor->end = cursor->array.count;
+    if (layout->kind->shape == HP_SHAPE_ARRAY)
+        cursor->end = hp_min(cursor->end, stated_size(heap, inner));
+}
+
+bool hp_entries_begin(struct hp_entry_cursor *cursor, const struct hprof_heap *heap,
+                      const struct hp_object *object, uint64_t max_steps)
+{
+    struct unwrapped inner;
+    if (!unwrap(heap, object, &inner)) {
+        *cursor = (struct hp_entry_cursor){.is_done = true};
+        return false;
+    }
+    /* A valid collection cannot have more slots and links than the dump has room for ids. */
+    uint64_t max_ids = heap->file.heap_bytes / heap->file.id_size;
+    start_cursor(cursor, heap, &inner, hp_min(max_steps, max_ids));
+    return true;
+}
+
+static bool next_entry(struct hp_entry_cursor *cursor, struct hp_entry *entry)
+{
+    switch (cursor->kind->shape) {
+    case HP_SHAPE_ARRAY:
+        return next_in_array(cursor, false, entry);
+    case HP_SHAPE_SPARSE_ARRAY:
+        return next_in_array(cursor, true, entry);
+    case HP_SHAPE_PAIR_ARRAY:
+        return next_pair(cursor, cursor->array, 0, entry);
+    case HP_SHAPE_TWO_ARRAYS:
+        return next_in_two_arrays(cursor, entry);
+    case HP_SHAPE_TAILS:
+        return next_in_tails(cursor, entry);
+    case HP_SHAPE_FIELDS:
+        return next_in_fields(cursor, entry);
+    case HP_SHAPE_PAIR_FIELDS:
+        *entry = (struct hp_entry){true, cursor->storage_id, cursor->second_id};
+        return cursor->index++ == 0;
+    case HP_SHAPE_BUCKETS:
+        return next_in_nodes(cursor, advance_in_buckets, entry);
+    case HP_SHAPE_TREE:
+        return next_in_nodes(cursor, advance_in_tree, entry);
+    case HP_SHAPE_LIST:
+    case HP_SHAPE_CIRCULAR_LIST:
+    case HP_SHAPE_SKIP_LIST:
+        return next_in_nodes(cursor, advance_in_list, entry);
+    default:
+        return false;
+    }
+}
+
+bool hp_entries_next(struct hp_entry_cursor *cursor, struct hp_entry *entry)
+{
+    if (cursor->is_done || !next_entry(cursor, entry)) {
+        cursor->is_done = true;
+        return false;
+    }
+    if (entry->has_key && cursor->keys_only)
+        *entry = (struct hp_entry){.value = entry->key};
+    return true;
+}
+
+bool hp_is_collection(const struct hp_class *cls)
+{
+    struct hp_collection_layout layout;
+    return hp_collection_layout(cls, &layout);
+}
+
+static uint64_t size_of_tails(const struct hp_tail_data *tails)
+{
+    if (!tails[HP_EXTRA_ITEMS].data && !tails[HP_EXTRA_ENTRIES].data)
+        return HPROF_ABSENT;
+    return tails[HP_EXTRA_ITEMS].count + tails[HP_EXTRA_ENTRIES].count / 2ull;
 }
 
 uint64_t hp_collection_size(const struct hprof_heap *heap, const struct hp_object *object)
 {
-    uint64_t count = 0;
-    struct walk walk = {heap, .object = *object, .steps = GLANCE, count_entry, &count};
-    if (!unwrap(&walk))
+    struct unwrapped inner;
+    if (!unwrap(heap, object, &inner))
         return HPROF_ABSENT;
-    const struct hp_tail_data *tails = walk.object.extras.tails;
-    if (walk.kind->walk == walk_tails)
-        return tails[HP_EXTRA_ITEMS].data || tails[HP_EXTRA_ENTRIES].data
-                   ? tails[HP_EXTRA_ITEMS].count + tails[HP_EXTRA_ENTRIES].count / 2ull
-                   : HPROF_ABSENT;
-    if (walk.kind->size)
-        return stated_size(&walk);
-    walk.kind->walk(&walk);
-    return walk.steps ? count : HPROF_ABSENT;
-}
-
-bool hp_each_entry(const struct hprof_heap *heap, const struct hp_object *object, uint64_t steps,
-                   hp_entry_fn *visit, void *context)
-{
-    /* No honest collection has more slots and links than the dump has room for ids. */
-    steps = hp_min(steps, heap->file.heap_bytes / heap->file.id_size);
-    struct walk walk = {heap, .object = *object, .steps = steps, visit, context};
-    if (!unwrap(&walk))
-        return false;
-    walk.kind->walk(&walk);
-    return true;
+    if (inner.layout.kind->shape == HP_SHAPE_TAILS)
+        return size_of_tails(inner.object.extras.tails);
+    if (inner.layout.kind->size)
+        return stated_size(heap, &inner);
+    struct hp_entry_cursor cursor;
+    uint64_t count = 0;
+    start_cursor(&cursor, heap, &inner, MAX_COUNTING_STEPS);
+    for (struct hp_entry entry; hp_entries_next(&cursor, &entry);)
+        count++;
+    return cursor.steps_left ? count : HPROF_ABSENT;
 }

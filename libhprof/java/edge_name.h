@@ -2,7 +2,7 @@
 #ifndef HP_JAVA_EDGE_NAME_H
 #define HP_JAVA_EDGE_NAME_H
 
-#include "java/value.h"
+#include "java/label.h"
 #include "model/edge.h"
 
 /*

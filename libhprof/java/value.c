@@ -1,109 +1,37 @@
 #include "java/value.h"
 
-#include "index/offsets.h"
-#include "java/collection.h"
-#include "model/metadata.h"
+#include "base/append.h"
+#include "java/java.h"
+#include "java/strings.h"
+#include "model/class_table.h"
 
+#include <float.h>
 #include <inttypes.h>
 #include <math.h>
-#include <stdarg.h>
 #include <stdio.h>
 
-#define ELLIPSIS "..."
-#define PREVIEW_ENTRIES 3
-#define PREVIEW_STEPS 4096
+#define NUMBER_CLASS "java.lang.Number"
+#define BOOLEAN_CLASS "java.lang.Boolean"
+#define CHARACTER_CLASS "java.lang.Character"
+#define VALUE_FIELD "value"
+#define CACHE_STATIC "cache"
+#define ENUM_CLASS "java.lang.Enum"
+#define ENUM_NAME_FIELD "name"
 
-static void end_with_ellipsis(char *out, size_t capacity)
-{
-    size_t length = hp_min(strlen(out), capacity - sizeof ELLIPSIS);
-    while (length && (out[length] & 0xc0) == 0x80)
-        length--;
-    memcpy(out + length, ELLIPSIS, sizeof ELLIPSIS);
-}
+/* Boolean is left out, because its two constants serve every program. */
+static const struct {
+    const char *name, *cache_class;
+} boxes[] = {
+    {"java.lang.Byte", "java.lang.Byte$ByteCache"},
+    {CHARACTER_CLASS, "java.lang.Character$CharacterCache"},
+    {"java.lang.Short", "java.lang.Short$ShortCache"},
+    {"java.lang.Integer", "java.lang.Integer$IntegerCache"},
+    {"java.lang.Long", "java.lang.Long$LongCache"},
+    {"java.lang.Float", NULL},
+    {"java.lang.Double", NULL},
+};
 
-void hp_append(char *out, size_t capacity, const char *format, ...)
-{
-    size_t length = strlen(out);
-    va_list arguments;
-    va_start(arguments, format);
-    int added = vsnprintf(out + length, capacity - length, format, arguments);
-    va_end(arguments);
-    if ((size_t)added >= capacity - length)
-        end_with_ellipsis(out, capacity);
-}
-
-/* ---- Strings ---- */
-
-static bool java_string_of(const struct hprof_heap *heap, const struct hp_object *object,
-                           struct hp_string *string)
-{
-    struct hp_object array;
-    if (!hp_object_follow(heap, object, "value", &array) || !array.data)
-        return false;
-    enum hprof_type type = array.cls->public.element_type;
-    uint64_t coder = 0, offset = 0, count = UINT32_MAX;
-    hp_object_field(heap, object, "coder", &coder);
-    /* ART's count holds a flag too; it has no offset, and its arrays are exact. */
-    if (hp_object_field(heap, object, "offset", &offset) || object->cls->depth > 1)
-        hp_object_field(heap, object, "count", &count);
-    unsigned width = type == HPROF_TYPE_CHAR || coder ? 2 : 1;
-    uint64_t length = type == HPROF_TYPE_CHAR ? array.count : array.count / width;
-    offset = hp_min(offset, length);
-    *string =
-        (struct hp_string){array.data + offset * width, hp_min(count, length - offset) * width,
-                           type == HPROF_TYPE_CHAR ? HPROF_ENCODING_UTF16_BE
-                           : coder                 ? heap->file.utf16
-                                                   : HPROF_ENCODING_LATIN1};
-    return type == HPROF_TYPE_CHAR || type == HPROF_TYPE_BYTE;
-}
-
-bool hp_string_of(const struct hprof_heap *heap, const struct hp_object *object,
-                  struct hp_string *string)
-{
-    const struct hp_class *cls = object->cls;
-    const struct hp_tail_data *tail = &object->extras.tails[HP_EXTRA_TEXT];
-    if (heap->file.redacted)
-        return false;
-    if (tail->data) {
-        *string = (struct hp_string){tail->data, tail->count, HPROF_ENCODING_UTF8};
-        return true;
-    }
-    return (!strcmp(cls->public.name, "java.lang.String") ||
-            hp_class_ancestor(cls->super, "java.lang.AbstractStringBuilder")) &&
-           java_string_of(heap, object, string);
-}
-
-void hp_string_text(const struct hp_string *string, char *out, size_t capacity)
-{
-    /* Every two bytes give one at least, so the rest cannot fit. */
-    size_t bytes = hp_min(string->bytes, 2 * capacity + 8);
-    if (hprof_text_decode(string->data, bytes, string->encoding, out, capacity) >= capacity)
-        end_with_ellipsis(out, capacity);
-}
-
-bool hp_object_text(const struct hprof_heap *heap, const struct hp_object *object, char *out,
-                    size_t capacity)
-{
-    struct hp_string string = {object->data, 2 * (size_t)object->count, HPROF_ENCODING_UTF16_BE};
-    bool is_chars =
-        object->cls->public.element_type == HPROF_TYPE_CHAR && object->data && !heap->file.redacted;
-    if (!is_chars && !hp_string_of(heap, object, &string))
-        return false;
-    hp_string_text(&string, out, capacity);
-    return true;
-}
-
-bool hp_field_text(const struct hprof_heap *heap, const struct hp_object *object, const char *name,
-                   char *out, size_t capacity)
-{
-    struct hp_object target;
-    return hp_object_follow(heap, object, name, &target) &&
-           hp_object_text(heap, &target, out, capacity);
-}
-
-/* ---- Numbers ---- */
-
-/* With the fewest digits that read back as the same number. */
+/* Prints the fewest digits that read back as the same number. */
 static void real_text(double value, bool is_float, char out[HP_SHORT_TEXT_SIZE])
 {
     if (!isfinite(value)) {
@@ -113,7 +41,7 @@ static void real_text(double value, bool is_float, char out[HP_SHORT_TEXT_SIZE])
                                : "Infinity");
         return;
     }
-    for (int digits = is_float ? 6 : 15; digits <= 17; digits++) {
+    for (int digits = is_float ? FLT_DIG : DBL_DIG; digits <= DBL_DECIMAL_DIG; digits++) {
         snprintf(out, HP_SHORT_TEXT_SIZE, "%.*g", digits, value);
         if ((is_float ? strtof(out, NULL) : strtod(out, NULL)) == value)
             break;
@@ -149,114 +77,46 @@ void hp_primitive_text(enum hprof_type type, uint64_t bits, char out[HP_SHORT_TE
     }
 }
 
+static bool is_box(const struct hp_class *cls)
+{
+    if (!strcmp(cls->public.name, BOOLEAN_CLASS) || !strcmp(cls->public.name, CHARACTER_CLASS))
+        return true;
+    return cls->field_count == 1 && hp_class_ancestor(cls, NUMBER_CLASS);
+}
+
 bool hp_unbox(const struct hprof_heap *heap, const struct hp_object *object, enum hprof_type *type,
               uint64_t *bits)
 {
-    const struct hp_class *cls = object->cls;
-    if (strcmp(cls->public.name, "java.lang.Boolean") != 0 &&
-        strcmp(cls->public.name, "java.lang.Character") != 0 &&
-        !(cls->field_count == 1 && hp_class_ancestor(cls, "java.lang.Number")))
+    if (heap->file.redacted || !is_box(object->cls))
         return false;
-    struct hp_slot slot = hp_class_slot(cls, cls->public.name, "value");
+    struct hp_slot slot = hp_class_slot(object->cls, object->cls->public.name, VALUE_FIELD);
     *type = slot.type;
-    return slot.type != HPROF_TYPE_OBJECT && !heap->file.redacted &&
-           hp_object_read(heap, object, slot, bits);
+    return slot.type != HPROF_TYPE_OBJECT && hp_object_read(heap, object, slot, bits);
 }
 
-/* ---- Labels ---- */
-
-/* A subclass may have a field of the same name. */
-static bool name_of(const struct hprof_heap *heap, const struct hp_object *object,
-                    const char *declared_by, char *out, size_t capacity)
+uint64_t hp_counter_value(const struct hprof_heap *heap, const struct hp_object *object)
 {
-    struct hp_slot slot = hp_class_slot(object->cls, declared_by, "name");
-    struct hp_object name;
-    uint64_t id;
-    return slot.type == HPROF_TYPE_OBJECT && hp_object_read(heap, object, slot, &id) &&
-           hp_object_with_id(heap, id, &name) && hp_object_text(heap, &name, out, capacity);
+    return hp_read_or_zero(heap, object, hp_class_slot(object->cls, NULL, VALUE_FIELD));
 }
 
-/* Other runtimes give their numbers as text too. */
-static bool is_number(const struct hp_object *object, const char *text)
+bool hp_enum_name(const struct hprof_heap *heap, const struct hp_object *object, char *out,
+                  size_t capacity)
 {
-    char *end = NULL;
-    if (object->extras.tails[HP_EXTRA_TEXT].data && !strcasestr(object->cls->public.name, "str"))
-        (void)strtod(text, &end);
-    return end && end > text && !*end;
+    struct hp_slot slot = hp_class_slot(object->cls, ENUM_CLASS, ENUM_NAME_FIELD);
+    return hp_slot_text(heap, object, slot, out, capacity);
 }
 
-bool hp_scalar_text(const struct hprof_heap *heap, const struct hp_object *object,
-                    char out[HP_SHORT_TEXT_SIZE])
+bool hp_box_class_at(const struct hprof_heap *heap, size_t number, struct hp_box_class *box)
 {
-    char text[HP_SHORT_TEXT_SIZE - 2];
-    enum hprof_type type;
-    uint64_t bits;
-    *out = '\0';
-    if (object->as_class)
-        hp_append(out, HP_SHORT_TEXT_SIZE, "class %s", object->as_class->public.name);
-    else if (hp_object_text(heap, object, text, sizeof text))
-        hp_append(out, HP_SHORT_TEXT_SIZE, is_number(object, text) ? "%s" : "\"%s\"", text);
-    else if (hp_unbox(heap, object, &type, &bits))
-        hp_primitive_text(type, bits, out);
-    else
-        return name_of(heap, object, "java.lang.Enum", out, HP_SHORT_TEXT_SIZE);
+    if (number >= HP_COUNT(boxes))
+        return false;
+    const struct hp_class *cls = hp_class_named(heap, boxes[number].name);
+    enum hprof_type type = hp_class_slot(cls, NULL, VALUE_FIELD).type;
+    *box = (struct hp_box_class){.cls = cls, .width = hp_type_width(type, heap->file.id_size)};
+    const char *cache_class = boxes[number].cache_class;
+    struct hprof_member cache;
+    if (cache_class &&
+        hp_class_static(heap, hp_class_named(heap, cache_class), CACHE_STATIC, &cache))
+        box->cache_id = cache.value;
     return true;
-}
-
-struct preview {
-    const struct hprof_heap *heap;
-    char text[HP_LABEL_SIZE];
-    uint64_t shown;
-};
-
-static bool brief_text(const struct hprof_heap *heap, uint64_t id, char out[HP_SHORT_TEXT_SIZE])
-{
-    struct hp_object object;
-    hp_primitive_text(HPROF_TYPE_OBJECT, 0, out);
-    return !id || (hp_object_with_id(heap, id, &object) && hp_scalar_text(heap, &object, out));
-}
-
-/* Stops at the first entry that has no value to show. */
-static bool preview_entry(void *context, const struct hp_entry *entry)
-{
-    struct preview *preview = context;
-    char key[HP_SHORT_TEXT_SIZE] = "", value[HP_SHORT_TEXT_SIZE];
-    if ((entry->has_key && !brief_text(preview->heap, entry->key, key)) ||
-        !brief_text(preview->heap, entry->value, value))
-        return false;
-    hp_append(preview->text, sizeof preview->text, "%s%s%s%s", preview->shown ? ", " : "", key,
-              entry->has_key ? "=" : "", value);
-    return ++preview->shown < PREVIEW_ENTRIES;
-}
-
-static bool collection_label(const struct hprof_heap *heap, const struct hp_object *object,
-                             char out[HP_LABEL_SIZE])
-{
-    struct preview preview = {.heap = heap};
-    uint64_t size = hp_collection_size(heap, object);
-    if (!hp_each_entry(heap, object, PREVIEW_STEPS, preview_entry, &preview))
-        return false;
-    if (size != HPROF_ABSENT)
-        hp_append(out, HP_LABEL_SIZE, "size %" PRIu64 "%s", size, preview.shown ? " " : "");
-    if (preview.shown)
-        hp_append(out, HP_LABEL_SIZE, "{%s%s}", preview.text,
-                  size > preview.shown ? ", " ELLIPSIS : "");
-    return *out;
-}
-
-bool hp_label(const struct hprof_heap *heap, const struct hp_object *object,
-              char out[HP_LABEL_SIZE])
-{
-    char name[HP_SHORT_TEXT_SIZE];
-    *out = '\0';
-    if (object->as_class)
-        return false;
-    if (hp_scalar_text(heap, object, out))
-        return true;
-    if (object->cls->public.element_type)
-        hp_append(out, HP_LABEL_SIZE, "length %" PRIu32, object->count);
-    else if (name_of(heap, object, "java.lang.Thread", name, sizeof name) ||
-             name_of(heap, object, "java.lang.ClassLoader", name, sizeof name))
-        hp_append(out, HP_LABEL_SIZE, "\"%s\"", name);
-    return *out || collection_label(heap, object, out);
 }

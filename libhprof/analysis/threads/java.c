@@ -2,7 +2,7 @@
 #include "analysis/threads/threads.h"
 
 #include "index/offsets.h"
-#include "java/value.h"
+#include "java/label.h"
 #include "model/class_table.h"
 #include "model/metadata.h"
 #include "model/names.h"

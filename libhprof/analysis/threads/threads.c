@@ -2,7 +2,7 @@
 
 #include "index/offsets.h"
 #include "index/tree.h"
-#include "java/value.h"
+#include "java/label.h"
 #include "model/names.h"
 
 void *hp_threads_take(struct hp_threads *threads, size_t size)

@@ -1,7 +1,7 @@
 #include "analysis/waste/waste.h"
 
 #include "index/offsets.h"
-#include "java/value.h"
+#include "java/label.h"
 #include "model/metadata.h"
 
 static const char *const kind_names[] = {
