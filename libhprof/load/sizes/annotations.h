@@ -9,10 +9,11 @@
 
 #include "load/sizes/sizes.h"
 
-#define HP_MIN_PADDING_BLOCKS 2 /* Any annotation adds one block before the fields and one after. \
-                                 */
+/* Any annotation adds one block before the fields and one after them. */
+#define HP_MIN_PADDING_BLOCKS 2
 
-/* Returns how many blocks of padding `excess` could be, or 0 if it is not a whole number of them.
+/*
+ * Returns how many blocks of padding `excess` could be, or 0 if it is not a whole number of them.
  */
 uint64_t hp_padding_blocks(const struct hp_sizes *sizes, uint64_t excess);
 

@@ -363,7 +363,8 @@ static void note_padded_subclass(struct resolver *resolver, const struct hp_size
         evidence->least_padded_subclass = subclass;
 }
 
-/* Records the padding that one pass found as evidence for the next. Returns whether it found any.
+/*
+ * Records the padding that one pass found as evidence for the next. Returns whether it found any.
  */
 static bool collect_padded_classes(struct resolver *resolver)
 {
