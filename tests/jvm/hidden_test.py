@@ -15,7 +15,7 @@ class Menagerie(tools.TestCase):
         self.assertGreater(len(ours), 1500)
         guessed = {row["class"] for row in tools.rows("layout", dump, "--class", "*")
                    if row["offset_source"] == "guessed"}
-        self.assertEqual(guessed, set(), "libhprof/heap/sizes/known.c lacks these")
+        self.assertEqual(guessed, set(), "libhprof/load/sizes/known.c lacks these")
 
     def test_8(self):
         self.check(8)
