@@ -6,8 +6,8 @@ import tempfile
 import unittest
 from pathlib import Path
 
-from support.jvm import jdk
-from support.tools import FIXTURES, run
+from support.jvm import QUICK_START, compile_workload, jdk
+from support.tools import run
 
 JAR = Path("/usr/share/visualvm/visualvm/modules/org-graalvm-visualvm-lib-jfluid-heap.jar")
 
@@ -21,11 +21,10 @@ Heap = collections.namedtuple("Heap", "classes frames largest")
 def command(dump, largest=0):
     """Yields a compiled probe's command line, for one cold run. Skips the test without VisualVM."""
     if not JAR.exists():
-        raise unittest.SkipTest("visualvm is missing: `make deps check` installs it")
+        raise unittest.SkipTest("visualvm is missing: `make deps check-long` installs it")
     java = jdk(17) / "bin"
     with tempfile.TemporaryDirectory(prefix="hprof-visualvm-") as folder:
-        run(java / "javac", "-J-XX:TieredStopAtLevel=1", "-cp", JAR, "-d", folder,
-            FIXTURES / "VisualVmProbe.java")
+        compile_workload(17, "VisualVmProbe.java", folder, ["-cp", JAR])
         link = Path(folder) / "dump.hprof"  # the library leaves a cache beside the file
         link.symlink_to(os.path.abspath(dump))
         yield [str(java / "java"), "-Dfile.encoding=UTF-8", f"-Djava.io.tmpdir={folder}", "-cp",
@@ -37,8 +36,8 @@ def read(dump, largest=0):
     heap = Heap([], [], [])
     kinds = {"class": (heap.classes, Class), "frame": (heap.frames, Frame),
              "object": (heap.largest, Object)}
-    with command(dump, largest) as words:
-        for line in run(*words).stdout.split("\n")[:-1]:
+    with command(dump, largest) as (java, *words):
+        for line in run(java, QUICK_START, *words).stdout.split("\n")[:-1]:
             kind, *numbers, name = line.split("\t")
             found, row = kinds[kind]
             found.append(row(*map(int, numbers), name))
