@@ -1,6 +1,6 @@
 """The benchmarks behind hprof-speed(7). Times are medians, with their range and the peak RSS.
 
-usage: bench.py FOLDER [PART...]
+usage: bench.py [PART...]
 parts: targets phases dialects commands rewrite writer python peers, and on request scale
 """
 import os
@@ -12,8 +12,9 @@ import sys
 import unittest
 from pathlib import Path
 
+from dumps import FOLDER, workload
 from measure import Command, Result, beside, once
-from support import jvm, visualvm
+from support import visualvm
 from support.tools import BUILD, rows, run
 
 RUNS = int(os.environ.get("RUNS", 5))
@@ -21,21 +22,7 @@ PEER_SECONDS = int(os.environ.get("PEER_SECONDS", 120))
 # As multiples of md5sum: histogram, then a first objects that saves its index.
 TARGETS = {"service 20": (0.08, 1.3), "graph 10": (0.08, 6.5), "chain 10": (0.1, 1.4),
            "queue 10": (0.1, 1.5), "blobs 0.5": (0.04, 0.1)}
-FOLDER = Path(sys.argv[1] if len(sys.argv) > 1 else sys.exit(__doc__)).resolve()
 INDEX = FOLDER / "index"
-
-
-def workload(name: str, jdk: int = 17, collector: str = "G1", gzip: bool = False) -> Path:
-    path = FOLDER / f"{name.replace(' ', '-')}-jdk{jdk}-{collector}.hprof{'.gz' * gzip}"
-    if not path.exists():
-        part = path.with_suffix(".part")
-        part.unlink(missing_ok=True)
-        heap = "-Xmx12g" if name == "service 200" else "-Xmx6g"
-        with jvm.running(jdk, "Heaps.java", [heap, f"-XX:+Use{collector}GC"], name.split()) as vm:
-            vm.jcmd("GC.heap_dump", *["-gz=1"] * gzip, part)
-        part.rename(path)
-        os.sync()
-    return path
 
 
 def stat(*arguments: str | Path) -> Command:
@@ -170,11 +157,11 @@ def peers() -> None:
 def main() -> None:
     usual = [targets, phases, dialects, commands, rewrite, writer, python, peers]
     parts = {part.__name__: part for part in [*usual, scale]}
-    if not set(sys.argv[2:]) <= set(parts):
+    if not set(sys.argv[1:]) <= set(parts):
         sys.exit(__doc__)
     sys.stdout.reconfigure(line_buffering=True)
     FOLDER.mkdir(parents=True, exist_ok=True)
-    for part in [parts[name] for name in sys.argv[2:]] or usual:
+    for part in [parts[name] for name in sys.argv[1:]] or usual:
         try:
             part()
         except unittest.SkipTest as reason:
