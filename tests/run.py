@@ -1,31 +1,53 @@
-"""Runs the Check programs of each build and the unittest modules, and adds up their results.
+"""Runs the Check programs and the unittest modules, and adds up their results.
 
-usage: run.py [WORD...]    runs only the tests whose path holds one of the words
+usage: run.py [--quick | --long] [WORD...]
+
+The options select the tests of `make check` or of `make check-long`; the default is both. With
+words, it runs only the tests whose path holds one of them. VARIANTS names the builds of the C
+tests that may run.
 """
 import concurrent.futures
 import os
 import re
 import subprocess
 import sys
-import time
-from pathlib import Path
 
-ROOT = Path(__file__).resolve().parent.parent
-BUILD = ROOT / os.environ.get("BUILD", "build")
+from support import suite
+from support.tools import BUILD, ROOT
+
 VARIANTS = os.environ.get("VARIANTS", ". asan tsan").split()
+LONG = suite.long_tests()
 
 
-def commands(words):
-    for path in sorted((ROOT / "tests").rglob("*_test.*")):
-        name = path.relative_to(ROOT)
-        if words and not any(word in str(name) for word in words):
-            continue
-        if path.suffix == ".py":
-            yield str(name), [sys.executable, "-B", "-m", "unittest", "-v", str(name)]
-        elif path.suffix == ".c":
-            for variant in VARIANTS:
-                program = BUILD / variant / name.with_suffix("")
-                yield os.path.relpath(program, ROOT), [str(program)]
+def start_order(path, goal):
+    """Slow tests start first, so that no core is left waiting for one of them at the end."""
+    if goal != "quick" and path in LONG:
+        return list(LONG).index(path)
+    starts_jvms = path.suffix == ".py" and re.search(r"\bjvm\.", path.read_text())
+    return len(LONG) + (0 if starts_jvms else 1)
+
+
+def python_jobs(path, goal):
+    if goal == "quick" and LONG.get(path) == suite.EVERY_TEST:
+        return
+    if goal == "long" and path not in LONG:
+        return
+    yield str(path.relative_to(ROOT)), [sys.executable, "-B", "-m", "support.suite", goal, path]
+
+
+def c_jobs(path, goal):
+    for variant in VARIANTS:
+        is_long = variant != "." or path in LONG
+        if goal == "all" or is_long == (goal == "long"):
+            program = BUILD / variant / path.relative_to(ROOT).with_suffix("")
+            yield os.path.relpath(program, ROOT), [program]
+
+
+def jobs(goal, words):
+    paths = sorted([*suite.TESTS.rglob("*_test.py"), *suite.TESTS.rglob("*_test.c")])
+    for path in sorted(paths, key=lambda path: start_order(path, goal)):
+        if not words or any(word in str(path.relative_to(ROOT)) for word in words):
+            yield from (python_jobs if path.suffix == ".py" else c_jobs)(path, goal)
 
 
 def count(output, status):
@@ -41,25 +63,39 @@ def count(output, status):
     return max(ran - failed - skipped, 0), failed, skipped
 
 
+def execute(command):
+    """Returns the output, the exit status and the processor time of a command and its children."""
+    environment = dict(os.environ, PYTHONPATH=str(suite.TESTS), BUILD=str(BUILD))
+    with subprocess.Popen(command, cwd=ROOT, env=environment, stdin=subprocess.DEVNULL,
+                          stdout=subprocess.PIPE, stderr=subprocess.STDOUT,
+                          errors="replace") as process:
+        output = process.stdout.read()
+        _, status, usage = os.wait4(process.pid, 0)
+        process.returncode = os.waitstatus_to_exitcode(status)
+    return output, process.returncode, usage.ru_utime + usage.ru_stime
+
+
 def run(job):
     name, command = job
-    start = time.monotonic()
-    environment = dict(os.environ, PYTHONPATH=str(ROOT / "tests"), BUILD=str(BUILD))
-    done = subprocess.run(command, cwd=ROOT, env=environment, stdin=subprocess.DEVNULL,
-                          stdout=subprocess.PIPE, stderr=subprocess.STDOUT, errors="replace")
-    passed, failed, skipped = count(done.stdout, done.returncode)
-    lines = [f"{'FAIL' if failed else 'ok  '} {name}: {passed} in {time.monotonic() - start:.1f} s"]
-    lines += [line for line in done.stdout.splitlines() if failed or " skipped " in line]
+    try:
+        output, status, seconds = execute(command)
+    except FileNotFoundError:
+        output, status, seconds = "It has not been built.", 1, 0
+    passed, failed, skipped = count(output, status)
+    lines = [f"{'FAIL' if failed else 'ok  '} {name}: {passed} in {seconds:.1f} s of CPU"]
+    lines += [line for line in output.splitlines()
+              if failed or " skipped " in line or line.startswith("  cpu ")]
     print("\n".join(lines), flush=True)
     return passed, failed, skipped
 
 
-def main():
+def main(words):
+    goal = words.pop(0).removeprefix("--") if words[:1] in (["--quick"], ["--long"]) else "all"
     with concurrent.futures.ThreadPoolExecutor(len(os.sched_getaffinity(0))) as pool:
-        results = list(pool.map(run, commands(sys.argv[1:])))
+        results = list(pool.map(run, jobs(goal, words)))
     passed, failed, skipped = (sum(result[i] for result in results) for i in range(3))
     print(f"{passed} passed, {failed} failed, {skipped} skipped")
     return 1 if failed or not passed else 0
 
 
-sys.exit(main())
+sys.exit(main(sys.argv[1:]))

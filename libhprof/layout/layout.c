@@ -1,5 +1,5 @@
 /*
- * The placement rules, which tests/jvm/offsets_test.py compares with real JVMs.
+ * The placement rules, which tests/layout/offsets_test.py compares with real JVMs.
  *
  * All rules put larger primitives before smaller ones, in declaration order within a size, and
  * contended fields last. They differ in which gaps they fill and in what a subclass inherits.

@@ -8,4 +8,5 @@ powerpc: | $(filter deps,$(MAKECMDGOALS))
 		CFLAGS='-O2 -Werror' LDFLAGS=-static LDLIBS=-latomic \
 		$(BUILD)/powerpc/demo $(BUILD)/powerpc/demo_sizes
 
-CHECK_NEEDS += $(BUILD)/demo_sizes powerpc
+CHECK_NEEDS += $(BUILD)/demo_sizes
+CHECK_LONG_NEEDS += powerpc
