@@ -4,7 +4,7 @@
 
 COVERED := $(BUILD)/coverage
 # Not those that look at a release build, or that keep many JVMs busy.
-COVERAGE_TESTS := _test.c tests/dumps/ tests/sweep/ tests/tools/hprof-stat/ rewrite_test repair_test
+COVERAGE_TESTS := _test.c tests/dumps/ tests/sweep/ tests/tools/hprof-stat/ tests/rewrite/
 COVERAGE_FLAGS := -O1 --coverage -fprofile-update=atomic -DHPROF_FAULTS
 
 .PHONY: coverage

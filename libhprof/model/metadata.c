@@ -87,15 +87,22 @@ static bool parse(struct hprof_heap *heap, const struct hprof_record *utf8)
     if (!copy)
         return false;
     hprof_text_decode(text, length, HPROF_ENCODING_UTF8, copy, capacity);
-    return add_record(heap, &(struct hp_metadata_record){copy, split_pairs(copy)});
+    struct hp_metadata_record record = {.kind = copy,
+                                        .pairs = split_pairs(copy),
+                                        .raw = (const char *)utf8->as.utf8.text,
+                                        .raw_length = utf8->as.utf8.length};
+    return add_record(heap, &record);
+}
+
+bool hp_is_metadata(const struct hprof_heap *heap, const struct hprof_record *utf8)
+{
+    return hp_has_metadata(heap) && starts_with(utf8, HP_METADATA_PREFIX);
 }
 
 bool hp_metadata_add(struct hprof_heap *heap, const struct hprof_record *utf8)
 {
-    if (utf8->offset != heap->file.reader->first_record) {
-        bool is_metadata = hp_has_metadata(heap) && starts_with(utf8, HP_METADATA_PREFIX);
-        return !is_metadata || parse(heap, utf8);
-    }
+    if (utf8->offset != heap->file.reader->first_record)
+        return !hp_is_metadata(heap, utf8) || parse(heap, utf8);
     if (starts_with(utf8, HP_METADATA_PREFIX "producer\t"))
         return parse(heap, utf8);
     if (!starts_with(utf8, HP_METADATA_FAMILY))
@@ -112,7 +119,7 @@ const struct hp_metadata_record *hp_metadata_next(const struct hprof_heap *heap,
     const struct hp_metadata_record *records = heap->metadata->records.items;
     size_t first = after ? (size_t)(after - records) + 1 : 0;
     for (size_t i = first; i < heap->metadata->records.count; i++)
-        if (!strcmp(records[i].kind, kind))
+        if (!kind || !strcmp(records[i].kind, kind))
             return &records[i];
     return NULL;
 }
@@ -121,6 +128,25 @@ const struct hp_metadata_record *hp_class_metadata(const struct hprof_heap *heap
 {
     uint64_t number = hp_map_get(&heap->metadata->by_class, class_id);
     return number ? &heap->metadata->records.items[number - 1] : NULL;
+}
+
+size_t hp_metadata_copy_without(const struct hp_metadata_record *record, const char *key, char *out)
+{
+    const char *end = record->raw + record->raw_length;
+    size_t key_length = strlen(key), used = 0;
+    /* The first piece is the prefix with the kind. Each later one is a pair with its tab. */
+    for (const char *piece = record->raw, *next; piece < end; piece = next) {
+        next = memchr(piece + 1, '\t', (size_t)(end - piece - 1));
+        next = next ? next : end;
+        size_t length = (size_t)(next - piece);
+        bool has_key = *piece == '\t' && length > key_length + 1 &&
+                       !memcmp(piece + 1, key, key_length) && piece[key_length + 1] == '=';
+        if (has_key)
+            continue;
+        memcpy(out + used, piece, length);
+        used += length;
+    }
+    return used;
 }
 
 const char *hp_metadata_text(const struct hp_metadata_record *record, const char *key)

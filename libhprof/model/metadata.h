@@ -7,6 +7,8 @@
 struct hp_metadata_record {
     const char *kind; /* Keys and values follow it in turn, and each ends with a NUL. */
     size_t pairs;
+    const char *raw; /* This is the text as it lies in the dump, with its prefix and no NUL. */
+    size_t raw_length;
 };
 
 bool hp_metadata_create(struct hprof_heap *heap);
@@ -16,13 +18,22 @@ void hp_metadata_free(struct hp_metadata *metadata);
 
 /* Whether our writer made the file. */
 bool hp_has_metadata(const struct hprof_heap *heap);
+/* Whether a UTF8 record is metadata that can be trusted. */
+bool hp_is_metadata(const struct hprof_heap *heap, const struct hprof_record *utf8);
 
-/* Returns the next record of a kind, or the first where `after` is null. It is null at the end. */
+/*
+ * Returns the next record of a kind, or of any kind where `kind` is null. It returns the first
+ * where `after` is null, and null at the end.
+ */
 const struct hp_metadata_record *hp_metadata_next(const struct hprof_heap *heap,
                                                   const struct hp_metadata_record *after,
                                                   const char *kind);
 const struct hp_metadata_record *hp_class_metadata(const struct hprof_heap *heap,
                                                    uint64_t class_id);
+
+/* Copies the raw text without the pairs of one key. Returns its length, at most `raw_length`. */
+size_t hp_metadata_copy_without(const struct hp_metadata_record *record, const char *key,
+                                char *out);
 
 /* In all functions below, `record` may be null, which is like a record without keys. */
 

@@ -3,7 +3,6 @@
 #include "fuzz/metrics.h"
 #include "hprof-dump/capture/instance_sizes.h"
 #include "hprof-dump/parse/histogram.h"
-#include "hprof-dump/rewrite/rewrite.h"
 
 static struct hprof_heap *heap;
 
@@ -20,11 +19,11 @@ int LLVMFuzzerInitialize(int *argc, char ***argv)
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
 {
     struct buffer reply = {.bytes = (char *)data, .length = size};
-    struct id_table sizes = ID_TABLE_OF(struct exact_size);
+    struct buffer sizes = {0};
     use_metrics(&(struct metrics){.native = reply, .command = reply});
     histogram_is_whole(span_of_buffer(&reply));
     if (!instance_sizes_from_histogram(heap, span_of_buffer(&reply), &sizes))
         abort();
-    id_table_free(&sizes);
+    buffer_free(&sizes);
     return 0;
 }

@@ -14,8 +14,8 @@
 #include "hprof-dump/capture/metrics.h"
 #include "hprof-dump/capture/staging.h"
 #include "hprof-dump/commands.h"
+#include "hprof-dump/new_dump.h"
 #include "hprof-dump/parse/histogram.h"
-#include "hprof-dump/rewrite/rewrite.h"
 
 #define DEFAULT_TIMEOUT_SECONDS 900
 /* The space check expects gzip to shrink a dump by at least this factor. */
@@ -23,7 +23,7 @@
 
 struct capture {
     const struct call *call;
-    struct rewrite_settings settings;
+    struct hprof_rewrite_options settings;
     struct output_file output;
     struct deadline deadline;
     struct hotspot jvm;
@@ -141,7 +141,7 @@ static struct hprof_heap *open_raw(struct capture *capture)
     return heap;
 }
 
-static bool write_output(struct capture *capture, struct hprof_heap *heap, struct id_table *sizes)
+static bool write_output(struct capture *capture, struct hprof_heap *heap, struct buffer *sizes)
 {
     if (hprof_heap_summary(heap)->damaged)
         return report_failure("the JVM reported success, but its dump is incomplete; `hprof-stat "
@@ -149,14 +149,12 @@ static bool write_output(struct capture *capture, struct hprof_heap *heap, struc
     if (!instance_sizes_from_histogram(heap, span_of_buffer(&capture->histogram), sizes))
         return false;
 
-    struct rewrite_settings settings = capture->settings;
-    settings.exact_sizes = sizes;
+    struct hprof_rewrite_options settings = capture->settings;
+    settings.instance_sizes = (const struct hprof_instance_size *)sizes->bytes;
+    settings.instance_size_count = sizes->length / sizeof *settings.instance_sizes;
     settings.annotate = annotate;
-    settings.progress = show_progress;
-    settings.context = capture;
-    if (!rewrite_dump(heap, &settings, &capture->output))
-        return false;
-    return output_file_publish(&capture->output);
+    settings.annotate_context = capture;
+    return new_dump_write(heap, &settings, &capture->output);
 }
 
 static bool rewrite_raw(struct capture *capture)
@@ -164,13 +162,10 @@ static bool rewrite_raw(struct capture *capture)
     struct hprof_heap *heap = open_raw(capture);
     if (!heap)
         return false;
-    struct id_table sizes = ID_TABLE_OF(struct exact_size);
-    /* A failed allocation sets errno, even in a call that has no struct hprof_error to fill. */
-    errno = 0;
+    struct buffer sizes = {0};
     bool done = write_output(capture, heap, &sizes);
-    capture->out_of_memory =
-        errno == ENOMEM || hprof_heap_error(heap)->status == HPROF_ERROR_MEMORY;
-    id_table_free(&sizes);
+    capture->out_of_memory = hprof_heap_error(heap)->status == HPROF_ERROR_MEMORY;
+    buffer_free(&sizes);
     hprof_heap_close(heap);
     return done;
 }
@@ -232,8 +227,8 @@ static enum exit_status run(struct call *call)
     if (!parse_count(call->operands[0], &pid) || !pid || pid > INT32_MAX)
         return fail_usage("'%s' is not a process id; `pgrep -a java` lists JVMs",
                           call->operands[0]);
-    struct capture capture = {.call = call, .settings = rewrite_settings_of(call)};
-    if (!rewrite_open_output(call, &capture.output))
+    struct capture capture = {.call = call, .settings = new_dump_options(call)};
+    if (!new_dump_open(call, &capture.output))
         return EXIT_FAILED;
 
     deadline_begin(&capture.deadline,
@@ -253,7 +248,7 @@ static const struct option_spec options[] = {
     {"staging", OPTION_TEXT, "DIR",
      .help = "the directory for the JVM's raw dump, as the JVM sees that path"},
     {"no-space-check", OPTION_FLAG, .help = "continue even if the dump may not fit"},
-    REWRITE_OPTIONS,
+    NEW_DUMP_OPTIONS,
     {0},
 };
 

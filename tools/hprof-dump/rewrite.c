@@ -1,22 +1,22 @@
-/* hprof-dump rewrite: any dump again, with real sizes and sound framing. */
-#include "hprof-dump/rewrite/rewrite.h"
+/* hprof-dump rewrite writes any dump again, with real sizes and without broken records. */
 #include "hprof-dump/commands.h"
+#include "hprof-dump/new_dump.h"
 
 static enum exit_status run(struct call *call)
 {
-    struct rewrite_settings settings = rewrite_settings_of(call);
+    struct hprof_rewrite_options settings = new_dump_options(call);
     settings.android = option_given(call, "android");
     struct output_file output;
-    if (!rewrite_open_output(call, &output))
+    if (!new_dump_open(call, &output))
         return EXIT_FAILED;
     struct hprof_heap *heap = call_heap(call, 0);
-    bool done = heap && rewrite_dump(heap, &settings, &output) && output_file_publish(&output);
+    bool done = heap && new_dump_write(heap, &settings, &output);
     output_file_discard(&output);
     return done ? EXIT_DONE : EXIT_FAILED;
 }
 
 static const struct option_spec options[] = {
-    REWRITE_OPTIONS,
+    NEW_DUMP_OPTIONS,
     {"android", OPTION_FLAG, .help = "keep Android's heaps and kinds of root, for Android's tools"},
     {0},
 };
@@ -25,9 +25,9 @@ const struct command rewrite_command = {
     .name = "rewrite",
     .operands = "IN",
     .summary = "Write a dump again: real sizes, repair, redaction, gzip",
-    .details = "Whatever wrote IN, and however it is damaged, OUT is a plain HPROF file that other "
-               "tools open. A note of any damage goes with it. OUT is compressed where it ends in "
-               ".gz, and - is standard output.",
+    .details = "OUT is a standard HPROF file that other tools can open, even if IN is damaged. It "
+               "records any such damage. OUT is compressed if its name ends in .gz, and - means "
+               "standard output.",
     .example = "rewrite app.hprof --redact -o shareable.hprof.gz",
     .uses = USES_READER | USES_SCAN | USES_OUTPUT,
     .options = options,

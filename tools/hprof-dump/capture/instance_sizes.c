@@ -2,10 +2,8 @@
 
 #include <stdlib.h>
 
-#include "common/buffer.h"
 #include "common/call.h"
 #include "hprof-dump/parse/histogram.h"
-#include "hprof-dump/rewrite/rewrite.h"
 
 #define MAX_NAME_BYTES 4096
 
@@ -92,34 +90,30 @@ static bool has_exact_size(struct class_matches matches, size_t index)
     return has_fixed_size(match->cls) && has_unique_name(matches, index);
 }
 
-static bool collect_sizes(const struct buffer *classes, struct span histogram,
-                          struct id_table *sizes)
+static void collect_sizes(const struct buffer *classes, struct span histogram, struct buffer *sizes)
 {
     struct class_matches matches = {(struct class_match *)classes->bytes,
                                     classes->length / sizeof *matches.items};
     if (!matches.count)
-        return true;
+        return;
     qsort(matches.items, matches.count, sizeof *matches.items, compare_matches);
     for (struct histogram_row row; histogram_next(&histogram, &row);)
         match_row(matches, &row);
     for (size_t i = 0; i < matches.count; i++) {
         if (!has_exact_size(matches, i))
             continue;
-        struct exact_size *exact = id_table_add(sizes, matches.items[i].cls->id);
-        if (!exact)
-            return false;
-        exact->bytes = matches.items[i].size;
+        struct hprof_instance_size size = {matches.items[i].cls->id, matches.items[i].size};
+        buffer_add(sizes, &size, sizeof size);
     }
-    return true;
 }
 
 bool instance_sizes_from_histogram(struct hprof_heap *heap, struct span histogram,
-                                   struct id_table *sizes)
+                                   struct buffer *sizes)
 {
     struct buffer classes = {0};
-    bool done = false;
-    if (call_check(heap, hprof_heap_classes(heap, NULL, add_class, &classes)) == EXIT_DONE)
-        done = collect_sizes(&classes, histogram, sizes);
+    bool done = call_check(heap, hprof_heap_classes(heap, NULL, add_class, &classes)) == EXIT_DONE;
+    if (done)
+        collect_sizes(&classes, histogram, sizes);
     buffer_free(&classes);
     return done;
 }
