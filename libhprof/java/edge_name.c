@@ -39,13 +39,3 @@ bool hp_edge_name(struct hprof_heap *heap, const struct hp_edge *edge, bool any,
     }
     return name;
 }
-
-const char *hp_weakness(const struct hp_class *cls)
-{
-    return hp_class_ancestor(cls, "java.lang.ref.SoftReference")      ? "soft"
-           : hp_class_ancestor(cls, "java.lang.ref.PhantomReference") ? "phantom"
-           : hp_class_ancestor(cls, "java.lang.ref.FinalReference") ||
-                   hp_class_ancestor(cls, "java.lang.ref.FinalizerReference")
-               ? "final"
-               : "weak";
-}

@@ -12,7 +12,4 @@
 bool hp_edge_name(struct hprof_heap *heap, const struct hp_edge *edge, bool any,
                   char out[HP_LABEL_SIZE]);
 
-/* Returns "soft", "weak", "final" or "phantom" for the class of a reference. */
-const char *hp_weakness(const struct hp_class *cls);
-
 #endif

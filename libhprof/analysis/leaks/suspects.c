@@ -1,6 +1,7 @@
 /* Makes suspects of piles: one object where the dominator tree agrees, and else a group. */
 #include "analysis/leaks/leaks.h"
 #include "analysis/portions.h"
+#include "java/references.h"
 #include "model/vm_names.h"
 
 #define FURTHEST_KEEPER 8 /* steps above a pile */

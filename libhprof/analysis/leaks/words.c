@@ -1,6 +1,7 @@
 /* Spells a suspect's path as a programmer would write it, and says what the suspect is. */
 #include "analysis/leaks/leaks.h"
 #include "base/system.h"
+#include "java/references.h"
 
 #include <inttypes.h>
 #include <stdio.h>

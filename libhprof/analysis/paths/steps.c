@@ -1,6 +1,7 @@
 #include "analysis/paths/steps.h"
 
 #include "index/root_edges.h"
+#include "java/references.h"
 
 /* ---- Roots ---- */
 
