@@ -119,7 +119,7 @@ enum hprof_status hp_index_require_shared_list(struct hprof_heap *heap, struct h
     heap->error = (struct hprof_error){0};
     hp_index_require_list(heap, parts);
     enum hprof_status status = heap->error.status;
-    if (status && error && !error->status)
+    if (status && error)
         *error = heap->error;
     heap->error = of_last_query;
     pthread_mutex_unlock(&heap->index->lock);

@@ -32,6 +32,7 @@ enum hp_part_id {
     HP_PART_OBJECT_GRAPH,
     HP_PART_PATHS,
     HP_PART_NODE_TABLE,
+    HP_PART_ALL_ROOTS,
     HP_PART_INSTANCES,
     HP_PART_REFERRERS,
     HP_PART_STATICS,
@@ -91,7 +92,7 @@ void hp_index_free(struct hprof_heap *heap);
 bool hp_index_require_list(struct hprof_heap *heap, const struct hp_part *const *parts);
 
 /*
- * Does the same for callers on any thread: builds take turns, the failure goes to `error`, which
+ * Does the same for callers on any thread: builds take turns, a failure overwrites `error`, which
  * may be null, and heap->error stays as it was. Where the parts are ready, it takes no lock.
  */
 #define hp_index_require_shared(heap, error, ...) \

@@ -2,17 +2,10 @@
 
 #include "model/class_table.h"
 #include "model/edge.h"
+#include "model/pass.h"
 
 /* The fast path reserves room for every element of an array, so it takes only shorter ones. */
 #define LONG_ARRAY 256
-
-bool hp_fail_file_changed(struct hprof_error *error, uint64_t offset)
-{
-    return hp_fail_at(error, HPROF_ERROR_CORRUPT, offset,
-                      "the file changed near offset %llu while it was read; try again when "
-                      "nothing writes to it",
-                      (unsigned long long)offset);
-}
 
 uint32_t *hp_put_root_edges(struct hp_root_edges edges, uint32_t *out)
 {

@@ -35,7 +35,4 @@ bool hp_link_run(void *context, const uint8_t *at, const uint8_t *end, unsigned 
 /* Writes the target of each of these edges once, and returns the end of what it wrote. */
 uint32_t *hp_put_root_edges(struct hp_root_edges edges, uint32_t *out);
 
-/* Fails because the dump has more edges than the scan found room for. */
-bool hp_fail_file_changed(struct hprof_error *error, uint64_t offset);
-
 #endif

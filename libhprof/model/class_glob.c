@@ -108,6 +108,8 @@ static bool fail_with_suggestions(const struct hprof_heap *heap, const char *typ
         if (length + strlen(best[i].name) + 24 < sizeof list)
             snprintf(list + length, sizeof list - length, "%s%s",
                      length ? ", " : "; the closest: ", best[i].name);
+    if (error)
+        error->status = HPROF_OK;
     return hp_fail(error, HPROF_ERROR_NOT_FOUND, "no class matches '%.120s'%s", typed, list);
 }
 

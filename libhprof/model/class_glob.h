@@ -6,7 +6,8 @@
 
 /*
  * Sets `selected`, which has an entry for each class index, by the rules that the `class_glob` of
- * struct hprof_query describes. Where nothing matches, it fails with the closest names.
+ * struct hprof_query describes. Where nothing matches, it overwrites `error`, which may be null,
+ * with the closest names.
  */
 bool hp_select_classes(const struct hprof_heap *heap, const char *typed, bool *selected,
                        struct hprof_error *error);

@@ -83,3 +83,18 @@ bool hp_object_field(const struct hprof_heap *heap, const struct hp_object *obje
 {
     return hp_object_read(heap, object, hp_class_slot(object->cls, NULL, name), value);
 }
+
+int64_t hp_integer_value(enum hprof_type type, uint64_t bits)
+{
+    uint64_t sign = type == HPROF_TYPE_CHAR ? 0 : 1ull << (8 * hp_type_width(type, 8) - 1) % 64;
+    return (int64_t)((bits ^ sign) - sign);
+}
+
+double hp_real_value(enum hprof_type type, uint64_t bits)
+{
+    float narrow;
+    double wide;
+    memcpy(&narrow, &(uint32_t){(uint32_t)bits}, sizeof narrow);
+    memcpy(&wide, &bits, sizeof wide);
+    return type == HPROF_TYPE_FLOAT ? narrow : wide;
+}

@@ -67,4 +67,8 @@ static inline uint64_t hp_array_element(const struct hprof_heap *heap,
     return hp_load(array->data + index * width, width);
 }
 
+/* These interpret the zero-extended bits of a primitive. A char is the only unsigned type. */
+int64_t hp_integer_value(enum hprof_type type, uint64_t bits);
+double hp_real_value(enum hprof_type type, uint64_t bits);
+
 #endif

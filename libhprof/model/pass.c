@@ -65,3 +65,11 @@ bool hp_each_object(struct hprof_heap *heap, const char *phase, const bool *chos
     return hp_each_run(heap, phase, visit_run,
                        &(struct pass){heap, context, .visit = visit, .chosen = chosen});
 }
+
+bool hp_fail_file_changed(struct hprof_error *error, uint64_t offset)
+{
+    return hp_fail_at(error, HPROF_ERROR_CORRUPT, offset,
+                      "the file changed near offset %llu while it was read; try again when "
+                      "nothing writes to it",
+                      (unsigned long long)offset);
+}

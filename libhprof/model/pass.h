@@ -21,4 +21,7 @@ bool hp_each_object(struct hprof_heap *heap, const char *phase, const bool *chos
 /* Hands out runs of sub-records undecoded, for loops that are too hot for a call an object. */
 bool hp_each_run(struct hprof_heap *heap, const char *phase, hp_run_fn *task, void *context);
 
+/* Fails because a pass met other objects or edges than an earlier one did. */
+bool hp_fail_file_changed(struct hprof_error *error, uint64_t offset);
+
 #endif

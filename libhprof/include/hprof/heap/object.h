@@ -52,10 +52,10 @@ struct hprof_datum {
 /* ---- Preparing ---- */
 
 enum hprof_preparation {
-    HPROF_PREPARE_OBJECTS = 1,    /* Objects, fields, entries, outgoing references and roots. */
-    HPROF_PREPARE_INSTANCES = 2,  /* The instances of each class. */
-    HPROF_PREPARE_INCOMING = 4,   /* Incoming references. */
-    HPROF_PREPARE_DOMINATORS = 8, /* Retained sizes, dominators and dominated objects. */
+    HPROF_PREPARE_OBJECTS = 1,    /* for fields, statics, entries, outgoing references and roots */
+    HPROF_PREPARE_INSTANCES = 2,  /* for the instances of a class */
+    HPROF_PREPARE_INCOMING = 4,   /* for incoming references */
+    HPROF_PREPARE_DOMINATORS = 8, /* for retained sizes, dominators and dominated objects */
     HPROF_PREPARE_ALL = 15,
 };
 
@@ -142,7 +142,10 @@ HPROF_API enum hprof_status hprof_object_dominator(struct hprof_handle object,
 
 /* ---- Iterators ---- */
 
-/* What an iterator yields. Each function below says which members it sets. The others are zero. */
+/*
+ * What an iterator yields. Each function below says which members it sets, and the others are zero.
+ * Where `value` is a reference, `object` repeats it.
+ */
 struct hprof_item {
     struct hprof_handle object;
     const struct hprof_class *cls;
@@ -184,7 +187,7 @@ HPROF_API struct hprof_iterator *hprof_object_iterate_fields(struct hprof_handle
                                                              struct hprof_error *error);
 /*
  * Yields `index` and `value` for each element of an array or each entry of a known collection. For
- * a map it sets `has_key` and `key` too. Where the value is a reference, `object` repeats it.
+ * a map it sets `has_key` and `key` too.
  */
 HPROF_API struct hprof_iterator *hprof_object_iterate_entries(struct hprof_handle object,
                                                               struct hprof_error *error);
