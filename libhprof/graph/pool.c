@@ -1,17 +1,17 @@
 #include "graph/pool.h"
 
-#define MOST_CHUNK (1u << 16)
-#define LEAST_CHUNK 64u
-/* A list above this share of a chunk gets room of its own, so no more of a chunk is ever wasted. */
+#define MAX_CHUNK (1u << 16)
+#define MIN_CHUNK 64u
+/* A list longer than 1/16 of a chunk gets room of its own, so at most that much is ever wasted. */
 #define WASTE 16
 
 void hp_pool_plan(struct hp_pool *pool, uint64_t lists, uint64_t edges, unsigned threads,
-                  unsigned least_shift)
+                  unsigned min_shift)
 {
-    /* HP_MAX_NODES lists with their waste are fewer than 2^32, so some shift always fits. */
-    for (unsigned shift = least_shift;; shift++) {
-        uint64_t words = edges + (lists << shift), chunk = (uint64_t)LEAST_CHUNK << shift;
-        while (chunk < MOST_CHUNK && chunk * threads * WASTE < words)
+    /* Even with waste, HP_MAX_NODES lists take fewer than 2^32 positions, so this loop ends. */
+    for (unsigned shift = min_shift;; shift++) {
+        uint64_t words = edges + (lists << shift), chunk = (uint64_t)MIN_CHUNK << shift;
+        while (chunk < MAX_CHUNK && chunk * threads * WASTE < words)
             chunk *= 2;
         uint64_t capacity = words + words / (WASTE - 1) + (threads + 1) * chunk;
         if (capacity >> shift <= UINT32_MAX) {

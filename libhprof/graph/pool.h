@@ -1,5 +1,4 @@
-/* Lets threads write a graph's lists side by side: each fills chunks that it takes from the pool.
- */
+/* Lets threads write a graph's lists at once. Each fills chunks that it takes from the pool. */
 #ifndef HP_GRAPH_POOL_H
 #define HP_GRAPH_POOL_H
 
@@ -13,24 +12,24 @@ struct hp_pool {
     atomic_uint_least64_t used;
 };
 
-/* What is left of one thread's chunk. All zeros is none. */
+/* What is left of one thread's chunk. A thread starts with all zeros, which is no chunk. */
 struct hp_pool_room {
     uint32_t *next, *end;
 };
 
 /*
  * Sizes a pool for `lists` lists with `edges` edges in all. The caller then provides `words`.
- * The shift is the least, from `least_shift` on, under which 32 bits address all of it.
+ * The shift is the lowest, from `min_shift` on, with which 32 bits address the whole pool.
  */
 void hp_pool_plan(struct hp_pool *pool, uint64_t lists, uint64_t edges, unsigned threads,
-                  unsigned least_shift);
+                  unsigned min_shift);
 
-/* Room for a list of `edges` edges alone, or null where the pool is used up. */
+/* Returns room for just one list of `edges` edges, or null where the pool is used up. */
 uint32_t *hp_pool_take(struct hp_pool *pool, uint64_t edges);
 
 uint32_t *hp_pool_refill(struct hp_pool *pool, struct hp_pool_room *room, uint64_t edges);
 
-/* Where to write a list of at most `edges` edges, or null where the pool is used up. */
+/* Returns room for a list of at most `edges` edges, or null where the pool is used up. */
 HP_INLINE uint32_t *hp_pool_begin(struct hp_pool *pool, struct hp_pool_room *room, uint64_t edges)
 {
     return HP_LIKELY(edges < (uint64_t)(room->end - room->next))

@@ -69,9 +69,9 @@ static bool count_reachable(struct hprof_heap *heap, struct dominators *tree,
 static bool sum_retained(struct hprof_heap *heap, struct dominators *tree,
                          struct hp_dominators *job, const uint32_t *preorder)
 {
-    tree->idom = job->above;
+    tree->idom = job->idom;
     tree->retained = job->spare;
-    job->above = job->spare = (struct hp_array){0};
+    job->idom = job->spare = (struct hp_array){0};
     const uint32_t *idom = tree->idom.data;
     uint64_t *retained = tree->retained.data;
     if (!hp_work_phase(&heap->work, "adding up retained sizes", 1))

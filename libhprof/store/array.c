@@ -4,7 +4,7 @@
 #include "base/scratch.h"
 #include "base/system.h"
 
-#define SMALL (256 << 10)
+#define MAX_MALLOC_BYTES (256 << 10)
 #define HUGE_PAGE (2 << 20)
 
 static uint64_t mapped_bytes(uint64_t bytes)
@@ -58,7 +58,7 @@ bool hp_array_make(struct hp_store *store, struct hp_array *array, uint64_t byte
     *array = (struct hp_array){0};
     if (bytes > SIZE_MAX / 2)
         return hp_fail_memory(error);
-    if (bytes >= hp_min(SMALL, store->budget))
+    if (bytes >= hp_min(MAX_MALLOC_BYTES, store->budget))
         return make_in_memory(store, array, bytes) || make_in_file(store, array, bytes, error);
     *array = hp_array_adopt(hp_calloc(1, hp_max(bytes, 1)), bytes);
     return array->data || hp_fail_memory(error);
@@ -85,7 +85,7 @@ void hp_array_settle(struct hp_store *store, struct hp_array *array, int fd, uin
     uint64_t size = mapped_bytes(array->bytes);
     if (array->home != HP_ARRAY_MEMORY || array->bytes < HUGE_PAGE)
         return;
-    /* Mapped elsewhere first, so that a failure leaves the array as it was. */
+    /* The copy is mapped elsewhere first, so that a failure leaves the array as it was. */
     void *copy = hp_mmap(NULL, size, PROT_READ, MAP_SHARED, fd, (off_t)offset);
     if (copy == MAP_FAILED)
         return;

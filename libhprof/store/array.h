@@ -1,4 +1,10 @@
-/* Arrays as long as the heap. They live in memory up to a budget, and in unnamed files beyond it.
+/*
+ * This folder stores data, and knows nothing about heaps.
+ *
+ * An array whose length grows with the number of objects is a struct hp_array. It lives in memory
+ * while the store's budget lasts, and in an unnamed file beyond that, so the code that uses it is
+ * the same either way. Smaller things use the lists and the arena of list.h, and the hash table of
+ * map.h. index_file.h saves arrays, and maps them again in a later run.
  */
 #ifndef HP_STORE_ARRAY_H
 #define HP_STORE_ARRAY_H
@@ -8,10 +14,10 @@
 struct hp_store {
     uint64_t budget;
     atomic_uint_least64_t in_memory;
-    const char *dir; /* for the files; may be null */
+    const char *dir; /* The files go into this folder. It may be null, for the default. */
 };
 
-/* All zeros is an absent array, which may be freed. */
+/* An array that is all zeros is absent, and may be freed. */
 struct hp_array {
     void *data;
     uint64_t bytes;
@@ -25,10 +31,10 @@ struct hp_array {
 
 #define HP_ARRAY_COUNT(array, type) ((array).bytes / sizeof(type))
 
-/* What this process can take without being killed or pushing all else out of memory. */
+/* Returns the memory that this process can take without being killed or evicting the page cache. */
 uint64_t hp_memory_available(void);
 
-/* Zeroed. Pages that are never touched cost nothing but budget. Any thread may call these. */
+/* Makes a zeroed array. Untouched pages count against the budget too. Any thread may call these. */
 bool hp_array_make(struct hp_store *store, struct hp_array *array, uint64_t bytes,
                    struct hprof_error *error);
 /* Gives back all but the first `bytes`. */
@@ -36,8 +42,8 @@ void hp_array_trim(struct hp_store *store, struct hp_array *array, uint64_t byte
 void hp_array_free(struct hp_store *store, struct hp_array *array);
 
 /*
- * Gives back the memory of an array that is finished, now that `fd` holds a copy at `offset`. It
- * stays where it is, read-only.
+ * Gives back the memory of a finished array, now that `fd` holds a copy of it at `offset`. The array
+ * keeps its address, and becomes read-only.
  */
 void hp_array_settle(struct hp_store *store, struct hp_array *array, int fd, uint64_t offset);
 

@@ -21,14 +21,13 @@ HP_INLINE void hp_bit_set(uint64_t *bits, uint64_t index)
     bits[index / 64] |= 1ull << (index % 64);
 }
 
-/* For a set that other threads are adding to. */
+/* Use this for a set that other threads are adding to. */
 HP_INLINE void hp_bit_set_shared(uint64_t *bits, uint64_t index)
 {
     __atomic_fetch_or(&bits[index / 64], 1ull << (index % 64), __ATOMIC_RELAXED);
 }
 
-/* The builtin is a library call on baseline x86-64; this becomes one instruction where there is
- * one. */
+/* The builtin is a library call on baseline x86-64. Compilers turn this into popcnt if they can. */
 HP_INLINE unsigned hp_popcount(uint64_t word)
 {
     word -= word >> 1 & 0x5555555555555555;

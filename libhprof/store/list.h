@@ -1,4 +1,4 @@
-/* Small growing containers on malloc. All zeros is an empty one. Large arrays are in array.h. */
+/* Small containers that grow with malloc. Each starts as all zeros. Large arrays are in array.h. */
 #ifndef HP_STORE_LIST_H
 #define HP_STORE_LIST_H
 
@@ -40,7 +40,7 @@ static inline void hp_sort(void *items, size_t count, size_t size,
 /* Orders uint64_t, or structs by a first member of that type. */
 int hp_compare_u64(const void *a, const void *b);
 
-/* How many of `count` sorted items, each led by a uint64_t, are below `key`. */
+/* Counts the items that are below `key`. They are sorted, and each begins with a uint64_t. */
 HP_INLINE size_t hp_count_below(const void *items, size_t count, size_t size, uint64_t key)
 {
     size_t low = 0;
@@ -53,13 +53,13 @@ HP_INLINE size_t hp_count_below(const void *items, size_t count, size_t size, ui
     return low;
 }
 
-/* Memory that is freed all at once. */
+/* An arena hands out memory that is freed all at once. */
 struct hp_arena {
     struct hp_arena_block *block;
     size_t left;
 };
 
-/* Zeroed and aligned to 8 bytes, or NULL. */
+/* Returns zeroed memory that is aligned to 8 bytes, or null when out of memory. */
 void *hp_arena_take(struct hp_arena *arena, size_t size);
 void hp_arena_free(struct hp_arena *arena);
 

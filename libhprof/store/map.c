@@ -5,7 +5,7 @@
 #include <time.h>
 
 #define FIRST_BITS 6
-#define AHEAD 16
+#define PREFETCH_DISTANCE 16
 /* Tables that fit a cache stay nearly empty, so that a lookup seldom mispredicts a branch. */
 #define SPARSE_BELOW 4096
 
@@ -59,7 +59,7 @@ bool hp_map_put_all(struct hp_map *map, const struct hp_map_entry *entries, size
         explicit_bzero(map->entries, (map->mask + 1) * sizeof *map->entries);
     for (size_t i = 0; i < count; i++) {
         __builtin_prefetch(
-            &map->entries[hp_map_home(map, entries[hp_min(i + AHEAD, count - 1)].key)]);
+            &map->entries[hp_map_home(map, entries[hp_min(i + PREFETCH_DISTANCE, count - 1)].key)]);
         if (!hp_map_put(map, entries[i].key, entries[i].value))
             return false;
     }

@@ -1,6 +1,6 @@
 /*
- * A hash table from any uint64_t to a nonzero one. All zeros is an empty one. Each table hashes in
- * its own random way, so that no dump can be made to collide: never let its order reach the output.
+ * A hash table from any uint64_t to a nonzero one. It starts as all zeros. Each table has a random
+ * hash function, so that no dump can be crafted to collide. Its order must never reach the output.
  */
 #ifndef HP_STORE_MAP_H
 #define HP_STORE_MAP_H
@@ -18,11 +18,10 @@ struct hp_map {
     unsigned shift;
 };
 
-/* An odd number that a dump cannot foresee. */
+/* Returns an odd number that the author of a dump cannot predict. */
 uint64_t hp_random_multiplier(void);
 
-/* The first product spreads evenly spaced keys badly for some multipliers; the second mends that.
- */
+/* With some multipliers, one product spreads evenly spaced keys badly, so there are two. */
 HP_INLINE uint64_t hp_scatter(uint64_t key, uint64_t multiplier)
 {
     key *= multiplier;
@@ -42,13 +41,13 @@ HP_INLINE struct hp_map_entry *hp_map_entry(const struct hp_map *map, uint64_t k
     return &map->entries[at];
 }
 
-/* Returns 0 where there is none. */
+/* Returns 0 where the key is absent. */
 HP_INLINE uint64_t hp_map_get(const struct hp_map *map, uint64_t key)
 {
     return map->entries ? hp_map_entry(map, key)->value : 0;
 }
 
-/* For a map whose values are addresses. */
+/* Does the same for a map whose values are addresses. */
 HP_INLINE void *hp_map_pointer(const struct hp_map *map, uint64_t key)
 {
     return (void *)(uintptr_t)hp_map_get(map, key); // NOLINT(performance-no-int-to-ptr)
@@ -56,7 +55,7 @@ HP_INLINE void *hp_map_pointer(const struct hp_map *map, uint64_t key)
 
 /* Adds or replaces. Returns false when out of memory. */
 bool hp_map_put(struct hp_map *map, uint64_t key, uint64_t value);
-/* As above for each entry in turn, but several times as fast. */
+/* Puts each entry in turn. With prefetching, that is several times as fast as single calls. */
 bool hp_map_put_all(struct hp_map *map, const struct hp_map_entry *entries, size_t count);
 void hp_map_free(struct hp_map *map);
 

@@ -1,4 +1,4 @@
-/* How much memory is to be had: the least of what the machine, the cgroup and the rlimit leave. */
+/* The default memory budget is 2/3 of the least that the machine, the cgroup and the rlimit leave. */
 #include "base/bytes.h"
 #include "base/system.h"
 #include "store/array.h"
@@ -26,7 +26,7 @@ static void read_text(const char *dir, const char *name, char text[TEXT_SIZE])
         close(fd);
 }
 
-/* The number behind `key` in a file, or `otherwise`. */
+/* Returns the number behind `key` in a file, or `otherwise`. */
 static uint64_t read_number(const char *dir, const char *name, const char *key, uint64_t otherwise)
 {
     char text[TEXT_SIZE], *end;
@@ -38,7 +38,7 @@ static uint64_t read_number(const char *dir, const char *name, const char *key, 
     return end == found + strlen(key) ? otherwise : number;
 }
 
-/* A limit on any ancestor holds too. The page cache does not count: it gives way. */
+/* The limits of the cgroup's ancestors apply too. The page cache can be evicted, so it is free. */
 static uint64_t left_in_cgroup(const struct hierarchy *hierarchy, const char *memberships)
 {
     const char *line = strstr(memberships, hierarchy->line);

@@ -54,25 +54,25 @@ static uint32_t number_nodes(edge_list *lists, uint32_t nodes, uint32_t *number,
 
 static uint32_t *naive_dominators(edge_list *lists, uint32_t nodes)
 {
-    uint32_t *number = calloc(nodes, 4), *order = calloc(nodes, 4), *above = malloc(nodes * 4ull);
+    uint32_t *number = calloc(nodes, 4), *order = calloc(nodes, 4), *idom = malloc(nodes * 4ull);
     uint32_t count = number_nodes(lists, nodes, number, order);
-    memset(above, 0xff, nodes * 4ull);
-    above[0] = 0;
+    memset(idom, 0xff, nodes * 4ull);
+    idom[0] = 0;
     for (bool changed = true; changed;) {
         changed = false;
         for (uint32_t i = count; i--;) {
             for (const uint32_t *target = lists[order[i] + 1]; *target; target++) {
-                uint32_t a = order[i], b = above[*target] == NONE ? a : above[*target];
+                uint32_t a = order[i], b = idom[*target] == NONE ? a : idom[*target];
                 while (a != b)
-                    *(number[a] < number[b] ? &a : &b) = above[number[a] < number[b] ? a : b];
-                changed |= above[*target] != a;
-                above[*target] = a;
+                    *(number[a] < number[b] ? &a : &b) = idom[number[a] < number[b] ? a : b];
+                changed |= idom[*target] != a;
+                idom[*target] = a;
             }
         }
     }
     free(number);
     free(order);
-    return above;
+    return idom;
 }
 
 /* Leaves each node's dominator in graph->first, or NONE. */
@@ -86,11 +86,11 @@ static void solve(struct hp_graph *graph)
         job.hubs[job.hub_count++] = node;
     ck_assert(hp_dominators_walk(&job, graph) && hp_dominators_solve(&job, graph->first));
     uint32_t *node_at = calloc(graph->nodes, sizeof *node_at);
-    const uint32_t *above = job.above.data;
+    const uint32_t *idom = job.idom.data;
     for (uint32_t node = 1; node < graph->nodes; node++)
         node_at[graph->first[node]] = graph->first[node] ? node : 0;
     for (uint32_t node = 1; node < graph->nodes; node++)
-        graph->first[node] = graph->first[node] ? node_at[above[graph->first[node]]] : NONE;
+        graph->first[node] = graph->first[node] ? node_at[idom[graph->first[node]]] : NONE;
     free(node_at);
     hp_dominators_free(&job);
 }
@@ -155,7 +155,7 @@ START_TEST(a_queue_whose_items_another_chain_holds_is_neither_deep_nor_slow)
     }
 END_TEST
 
-/* Few places climb here, but far, so the climb gives up halfway and the search takes over. */
+/* Few nodes climb here, but far, so the climb gives up halfway and the search takes over. */
 START_TEST(a_climb_that_is_given_up_does_no_harm)
     {
         uint32_t links = 2000, items = 60, nodes = links + 2 * items + 1;

@@ -1,25 +1,23 @@
-/* The depth-first walk. It sets aside each edge that is not in its tree, so no reverse graph is
- * needed. */
-#include "graph/fringe.h"
+#include "graph/depth_first.h"
 
 #define BATCH 256
-#define STEP (1 << 18)
-#define AHEAD 8
-#define NEAR 256
+#define PROGRESS_STEP (1 << 18)
+#define PREFETCH_DISTANCE 8
+#define NEAR_NODES 256
 #define HUB_SLOTS 1024
 
-/* Edges wait here while the places of their targets are fetched. */
+/* Edges wait here while the preorder numbers of their targets are being prefetched. */
 struct batch {
-    const uint32_t *place;
+    const uint32_t *preorder;
     struct hp_bucket *buckets;
     struct hp_edge_block *free_block;
     uint32_t source[BATCH], target[BATCH];
 };
 
-static void file_edges(struct batch *batch, unsigned count)
+static void store_edges(struct batch *batch, unsigned count)
 {
     for (unsigned i = 0; i < count; i++) {
-        uint32_t target = batch->place[batch->target[i]];
+        uint32_t target = batch->preorder[batch->target[i]];
         struct hp_bucket *bucket = &batch->buckets[target >> HP_BUCKET_BITS];
         if (HP_UNLIKELY(!bucket->room)) {
             batch->free_block->previous = bucket->last;
@@ -31,12 +29,12 @@ static void file_edges(struct batch *batch, unsigned count)
     }
 }
 
-/* Finds a hub by its node. Of two that share a slot, one is then an ordinary node. */
+/* This table finds a hub by its node. Where two share a slot, one is treated as an ordinary node. */
 struct hub_slot {
     uint32_t node, hub;
 };
 
-static void slot_hubs(const struct hp_dominators *job, struct hub_slot *slots)
+static void fill_hub_slots(const struct hp_dominators *job, struct hub_slot *slots)
 {
     for (unsigned hub = 0; hub < job->hub_count; hub++)
         slots[job->hubs[hub] % HUB_SLOTS] = (struct hub_slot){job->hubs[hub], hub};
@@ -44,13 +42,12 @@ static void slot_hubs(const struct hp_dominators *job, struct hub_slot *slots)
 
 HP_INLINE bool is_near(uint32_t a, uint32_t b)
 {
-    return a - b + NEAR < 2 * NEAR;
+    return a - b + NEAR_NODES < 2 * NEAR_NODES;
 }
 
 /*
- * Returns the node's list. Objects that were made together lie together, so the walk misses the
- * cache least if it fetches the neighbourhood and, of the first few targets, takes a near one
- * first.
+ * Returns the node's list. Objects that were allocated together lie together. To miss the cache
+ * less, this prefetches the node's neighbours, and moves a near target to the front of the list.
  */
 HP_INLINE const uint32_t *enter(const struct hp_graph *graph, uint32_t node)
 {
@@ -77,13 +74,13 @@ static bool walk(struct hp_dominators *job, const struct hp_graph graph, uint64_
                  const uint32_t **stack)
 {
     struct batch batch = {graph.first, job->buckets.data, .free_block = job->blocks.data};
-    uint32_t *parent = job->above.data;
+    uint32_t *parent = job->idom.data;
     uint64_t *steps = job->steps.data, step = 0;
     uint32_t current = 0, reached = 1, depth = 0;
     unsigned waiting = 0, hub_count = job->hub_count;
     uint64_t *hub_sources = job->hub_sources.data;
     struct hub_slot hubs[HUB_SLOTS] = {0};
-    slot_hubs(job, hubs);
+    fill_hub_slots(job, hubs);
     const uint32_t *next = hp_graph_targets(&graph, 0);
     hp_bit_set(seen, 0);
     graph.first[0] = 0;
@@ -95,7 +92,7 @@ static bool walk(struct hp_dominators *job, const struct hp_graph graph, uint64_
             step++;
             current = parent[current];
             next = stack[--depth];
-            __builtin_prefetch(stack[depth > AHEAD ? depth - AHEAD : 0]);
+            __builtin_prefetch(stack[depth > PREFETCH_DISTANCE ? depth - PREFETCH_DISTANCE : 0]);
         } else if (hp_bit(seen, node)) {
             __builtin_prefetch(&graph.first[node]);
             batch.source[waiting] = current;
@@ -104,7 +101,7 @@ static bool walk(struct hp_dominators *job, const struct hp_graph graph, uint64_
             uint64_t is_hub = slot.node == node;
             hub_sources[hp_hub_word(hub_count, slot.hub, current)] |= is_hub << (current % 64);
             if ((waiting += !is_hub) == BATCH) {
-                file_edges(&batch, waiting);
+                store_edges(&batch, waiting);
                 waiting = 0;
             }
         } else {
@@ -115,12 +112,12 @@ static bool walk(struct hp_dominators *job, const struct hp_graph graph, uint64_
             hp_bit_set(steps, step++);
             parent[reached] = current;
             graph.first[node] = current = reached++;
-            if (HP_UNLIKELY(reached % STEP == 0) &&
-                !hp_work_advance(job->work, STEP, job->work->error))
+            if (HP_UNLIKELY(reached % PROGRESS_STEP == 0) &&
+                !hp_work_advance(job->work, PROGRESS_STEP, job->work->error))
                 return false;
         }
     }
-    file_edges(&batch, waiting);
+    store_edges(&batch, waiting);
     job->reached = reached;
     hp_array_trim(job->store, &job->blocks,
                   (uint64_t)((char *)batch.free_block - (char *)job->blocks.data));
@@ -135,35 +132,47 @@ static void clear_unseen(struct hp_graph *graph, const uint64_t *seen)
                 graph->first[base + (unsigned)__builtin_ctzll(left)] = 0;
 }
 
-bool hp_dominators_walk(struct hp_dominators *job, struct hp_graph *graph)
+static bool make_arrays(struct hp_dominators *job, const struct hp_graph *graph)
 {
-    struct hp_store *store = job->store;
-    struct hprof_error *error = job->work->error;
     uint64_t nodes = graph->nodes, buckets = (nodes >> HP_BUCKET_BITS) + 1;
-    struct hp_array seen = {0}, stack = {0};
-    bool ok = hp_work_phase(job->work, "walking the graph", nodes) &&
-              hp_array_make(store, &seen, hp_bits_bytes(nodes), error) &&
-              hp_array_make(store, &job->steps, hp_bits_bytes(2 * nodes), error) &&
-              hp_array_make(store, &job->buckets, buckets * sizeof(struct hp_bucket), error) &&
-              hp_array_make(store, &job->hub_sources,
-                            hp_bits_bytes(nodes) * hp_max(job->hub_count, 1), error) &&
-              hp_array_make(store, &job->above, nodes * sizeof(uint32_t), error) &&
-              hp_array_make(store, &stack, nodes * sizeof(uint32_t *), error) &&
-              hp_array_make(store, &job->blocks,
-                            ((graph->words + nodes) / HP_BLOCK_EDGES + buckets + 1) *
-                                sizeof(struct hp_edge_block),
-                            error) &&
-              (!job->prefer_strong || hp_fringe_cut(job, graph)) &&
-              walk(job, *graph, seen.data, stack.data);
-    hp_array_free(store, &stack);
-    ok = ok && (!job->prefer_strong || hp_fringe_gather(job, graph, seen.data));
-    if (ok) {
-        clear_unseen(graph, seen.data);
-        for (unsigned hub = 0; hub < job->hub_count; hub++)
-            job->hubs[hub] = graph->first[job->hubs[hub]];
-        hp_array_trim(store, &job->above,
-                      job->reached * (uint64_t)sizeof(uint32_t) + job->fringe.bytes);
-    }
-    hp_array_free(store, &seen);
+    uint64_t blocks = (graph->words + nodes) / HP_BLOCK_EDGES + buckets + 1;
+    if (!hp_job_array(job, &job->steps, hp_bits_bytes(2 * nodes), 1))
+        return false;
+    if (!hp_job_array(job, &job->buckets, buckets, sizeof(struct hp_bucket)))
+        return false;
+    if (!hp_job_array(job, &job->hub_sources, hp_bits_bytes(nodes), hp_max(job->hub_count, 1)))
+        return false;
+    if (!hp_job_array(job, &job->idom, nodes, sizeof(uint32_t)))
+        return false;
+    return hp_job_array(job, &job->blocks, blocks, sizeof(struct hp_edge_block));
+}
+
+static bool number_nodes(struct hp_dominators *job, struct hp_graph *graph, uint64_t *seen,
+                         hp_unseen_fn *gather_unseen)
+{
+    struct hp_array stack;
+    if (!make_arrays(job, graph) || !hp_job_array(job, &stack, graph->nodes, sizeof(uint32_t *)))
+        return false;
+    bool ok = walk(job, *graph, seen, stack.data);
+    hp_array_free(job->store, &stack);
+    if (!ok || (gather_unseen && !gather_unseen(job, graph, seen)))
+        return false;
+    clear_unseen(graph, seen);
+    for (unsigned hub = 0; hub < job->hub_count; hub++)
+        job->hubs[hub] = graph->first[job->hubs[hub]];
+    hp_array_trim(job->store, &job->idom,
+                  job->reached * (uint64_t)sizeof(uint32_t) + job->weakly_reachable.bytes);
+    return true;
+}
+
+bool hp_depth_first(struct hp_dominators *job, struct hp_graph *graph, hp_unseen_fn *gather_unseen)
+{
+    if (!hp_work_phase(job->work, "walking the graph", graph->nodes))
+        return false;
+    struct hp_array seen;
+    if (!hp_job_array(job, &seen, hp_bits_bytes(graph->nodes), 1))
+        return false;
+    bool ok = number_nodes(job, graph, seen.data, gather_unseen);
+    hp_array_free(job->store, &seen);
     return ok;
 }
