@@ -21,7 +21,7 @@
 struct hp_graph {
     uint32_t nodes; /* This includes the root. */
     unsigned shift;
-    uint64_t words; /* This is the length of the pool. */
+    uint64_t words;  /* This is the length of the pool. */
     uint32_t *first; /* Each node has the position of its list here, divided by 2^shift. */
     uint32_t *pool;
     const uint64_t *weak; /* This is the set of nodes whose first edge is weak. */

@@ -20,8 +20,9 @@ struct climbers {
 };
 
 struct sorted_edges {
-    uint32_t *sources; /* They are sorted by target, with PREFETCH_DISTANCE spare entries before them. */
-    uint64_t *end;     /* This says where the sources of each target end. */
+    uint32_t
+        *sources; /* They are sorted by target, with PREFETCH_DISTANCE spare entries before them. */
+    uint64_t *end; /* This says where the sources of each target end. */
 };
 
 static uint32_t bucket_count(const struct hp_dominators *job)
@@ -55,8 +56,8 @@ HP_INLINE uint32_t evaluate(struct link *links, uint32_t source, uint32_t target
         struct link link = links[source];
         if (link.ancestor > target) {
             struct link next = links[link.ancestor];
-            link =
-                (struct link){next.ancestor, next.min_semi < link.min_semi ? next.min_semi : link.min_semi};
+            link = (struct link){next.ancestor,
+                                 next.min_semi < link.min_semi ? next.min_semi : link.min_semi};
             links[source] = link;
         }
         min_semi = link.min_semi < min_semi ? link.min_semi : min_semi;
@@ -123,8 +124,8 @@ static void flatten_bucket(struct link *links, uint32_t base, uint32_t targets)
 {
     for (struct link *link = links + base; link < links + base + targets; link++) {
         struct link next = *(link->ancestor >= base ? &links[link->ancestor] : link);
-        *link =
-            (struct link){next.ancestor, next.min_semi < link->min_semi ? next.min_semi : link->min_semi};
+        *link = (struct link){next.ancestor,
+                              next.min_semi < link->min_semi ? next.min_semi : link->min_semi};
     }
 }
 
@@ -154,10 +155,12 @@ static bool find_semidominators(struct hp_dominators *job, struct climbers *clim
         return false;
     struct hp_array sources = {0}, ends = {0};
     bool ok = hp_job_array(job, &ends, hp_min(BUCKET_SIZE, job->reached), sizeof(uint64_t)) &&
-              hp_job_array(job, &sources, max_blocks * HP_BLOCK_EDGES + PREFETCH_DISTANCE, sizeof(uint32_t));
+              hp_job_array(job, &sources, max_blocks * HP_BLOCK_EDGES + PREFETCH_DISTANCE,
+                           sizeof(uint32_t));
     if (ok)
-        ok = solve_buckets(job, climbers,
-                           (struct sorted_edges){(uint32_t *)sources.data + PREFETCH_DISTANCE, ends.data});
+        ok = solve_buckets(
+            job, climbers,
+            (struct sorted_edges){(uint32_t *)sources.data + PREFETCH_DISTANCE, ends.data});
     hp_array_free(job->store, &sources);
     hp_array_free(job->store, &ends);
     hp_array_free(job->store, &job->blocks);
@@ -166,9 +169,10 @@ static bool find_semidominators(struct hp_dominators *job, struct climbers *clim
 }
 
 /*
- * This is the textbook's last step: it climbs the dominator tree from a node's parent until it is at
- * or above the semidominator. In most heaps few nodes need that. But it is quadratic on a queue whose
- * items are also in a list, so it gives up after linear work. Its results up to then stay valid.
+ * This is the textbook's last step: it climbs the dominator tree from a node's parent until it is
+ * at or above the semidominator. In most heaps few nodes need that. But it is quadratic on a queue
+ * whose items are also in a list, so it gives up after linear work. Its results up to then stay
+ * valid.
  */
 static bool climb_to_dominators(const struct hp_dominators *job, const struct climbers *climbers)
 {

@@ -34,7 +34,7 @@ bool hp_cut_weak_edges(struct hp_dominators *job, struct hp_graph *graph)
 
 /* Keeps the weak edges that leave the held nodes, and restores those that come from other nodes. */
 static void select_entry_edges(struct hp_dominators *job, struct hp_search *search,
-                                const uint64_t *held)
+                               const uint64_t *held)
 {
     struct edge *edges = job->weak_edges.data;
     uint64_t kept = 0;
@@ -127,8 +127,8 @@ static bool find_ancestors(struct reduced_graph *reduced)
 
 static uint32_t ancestor_at(const struct reduced_graph *reduced, uint32_t number)
 {
-    return (uint32_t)hp_count_below(reduced->ancestors.data, reduced->ancestor_count, sizeof(uint64_t),
-                                    number);
+    return (uint32_t)hp_count_below(reduced->ancestors.data, reduced->ancestor_count,
+                                    sizeof(uint64_t), number);
 }
 
 /* Counts the edge while there is no pool yet, and otherwise stores it. */
@@ -144,12 +144,14 @@ static void add_edge(struct reduced_graph *reduced, uint32_t source, uint32_t ta
 static void add_edges(struct reduced_graph *reduced)
 {
     const struct hp_dominators *job = reduced->job;
-    const uint32_t *idom = job->idom.data, *preorder = reduced->preorder, base = reduced->ancestor_count;
+    const uint32_t *idom = job->idom.data, *preorder = reduced->preorder,
+                   base = reduced->ancestor_count;
     const struct edge *weak = job->weak_edges.data, *inner = job->inner_edges.data;
     for (uint32_t i = 1; i < base; i++)
         add_edge(reduced, ancestor_at(reduced, idom[((uint64_t *)reduced->ancestors.data)[i]]), i);
     for (uint64_t i = 0; i < EDGE_COUNT(job->weak_edges); i++)
-        add_edge(reduced, ancestor_at(reduced, preorder[weak[i].source]), base + preorder[weak[i].target]);
+        add_edge(reduced, ancestor_at(reduced, preorder[weak[i].source]),
+                 base + preorder[weak[i].target]);
     for (uint64_t i = 0; i < EDGE_COUNT(job->inner_edges); i++)
         add_edge(reduced, base + inner[i].source, base + preorder[inner[i].target]);
 }
@@ -158,9 +160,9 @@ static bool build_graph(struct reduced_graph *reduced, uint32_t nodes)
 {
     struct hp_dominators *job = reduced->job;
     struct hp_pool pool;
-    hp_pool_plan(&pool, nodes,
-                 reduced->ancestor_count + EDGE_COUNT(job->weak_edges) + EDGE_COUNT(job->inner_edges),
-                 1, 0);
+    hp_pool_plan(
+        &pool, nodes,
+        reduced->ancestor_count + EDGE_COUNT(job->weak_edges) + EDGE_COUNT(job->inner_edges), 1, 0);
     if (!hp_job_array(job, &reduced->degrees, nodes, sizeof(uint32_t)) ||
         !hp_job_array(job, &reduced->first, nodes, sizeof(uint32_t)) ||
         !hp_job_array(job, &reduced->pool, pool.capacity, sizeof(uint32_t)))
@@ -175,8 +177,10 @@ static bool build_graph(struct reduced_graph *reduced, uint32_t nodes)
     return true;
 }
 
-/* Numbers the weakly reachable nodes in their order in the reduced graph, so dominators are first. */
-static void append_numbers(struct reduced_graph *reduced, struct hp_dominators *solved, uint32_t *preorder)
+/* Numbers the weakly reachable nodes in their order in the reduced graph, so dominators are first.
+ */
+static void append_numbers(struct reduced_graph *reduced, struct hp_dominators *solved,
+                           uint32_t *preorder)
 {
     struct hp_dominators *job = reduced->job;
     const uint32_t *weakly_reachable = job->weakly_reachable.data, *solved_idom = solved->idom.data;
@@ -195,7 +199,8 @@ static void append_numbers(struct reduced_graph *reduced, struct hp_dominators *
     }
 }
 
-static bool solve_reduced(struct reduced_graph *reduced, struct hp_dominators *solved, uint32_t count)
+static bool solve_reduced(struct reduced_graph *reduced, struct hp_dominators *solved,
+                          uint32_t count)
 {
     if (!find_ancestors(reduced) || !build_graph(reduced, reduced->ancestor_count + count))
         return false;

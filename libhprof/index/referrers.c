@@ -1,4 +1,5 @@
-/* Two passes over the edges build the part: one counts each node's referrers, and one lists them. */
+/* Two passes over the edges build the part: one counts each node's referrers, and one lists them.
+ */
 #include "index/referrers.h"
 
 #include "model/edge.h"

@@ -42,8 +42,8 @@ void hp_array_trim(struct hp_store *store, struct hp_array *array, uint64_t byte
 void hp_array_free(struct hp_store *store, struct hp_array *array);
 
 /*
- * Gives back the memory of a finished array, now that `fd` holds a copy of it at `offset`. The array
- * keeps its address, and becomes read-only.
+ * Gives back the memory of a finished array, now that `fd` holds a copy of it at `offset`. The
+ * array keeps its address, and becomes read-only.
  */
 void hp_array_settle(struct hp_store *store, struct hp_array *array, int fd, uint64_t offset);
 

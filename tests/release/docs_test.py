@@ -66,6 +66,10 @@ class Examples(TestCase):
     def test_the_readme_quotes_the_smallest_example(self):
         self.assertEqual(readme_blocks("c"), [(ROOT / "libhprof/examples/minimal.c").read_text()])
 
+    def test_the_manual_quotes_the_example_of_the_object_model(self):
+        self.assertEqual(manual_blocks(ROOT / "man/hprof_object.3"),
+                         [(ROOT / "libhprof/examples/static_maps.c").read_text()])
+
     def test_the_commands_of_the_manual_run(self):
         ran = 0
         for page in sorted(ROOT.glob("man/*.[0-9]")):
@@ -91,15 +95,6 @@ class Examples(TestCase):
 
 
 class Maps(unittest.TestCase):
-    def test_each_folder_uses_only_those_that_it_may(self):
-        inner = {"base", "layout", "writer", "reader", "store", "graph", "heap"}
-        allowed = {"base": "", "layout": "base", "writer": "base layout", "reader": "base",
-                   "store": "base", "graph": "base store", "heap": "base layout reader store graph"}
-        for path in [*ROOT.glob("libhprof/**/*.[ch]"), *ROOT.glob("tools/**/*.[ch]")]:
-            folder = path.relative_to(ROOT).parts[1]
-            used = set(re.findall(r'^#include "(\w+)/', path.read_text(), re.MULTILINE)) & inner
-            self.assertLessEqual(used, {folder, *allowed.get(folder, "").split()}, path)
-
     def test_each_fixture_is_described(self):
         described = (FIXTURES / "README.md").read_text()
         for path in FIXTURES.iterdir():

@@ -1,5 +1,6 @@
 /* Finds classes, their fields and their statics by name. */
 #include "analysis/object_model/handle.h"
+#include "base/append.h"
 #include "base/system.h"
 #include "index/statics.h"
 #include "model/class_glob.h"
@@ -74,7 +75,8 @@ static enum hprof_status reject_field(const struct hprof_class *cls, const char 
 {
     char list[240] = "";
     struct hp_field_cursor fields = hp_fields_of(hp_class_from(cls));
-    for (struct hp_slot slot; error && strlen(list) + 4 < sizeof list && hp_fields_next(&fields, &slot);)
+    for (struct hp_slot slot;
+         error && strlen(list) + 4 < sizeof list && hp_fields_next(&fields, &slot);)
         hp_append(list, sizeof list, "%s%s", *list ? ", " : "; it has ", slot.field->public.name);
     return hp_not_found(error, "%.140s has no instance field '%.80s'%s", cls->name, name, list);
 }

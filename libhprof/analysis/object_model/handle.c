@@ -55,7 +55,7 @@ enum hprof_status hp_datum_read(const struct hprof_heap *heap, enum hprof_type t
 }
 
 enum hprof_status hp_reject_kind(struct hprof_handle object, const char *kind,
-                                     struct hprof_error *error)
+                                 struct hprof_error *error)
 {
     return hp_not_found(error, "the %.200s at 0x%" PRIx64 " is not %s", object.cls->name, object.id,
                         kind);

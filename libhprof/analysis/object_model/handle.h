@@ -1,8 +1,8 @@
 /*
  * The public object model, <hprof/heap/object.h>, is a thin layer over the primitives that the
  * analyses use. A handle is an object's id, class and offset, and the class leads to the heap. A
- * handle with a class can exist only after hp_offsets_part is ready, so a function that is given one
- * does not require that part again.
+ * handle with a class can exist only after hp_offsets_part is ready, so a function that is given
+ * one does not require that part again.
  *
  * classes.c finds classes and fields, objects.c reads single objects, and iterator.c is the frame
  * that members.c and edges.c fill. None of them uses heap->error, so any thread may call them.
@@ -44,7 +44,8 @@ enum hprof_status hp_datum_read(const struct hprof_heap *heap, enum hprof_type t
                                 struct hprof_datum *out, struct hprof_error *error);
 
 /* The first of these says that an object is not `kind`, such as "a string". */
-enum hprof_status hp_reject_kind(struct hprof_handle object, const char *kind, struct hprof_error *error);
+enum hprof_status hp_reject_kind(struct hprof_handle object, const char *kind,
+                                 struct hprof_error *error);
 enum hprof_status hp_reject_redacted(struct hprof_error *error);
 enum hprof_status hp_reject_memory(struct hprof_error *error);
 

@@ -38,9 +38,8 @@ enum hprof_status hprof_heap_find_object(struct hprof_heap *heap, uint64_t id,
     *out = (struct hprof_handle){0};
     uint32_t node = hp_node(heap, id);
     if (!node)
-        return hp_not_found(error,
-                            "no object has the id 0x%" PRIx64 "; ids differ from one dump to the next",
-                            id);
+        return hp_not_found(
+            error, "no object has the id 0x%" PRIx64 "; ids differ from one dump to the next", id);
     enum hprof_status status = hp_index_require_shared(heap, error, &hp_offsets_part);
     if (!status)
         *out = hp_handle_of(heap, node);

@@ -2,7 +2,7 @@
 #include "analysis/object_model/handle.h"
 #include "index/tree.h"
 #include "java/collection.h"
-#include "java/value.h"
+#include "java/label.h"
 
 #include <inttypes.h>
 
@@ -19,7 +19,8 @@ static enum hprof_status read_field(struct hprof_handle handle, const struct hp_
     struct hp_slot slot = hp_field_slot(object->cls, (const struct hp_field *)field);
     if (hp_object_read(heap, object, slot, &bits))
         return hp_datum_read(heap, field->type, bits, out, error);
-    return hp_not_found(error, "the dump does not have the field '%.80s' of the %.200s at 0x%" PRIx64,
+    return hp_not_found(error,
+                        "the dump does not have the field '%.80s' of the %.200s at 0x%" PRIx64,
                         field->name, handle.cls->name, handle.id);
 }
 

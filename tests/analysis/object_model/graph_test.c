@@ -58,9 +58,11 @@ static void check_name(struct hprof_handle source, const struct hprof_item *edge
     if (edge->kind == HPROF_VIA_FIELD)
         ck_assert(!hprof_object_read(source, edge->field, &value, NULL));
     else if (edge->kind == HPROF_VIA_STATIC)
-        ck_assert(!hprof_class_static(hprof_object_as_class(source), edge->field->name, &value, NULL));
+        ck_assert(
+            !hprof_class_static(hprof_object_as_class(source), edge->field->name, &value, NULL));
     else if (edge->kind == HPROF_VIA_ELEMENT && source.cls->element_type)
-        ck_assert(!hprof_object_slice(source, HPROF_TYPE_OBJECT, edge->index, 1, &value.as.object, NULL));
+        ck_assert(
+            !hprof_object_slice(source, HPROF_TYPE_OBJECT, edge->index, 1, &value.as.object, NULL));
     else if (edge->kind == HPROF_VIA_ROOT)
         value.as.object.id = edge->root->id;
     else
@@ -133,8 +135,8 @@ static void check_instances(const struct subject *subject, int cls, bool with_su
     hprof_iterator_close(instances);
     for (int i = MODEL_CLASSES; i < subject->model.count; i++) {
         int own = (int)subject->model.nodes[i].cls;
-        ck_assert_int_eq(found[i], own == cls || (with_subclasses && cls == MODEL_PAIR &&
-                                                  own == MODEL_TRIPLE));
+        ck_assert_int_eq(
+            found[i], own == cls || (with_subclasses && cls == MODEL_PAIR && own == MODEL_TRIPLE));
     }
 }
 
@@ -239,9 +241,9 @@ START_TEST(threads_read_what_one_thread_reads)
         hprof_heap_close(alone.heap);
 
         unsigned phases = 0;
-        struct hprof_heap *heap =
-            open_heap(path, (struct hprof_heap_options){
-                                .threads = 3, .progress = count_phase, .progress_context = &phases});
+        struct hprof_heap *heap = open_heap(
+            path, (struct hprof_heap_options){
+                      .threads = 3, .progress = count_phase, .progress_context = &phases});
         bool is_prepared = _i;
         if (is_prepared)
             ck_assert_int_eq(hprof_heap_prepare(heap, HPROF_PREPARE_ALL, NULL), HPROF_OK);
@@ -267,9 +269,10 @@ START_TEST(a_saved_index_spares_all_work)
         struct reader runs[2];
         for (int i = 0; i < 2; i++) {
             unsigned phases = 0;
-            runs[i].heap = open_heap(path, (struct hprof_heap_options){.index_threshold = 1,
-                                                                       .progress = count_phase,
-                                                                       .progress_context = &phases});
+            runs[i].heap =
+                open_heap(path, (struct hprof_heap_options){.index_threshold = 1,
+                                                            .progress = count_phase,
+                                                            .progress_context = &phases});
             read_everything(&runs[i]);
             ck_assert_int_eq(phases == 0, i);
             ck_assert_int_eq(hprof_heap_save_index(runs[i].heap), HPROF_OK);

@@ -32,12 +32,12 @@ static char phases[1024];
 
 static void write_objects(struct hprof_writer *writer, const struct hprof_writer_class *classes)
 {
-    const uint64_t values[] = {(uint64_t)-7, TEXT,   DANGLING, 1,      0xffff, 0xfe,
-                               0x3fc00000,   0x8000, 42,       1ull << 63};
+    const uint64_t values[] = {(uint64_t)-7, TEXT,       DANGLING, 1,  0xffff,
+                               0xfe,         0x3fc00000, 0x8000,   42, 1ull << 63};
     hprof_write_values(writer, &classes[1], ORDER, values, sizeof values / sizeof *values);
-    hprof_write_object(writer, &classes[2],
-                       &(struct hprof_object_spec){sizeof(struct hprof_object_spec), TEXT,
-                                                   .text = strlen(text)});
+    hprof_write_object(
+        writer, &classes[2],
+        &(struct hprof_object_spec){sizeof(struct hprof_object_spec), TEXT, .text = strlen(text)});
     hprof_write_elements(writer, text, strlen(text));
     hprof_write_values(writer, &classes[3], BOX, (uint64_t[]){1}, 1);
     hprof_write_object(
@@ -119,7 +119,8 @@ static struct hprof_datum field(const char *name)
 
 START_TEST(a_class_is_found_as_people_spell_it)
     {
-        const char *spellings[] = {"shop.Cart$Order", "Cart$Order", "cart.order", "shop/Cart$Order"};
+        const char *spellings[] = {"shop.Cart$Order", "Cart$Order", "cart.order",
+                                   "shop/Cart$Order"};
         const struct hprof_class *cls, *base;
         for (size_t i = 0; i < sizeof spellings / sizeof *spellings; i++) {
             OK(hprof_heap_find_class(heap, spellings[i], &cls, NULL));
@@ -163,7 +164,8 @@ START_TEST(a_hidden_field_is_named_by_its_class)
         ck_assert_int_eq(field("Base.count").as.integer, 42);
         ck_assert_int_eq(field("Order.count").as.integer, -7);
         struct hprof_datum value;
-        NOT_FOUND(hprof_object_field(object(ORDER), "ase.count", &value, &error), "it has count, note");
+        NOT_FOUND(hprof_object_field(object(ORDER), "ase.count", &value, &error),
+                  "it has count, note");
 
         const struct hprof_field *hidden;
         OK(hprof_class_find_field(object(ORDER).cls->super, "count", &hidden, NULL));
@@ -252,9 +254,13 @@ START_TEST(slices_are_in_the_machines_order_and_checked)
         OK(hprof_object_slice(object(DOUBLES), HPROF_TYPE_DOUBLE, 0, 2, doubles, NULL));
         ck_assert(doubles[0] == 0.5 && doubles[1] == -1e300);
         OK(hprof_object_slice(object(SHORTS), HPROF_TYPE_SHORT, 4, 0, NULL, NULL));
-        NOT_FOUND(hprof_object_slice(object(SHORTS), HPROF_TYPE_SHORT, 2, 3, shorts, &error), "4 elements");
-        NOT_FOUND(hprof_object_slice(object(SHORTS), HPROF_TYPE_SHORT, 2, UINT64_MAX, shorts, &error), "4 elements");
-        NOT_FOUND(hprof_object_slice(object(DOUBLES), HPROF_TYPE_SHORT, 0, 1, shorts, &error), "that type");
+        NOT_FOUND(hprof_object_slice(object(SHORTS), HPROF_TYPE_SHORT, 2, 3, shorts, &error),
+                  "4 elements");
+        NOT_FOUND(
+            hprof_object_slice(object(SHORTS), HPROF_TYPE_SHORT, 2, UINT64_MAX, shorts, &error),
+            "4 elements");
+        NOT_FOUND(hprof_object_slice(object(DOUBLES), HPROF_TYPE_SHORT, 0, 1, shorts, &error),
+                  "that type");
     }
 END_TEST
 
