@@ -168,7 +168,7 @@ def writer(baseline: Path) -> None:
     for build in turns(baseline):
         program = BUILD / ("writer_bench" if build is BUILD else "baseline_writer_bench")
         for title, rate in re.findall(r"^writer, (.*?):.*? (\d+) (?:million a second|MB/s)",
-                                      run(program, FOLDER).stdout, re.MULTILINE):
+                                      run(program, FOLDER, 1).stdout, re.MULTILINE):
             found.setdefault(title, Row(title)).samples(build).seconds.append(1 / int(rate))
     print("the writer: this build's time over the baseline's")
     for row in found.values():

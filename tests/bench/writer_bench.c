@@ -2,7 +2,7 @@
  * The writer's speed: small instances into a sink that discards them, then small instances and
  * large arrays into a file, each beside a plain write of as many bytes.
  *
- * usage: writer_bench FOLDER
+ * usage: writer_bench FOLDER [RUNS]
  */
 #include <err.h>
 #include <fcntl.h>
@@ -13,7 +13,7 @@
 #include <time.h>
 #include <unistd.h>
 
-#define RUNS 5
+#define MOST_RUNS 5
 #define NODES (1 << 20)
 #define PASSES 10
 #define ARRAY_BYTES (8 << 20)
@@ -28,6 +28,7 @@ struct node {
 
 typedef void workload_fn(struct hprof_writer *writer, enum hprof_type type);
 
+static int runs = MOST_RUNS;
 static struct node nodes[NODES];
 static char arrays[ARRAYS][ARRAY_BYTES], buffer[BUFFER_BYTES];
 
@@ -45,8 +46,8 @@ static int compare(const void *a, const void *b)
 
 static double median(double *values)
 {
-    qsort(values, RUNS, sizeof *values, compare);
-    return values[RUNS / 2];
+    qsort(values, runs, sizeof *values, compare);
+    return values[runs / 2];
 }
 
 static void finish(struct hprof_writer *writer)
@@ -111,9 +112,9 @@ static double plain_write(const char *folder, off_t bytes)
 static void to_file(const char *folder, const char *title, workload_fn *workload,
                     enum hprof_type type)
 {
-    double seconds[RUNS], ratios[RUNS];
+    double seconds[MOST_RUNS], ratios[MOST_RUNS];
     off_t bytes = 0;
-    for (int run = 0; run < RUNS; run++) {
+    for (int run = 0; run < runs; run++) {
         int fd = new_file(folder);
         double start = now();
         workload(hprof_writer_open_fd(fd, buffer, sizeof buffer, NULL), type);
@@ -124,19 +125,21 @@ static void to_file(const char *folder, const char *title, workload_fn *workload
     }
     double ratio = median(ratios);
     printf("writer, %-15s to a file: %.2f times a plain write (%.2f to %.2f), %.0f MB/s\n", title,
-           ratio, ratios[0], ratios[RUNS - 1], (double)bytes / 1e6 / median(seconds));
+           ratio, ratios[0], ratios[runs - 1], (double)bytes / 1e6 / median(seconds));
 }
 
 int main(int count, char **arguments)
 {
-    if (count != 2)
-        errx(2, "usage: writer_bench FOLDER");
+    if (count == 3)
+        runs = (int)strtol(arguments[2], NULL, 10);
+    if (count < 2 || count > 3 || runs < 1 || runs > MOST_RUNS)
+        errx(2, "usage: writer_bench FOLDER [RUNS], with at most %d runs", MOST_RUNS);
     for (int i = 0; i < NODES; i++)
         nodes[i] = (struct node){&nodes[i / 2], &nodes[i * 7 % NODES], i, i % 32};
     memset(arrays, 0x5a, sizeof arrays);
 
-    double rates[RUNS];
-    for (int run = 0; run < RUNS; run++) {
+    double rates[MOST_RUNS];
+    for (int run = 0; run < runs; run++) {
         double start = now();
         small_instances(hprof_writer_open(discard, NULL, buffer, sizeof buffer, NULL),
                         HPROF_TYPE_LONG);
@@ -144,7 +147,7 @@ int main(int count, char **arguments)
     }
     double rate = median(rates);
     printf("writer, small instances discarded: %.0f million a second (%.0f to %.0f)\n", rate,
-           rates[0], rates[RUNS - 1]);
+           rates[0], rates[runs - 1]);
     to_file(arguments[1], "small instances", small_instances, HPROF_TYPE_LONG);
     to_file(arguments[1], "byte arrays", large_arrays, HPROF_TYPE_BYTE);
     to_file(arguments[1], "int arrays", large_arrays, HPROF_TYPE_INT);
