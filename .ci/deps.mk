@@ -4,9 +4,9 @@ PACKAGES_all := gcc libc6-dev zlib1g-dev libxxhash-dev
 PACKAGES_python := python3-dev
 PACKAGES_bench := time python3-dev openjdk-17-jdk-headless visualvm
 PACKAGES_fuzz := clang libclang-rt-14-dev python3
-PACKAGES_check := python3-dev openjdk-17-jdk-headless check pkg-config git clang chromium \
+PACKAGES_check := python3-dev openjdk-17-jdk-headless check pkg-config git g++ clang chromium \
 	abigail-tools mandoc util-linux procps
-PACKAGES_check-long := $(PACKAGES_check) visualvm g++ man-db gcc-powerpc-linux-gnu \
+PACKAGES_check-long := $(PACKAGES_check) visualvm man-db gcc-powerpc-linux-gnu \
 	libc6-dev-powerpc-cross qemu-user libh2-java jython clojure libtomcat10-embed-java
 PACKAGES_coverage := $(PACKAGES_check) gcovr
 PACKAGES_lint := clang clang-format clang-tidy check python3-dev python3-flake8 shellcheck mandoc \
