@@ -1,17 +1,30 @@
-/* Android's heaps. An app shares the zygote's and the boot image's with every other app. */
+/*
+ * Counts the objects in each of Android's heaps. An app shares the heaps of the zygote and of the
+ * boot image with every other app.
+ */
 #include "analysis/query.h"
 #include "model/object.h"
 
-enum {
+enum android_heap {
     APP,
     ZYGOTE,
     IMAGE,
-    DEFAULT
+    DEFAULT,
 };
 
-static unsigned heap_named(uint32_t code)
+/* The code comes from a HEAP_DUMP_INFO sub-record. */
+static enum android_heap heap_with_code(uint32_t code)
 {
-    return code == 'A' ? APP : code == 'Z' ? ZYGOTE : code == 'I' ? IMAGE : DEFAULT;
+    switch (code) {
+    case 'A':
+        return APP;
+    case 'Z':
+        return ZYGOTE;
+    case 'I':
+        return IMAGE;
+    default:
+        return DEFAULT;
+    }
 }
 
 /* Each segment begins in the default heap. */
@@ -24,7 +37,7 @@ static void count_segment(const struct hprof_heap *heap, const uint8_t *at, cons
         if (object.length > (uint64_t)(end - at))
             return;
         if (*at == HP_SUB_HEAP_INFO)
-            row = &rows[heap_named(hp_load32(at + 1))];
+            row = &rows[heap_with_code(hp_load32(at + 1))];
         if (is_object) {
             row->objects++;
             row->bytes += hp_object_size(heap, &object);
@@ -40,7 +53,9 @@ enum hprof_status hprof_heap_android_heaps(struct hprof_heap *heap, hprof_androi
                                         [IMAGE] = {.name = "image"},
                                         [DEFAULT] = {.name = "default"}};
     hp_query_reset(heap);
-    for (size_t i = 0; hp_has_android_version(&heap->file) && i < heap->file.segments.count; i++) {
+    if (!hp_has_android_version(&heap->file))
+        return HPROF_OK;
+    for (size_t i = 0; i < heap->file.segments.count; i++) {
         struct hp_span span = heap->file.segments.items[i];
         do
             count_segment(heap, heap->file.bytes + span.begin, heap->file.bytes + span.segment_end,

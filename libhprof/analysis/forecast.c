@@ -1,4 +1,4 @@
-/* The same objects in another VM: each class is laid out again with its hidden parts. */
+/* Computes the sizes that the same objects would have in another VM, by laying them out again. */
 #include "analysis/query.h"
 #include "base/options.h"
 #include "base/saturated.h"
@@ -9,11 +9,16 @@
 #include "load/sizes/placement.h"
 #include "model/object.h"
 
+#define WIDE_POINTER 8
+#define WIDE_HEADER 16       /* This is a mark word and an uncompressed class pointer. */
+#define COMPRESSED_HEADER 12 /* This is a mark word and a compressed class pointer. */
+#define MAX_FORECAST_BYTES (1ull << 62)
+
 struct forecast {
     struct hprof_heap *heap;
     struct hprof_vm_layout vm;
-    struct hp_layout_state *states;  /* one for each of sizes->classes */
-    struct hprof_forecast_row *rows; /* the sum, then the classes */
+    struct hp_layout_state *states;  /* There is one for each of sizes->classes. */
+    struct hprof_forecast_row *rows; /* The first is the sum over the others. */
 };
 
 static bool choose_layout(struct forecast *forecast, const struct hprof_vm_layout *given)
@@ -22,14 +27,14 @@ static bool choose_layout(struct forecast *forecast, const struct hprof_vm_layou
     struct hprof_vm_layout change;
     if (!hp_options_copy(&change, sizeof change, given))
         return hp_fail(&heap->error, HPROF_ERROR_MISUSE, HP_BAD_OPTIONS);
-    if (!heap->sizes->is_hotspot || heap->sizes->pointer_size != 8)
+    if (!heap->sizes->is_hotspot || heap->sizes->pointer_size != WIDE_POINTER)
         return hp_fail(&heap->error, HPROF_ERROR_UNSUPPORTED,
                        "a forecast needs a dump of a 64-bit HotSpot, whose layout rules are known");
     /* Before JDK 15, class pointers are compressed only along with references. */
     enum hprof_field_rules rules = change.field_rules ? change.field_rules : heap->vm.field_rules;
     if (!change.header && change.reference && change.reference != heap->vm.reference &&
         rules == HPROF_FIELD_RULES_JDK8)
-        change.header = change.reference == 8 ? 16 : 12;
+        change.header = change.reference == WIDE_POINTER ? WIDE_HEADER : COMPRESSED_HEADER;
     forecast->vm = heap->vm;
     return hp_change_layout(&forecast->vm, &change, &heap->error);
 }
@@ -49,20 +54,22 @@ static void lay_out_again(struct forecast *forecast)
     }
 }
 
-/* What the model gives all objects of a class in a VM, where each instance has `size`. */
-static double modelled(const struct hprof_heap *heap, const struct hprof_vm_layout *vm,
-                       const struct hp_class *cls, uint64_t size)
+/* Returns the bytes of all objects of a class by a VM's rules, where an instance has `size`. */
+static double computed_bytes(const struct hprof_heap *heap, const struct hprof_vm_layout *vm,
+                             const struct hp_class *cls, uint64_t size)
 {
     double bytes = (double)cls->public.count * (double)size;
     if (cls->sized_singly)
         bytes += (double)hp_total_frame_bytes(heap->sizes, vm, cls);
-    for (uint32_t i = 0; cls == heap->classes.mirror && i < heap->classes.count; i++)
-        bytes += (double)hp_lay_out_statics(heap->sizes, vm, &heap->classes.items[i]).size;
+    if (cls != heap->classes.mirror)
+        return bytes;
+    HP_FOR_EACH_CLASS (mirrored, heap)
+        bytes += (double)hp_lay_out_statics(heap->sizes, vm, mirrored).size;
     return bytes;
 }
 
-/* The change in the model is added to the true bytes, which need not be the model's. */
-static uint64_t bytes_then(const struct forecast *forecast, const struct hp_class *cls)
+/* The true bytes may differ from the computed ones, so only the computed change is applied. */
+static uint64_t forecast_bytes(const struct forecast *forecast, const struct hp_class *cls)
 {
     const struct hprof_heap *heap = forecast->heap;
     const struct hp_sized_class *sized = hp_sized_class_of(heap->sizes, cls);
@@ -71,9 +78,11 @@ static uint64_t bytes_then(const struct forecast *forecast, const struct hp_clas
     const struct hp_layout_state *state = &forecast->states[sized - heap->sizes->classes];
     double bytes =
         (double)cls->public.shallow +
-        modelled(heap, &forecast->vm, cls, hp_layout_instance_size(&forecast->vm, state)) -
-        modelled(heap, &heap->vm, cls, hp_modelled_size(heap->sizes, sized));
-    return bytes < 0 ? 0 : bytes < 0x1p62 ? (uint64_t)bytes : 1ull << 62;
+        computed_bytes(heap, &forecast->vm, cls, hp_layout_instance_size(&forecast->vm, state)) -
+        computed_bytes(heap, &heap->vm, cls, hp_modelled_size(heap->sizes, sized));
+    if (bytes < 0)
+        return 0;
+    return bytes < (double)MAX_FORECAST_BYTES ? (uint64_t)bytes : MAX_FORECAST_BYTES;
 }
 
 static uint64_t change_of(const struct hprof_forecast_row *row)
@@ -88,6 +97,16 @@ static int compare_rows(const void *left, const void *right)
     return order ? order : hp_compare_classes(hp_class_from(a->cls), hp_class_from(b->cls));
 }
 
+static bool allocate(struct forecast *forecast)
+{
+    struct hprof_heap *heap = forecast->heap;
+    forecast->states = hp_calloc(heap->sizes->count, sizeof *forecast->states);
+    forecast->rows = hp_calloc(heap->classes.count + 1, sizeof *forecast->rows);
+    if (!forecast->states || !forecast->rows)
+        return hp_no_memory(heap);
+    return true;
+}
+
 static void report(struct forecast *forecast, const struct hp_query *query,
                    hprof_forecast_fn *visit, void *context)
 {
@@ -99,13 +118,14 @@ static void report(struct forecast *forecast, const struct hp_query *query,
         if (!query->chosen[cls->index] || !cls->public.count)
             continue;
         rows[++count] = (struct hprof_forecast_row){&cls->public, cls->public.shallow,
-                                                    bytes_then(forecast, cls)};
+                                                    forecast_bytes(forecast, cls)};
         rows->now += rows[count].now;
         rows->then = hp_saturated_sum(rows->then, rows[count].then);
     }
     hp_sort(rows + 1, count, sizeof *rows, compare_rows);
-    for (size_t i = 0; i <= hp_min(count, query->limit) && visit(context, &rows[i]); i++)
-        continue;
+    for (size_t i = 0; i <= hp_min(count, query->limit); i++)
+        if (!visit(context, &rows[i]))
+            return;
 }
 
 enum hprof_status hprof_heap_forecast(struct hprof_heap *heap, const struct hprof_vm_layout *change,
@@ -114,12 +134,9 @@ enum hprof_status hprof_heap_forecast(struct hprof_heap *heap, const struct hpro
 {
     struct hp_query query;
     struct forecast forecast = {.heap = heap};
-    if (hp_query_begin(heap, given, &query) && choose_layout(&forecast, change)) {
-        forecast.states = hp_calloc(heap->sizes->count, sizeof *forecast.states);
-        forecast.rows = hp_calloc(heap->classes.count + 1, sizeof *forecast.rows);
-        if ((forecast.states && forecast.rows) || hp_no_memory(heap))
-            report(&forecast, &query, visit, context);
-    }
+    if (hp_query_begin(heap, given, &query) && choose_layout(&forecast, change) &&
+        allocate(&forecast))
+        report(&forecast, &query, visit, context);
     free(forecast.states);
     free(forecast.rows);
     return hp_query_end(heap, &query);

@@ -1,4 +1,4 @@
-/* The VM's layout with its evidence, and the parts of one object. */
+/* Reports the VM's layout with the evidence for it, and the parts of one object. */
 #include "analysis/query.h"
 #include "load/sizes/parts.h"
 
@@ -14,7 +14,7 @@ void hprof_heap_layout_facts(const struct hprof_heap *heap, hprof_layout_fact_fn
 {
     const struct hprof_vm_layout *vm = &heap->vm;
     const char *const *evidence = heap->sizes->evidence;
-    /* Only HotSpot's padding and rules are known; elsewhere they are no facts. */
+    /* The padding and the field rules are known only for HotSpot, and are left out otherwise. */
     bool has_rules = heap->sizes->is_hotspot;
     const struct hprof_layout_fact facts[] = {
         {"header", vm->header, NULL, evidence[HP_FACT_HEADER]},
@@ -31,10 +31,10 @@ void hprof_heap_layout_facts(const struct hprof_heap *heap, hprof_layout_fact_fn
     for (enum hprof_type type = 0; type < HPROF_TYPE_LIMIT; type++) {
         if (!hprof_type_name(type) || vm->array_base[type] == vm->array_base[HPROF_TYPE_BYTE])
             continue;
-        char name[32];
+        char name[sizeof "array_base_boolean"];
         snprintf(name, sizeof name, "array_base_%s", hprof_type_name(type));
-        if (!visit(context, &(struct hprof_layout_fact){name, vm->array_base[type], NULL,
-                                                        evidence[HP_FACT_BASES]}))
+        struct hprof_layout_fact fact = {name, vm->array_base[type], NULL, evidence[HP_FACT_BASES]};
+        if (!visit(context, &fact))
             return;
     }
 }
@@ -51,7 +51,7 @@ enum hprof_status hprof_heap_parts(struct hprof_heap *heap, const struct hprof_c
     const struct hp_class *ours = hp_class_from(cls);
     hp_query_reset(heap);
     if (!cls || ours->index >= heap->classes.count || ours != &heap->classes.items[ours->index])
-        (void)hp_fail(&heap->error, HPROF_ERROR_MISUSE, "the class is not one of this heap's");
+        (void)hp_fail(&heap->error, HPROF_ERROR_MISUSE, "the class does not belong to this heap");
     else
         hp_each_part(heap->sizes, ours, visit, context);
     return heap->error.status;
@@ -59,8 +59,12 @@ enum hprof_status hprof_heap_parts(struct hprof_heap *heap, const struct hprof_c
 
 const char *hprof_part_kind_name(enum hprof_part_kind kind)
 {
-    static const char *const names[] = {"header",     "primitive", "reference",
-                                        "array-data", "injected",  "gap",
-                                        "contended",  "alignment", "unexplained"};
+    static const char *const names[] = {
+        [HPROF_PART_HEADER] = "header",           [HPROF_PART_PRIMITIVE] = "primitive",
+        [HPROF_PART_REFERENCE] = "reference",     [HPROF_PART_ARRAY_DATA] = "array-data",
+        [HPROF_PART_INJECTED] = "injected",       [HPROF_PART_GAP] = "gap",
+        [HPROF_PART_CONTENDED] = "contended",     [HPROF_PART_ALIGNMENT] = "alignment",
+        [HPROF_PART_UNEXPLAINED] = "unexplained",
+    };
     return (unsigned)kind < HP_COUNT(names) ? names[kind] : NULL;
 }

@@ -1,8 +1,6 @@
 #include "java/collection_kinds.h"
 
-#include "base/format.h"
-
-#include <string.h>
+#include "java/java.h"
 
 #define UTIL "java.util."
 #define CONCURRENT "java.util.concurrent."
@@ -95,25 +93,17 @@ static const struct hp_collection_kind *find_row(const struct hp_collection_kind
     return NULL;
 }
 
-/* The search starts at the class that the row names, so that a subclass cannot hide the field. */
-static struct hp_slot resolve_field(const struct hp_class *cls, const struct hp_class *ancestor,
-                                    const char *name)
-{
-    const struct hp_field *field = name ? hp_class_slot(ancestor, NULL, name).field : NULL;
-    return field ? hp_field_slot(cls, field) : (struct hp_slot){0};
-}
-
 static struct hp_collection_layout resolve_row(const struct hp_class *cls,
                                                const struct hp_class *ancestor,
                                                const struct hp_collection_kind *kind)
 {
     return (struct hp_collection_layout){
         .kind = kind,
-        .storage = resolve_field(cls, ancestor, kind->storage),
-        .second = resolve_field(cls, ancestor, is_list(kind) ? NULL : kind->second),
-        .size = resolve_field(cls, ancestor, kind->size),
-        .cells = resolve_field(cls, ancestor, kind->cells),
-        .tail = resolve_field(cls, ancestor, kind->tail),
+        .storage = hp_inherited_slot(cls, ancestor, kind->storage),
+        .second = hp_inherited_slot(cls, ancestor, is_list(kind) ? NULL : kind->second),
+        .size = hp_inherited_slot(cls, ancestor, kind->size),
+        .cells = hp_inherited_slot(cls, ancestor, kind->cells),
+        .tail = hp_inherited_slot(cls, ancestor, kind->tail),
     };
 }
 

@@ -9,7 +9,7 @@
  * strings.h, value.h and collection.h read an object as the value that it stands for, and label.h
  * and edge_name.h turn objects and edges into short text. capacity.h tells how full a collection
  * is. references.h and buffers.h read reference objects and buffers. class_names.h has what can be
- * told from a name alone.
+ * told from a name alone, and counters.h has the names of the JVM's counters.
  *
  * Fields differ between versions, and a dump may be damaged or redacted. An object that lacks an
  * expected field therefore has no value, which is not an error. A field is looked up in the class
@@ -30,6 +30,17 @@ static inline uint64_t hp_read_or_zero(const struct hprof_heap *heap,
 {
     uint64_t value;
     return hp_object_read(heap, object, slot, &value) ? value : 0;
+}
+
+/*
+ * Finds a field that `ancestor` declares or inherits, in the instances of its subclass `cls`. A
+ * null name finds nothing.
+ */
+static inline struct hp_slot hp_inherited_slot(const struct hp_class *cls,
+                                               const struct hp_class *ancestor, const char *name)
+{
+    const struct hp_field *field = name ? hp_class_slot(ancestor, NULL, name).field : NULL;
+    return field ? hp_field_slot(cls, field) : (struct hp_slot){0};
 }
 
 static inline bool hp_is_object_array(const struct hp_object *object)

@@ -1,8 +1,10 @@
-/* Growth by class. Ids and generated names differ from run to run, so classes meet by a stem. */
+/*
+ * Compares two heaps class by class. Ids and generated names differ from run to run, so classes are
+ * matched by their stable names, and all classes with one such name share a row.
+ */
 #include "analysis/query.h"
 #include "base/system.h"
-
-#define DIGITS "0123456789"
+#include "java/class_names.h"
 
 enum side {
     BEFORE,
@@ -10,8 +12,9 @@ enum side {
     SIDES
 };
 
+/* A class of either heap. */
 struct member {
-    const char *name;
+    const char *name; /* This is its stable name. */
     const struct hp_class *cls;
     enum side side;
     bool chosen;
@@ -20,66 +23,29 @@ struct member {
 struct diff {
     struct hprof_heap *heaps[SIDES];
     struct hp_query queries[SIDES];
-    uint64_t *retained[SIDES]; /* under the first member of each name */
+    /* These are indexed by class. The first class of each name has the bytes of all of them. */
+    uint64_t *retained[SIDES];
     struct hp_arena arena;
     HP_LIST(struct member) members;
     HP_LIST(struct hprof_class_change) rows;
 };
 
-/* In a generated name, each marker is followed by letters of `varying` that mean nothing. */
-static const struct {
-    const char *marker, *kept, *varying;
-} generated[] = {
-    {"+0x", "", DIGITS "abcdef"},
-    {"/0x", "", DIGITS "abcdef"},
-    {".0x", "", DIGITS "abcdef"},
-    {"$$Lambda$", "$$Lambda", DIGITS},
-    {"$Proxy", "$Proxy", DIGITS},
-    {"jdk.proxy", "jdk.proxy", DIGITS},
-    {"GeneratedMethodAccessor", "GeneratedMethodAccessor", DIGITS},
-    {"ConstructorAccessor", "ConstructorAccessor", DIGITS},
-    {"CGLIB$$", "CGLIB", DIGITS "abcdef"},
-};
-
-/* Copies the next letter of a name, or the stem of a generated part. Returns what is left. */
-static const char *copy_stem(const char *name, char **out)
-{
-    for (size_t i = 0; i < HP_COUNT(generated); i++) {
-        size_t length = strlen(generated[i].marker);
-        if (strncmp(name, generated[i].marker, length) != 0)
-            continue;
-        size_t varying = strspn(name + length, generated[i].varying);
-        if (varying && strchr("+/.[$", name[length + varying])) {
-            *out = stpcpy(*out, generated[i].kept);
-            return name + length + varying;
-        }
-    }
-    *(*out)++ = *name;
-    return name + 1;
-}
-
-static const char *stem_of(struct hp_arena *arena, const char *name)
-{
-    char *stem = hp_arena_take(arena, strlen(name) + 1);
-    for (char *out = stem; stem && *name;)
-        name = copy_stem(name, &out);
-    return stem;
-}
-
 static bool list_members(struct diff *diff, enum side side, bool matched)
 {
     struct hprof_heap *heap = diff->heaps[side];
-    for (uint32_t i = 0; i < heap->classes.count; i++) {
-        struct member member = {stem_of(&diff->arena, heap->classes.items[i].public.name),
-                                &heap->classes.items[i], side,
-                                matched && diff->queries[side].chosen[i]};
-        if (!member.name || !HP_PUSH(&diff->members, member))
+    HP_FOR_EACH_CLASS (cls, heap) {
+        char *name = hp_arena_take(&diff->arena, strlen(cls->public.name) + 1);
+        if (!name)
+            return hp_no_memory(heap);
+        hp_stable_class_name(cls->public.name, name);
+        struct member member = {name, cls, side, matched && diff->queries[side].chosen[cls->index]};
+        if (!HP_PUSH(&diff->members, member))
             return hp_no_memory(heap);
     }
     return true;
 }
 
-/* A glob need match in only one of the dumps. */
+/* It is enough for the glob to match in one of the dumps. */
 static bool choose_members(struct diff *diff, const struct hprof_query *given)
 {
     bool matched[SIDES];
@@ -92,7 +58,9 @@ static bool choose_members(struct diff *diff, const struct hprof_query *given)
         return false;
     hp_query_reset(diff->heaps[BEFORE]);
     hp_query_reset(diff->heaps[AFTER]);
-    return list_members(diff, BEFORE, matched[BEFORE]) && list_members(diff, AFTER, matched[AFTER]);
+    if (!list_members(diff, BEFORE, matched[BEFORE]))
+        return false;
+    return list_members(diff, AFTER, matched[AFTER]);
 }
 
 static int compare_members(const void *left, const void *right)
@@ -104,12 +72,16 @@ static int compare_members(const void *left, const void *right)
     return order ? order : hp_order(a->cls->index, b->cls->index);
 }
 
-/* Classes of one name count as one, or an instance under another's would be retained twice. */
+/*
+ * Classes with the same name count as one class. Otherwise, an instance that is dominated by an
+ * instance of its namesake would be counted twice.
+ */
 static bool find_retained(struct diff *diff, enum side side)
 {
     struct hprof_heap *heap = diff->heaps[side];
-    uint32_t *leader = hp_arena_take(&diff->arena, heap->classes.count * sizeof *leader);
-    if (!leader)
+    uint32_t *representative =
+        hp_arena_take(&diff->arena, heap->classes.count * sizeof *representative);
+    if (!representative)
         return hp_no_memory(heap);
     const struct member *first = NULL;
     for (size_t i = 0; i < diff->members.count; i++) {
@@ -118,22 +90,28 @@ static bool find_retained(struct diff *diff, enum side side)
             continue;
         if (!first || strcmp(first->name, member->name) != 0)
             first = member;
-        leader[member->cls->index] = first->cls->index;
+        representative[member->cls->index] = first->cls->index;
     }
-    return (diff->retained[side] = hp_retained_by_class(heap, leader));
+    diff->retained[side] = hp_retained_by_class(heap, representative);
+    return diff->retained[side] != NULL;
 }
 
 static void add_member(const struct diff *diff, const struct member *member,
                        struct hprof_class_change *row)
 {
     const struct hprof_class *cls = &member->cls->public;
-    bool after = member->side == AFTER;
-    *(after ? &row->count_after : &row->count_before) += cls->count;
-    *(after ? &row->shallow_after : &row->shallow_before) += cls->shallow;
-    if (diff->retained[member->side])
-        *(after ? &row->retained_after : &row->retained_before) +=
-            diff->retained[member->side][member->cls->index];
-    if (after && !row->cls)
+    const uint64_t *by_class = diff->retained[member->side];
+    uint64_t retained = by_class ? by_class[member->cls->index] : 0;
+    if (member->side == BEFORE) {
+        row->count_before += cls->count;
+        row->shallow_before += cls->shallow;
+        row->retained_before += retained;
+        return;
+    }
+    row->count_after += cls->count;
+    row->shallow_after += cls->shallow;
+    row->retained_after += retained;
+    if (!row->cls)
         row->cls = cls;
 }
 
@@ -149,14 +127,16 @@ static bool make_rows(struct diff *diff)
             add_member(diff, &members[i], &row);
             chosen |= members[i].chosen;
         }
-        if (chosen && (row.count_before || row.count_after) && !HP_PUSH(&diff->rows, row))
+        if (!chosen || (!row.count_before && !row.count_after))
+            continue;
+        if (!HP_PUSH(&diff->rows, row))
             return hp_no_memory(diff->heaps[AFTER]);
     }
     return true;
 }
 
-/* Keeps the order of signed differences among unsigned numbers. */
-static uint64_t growth(uint64_t before, uint64_t after)
+/* Returns the difference with a bias, so that unsigned comparison orders negative ones too. */
+static uint64_t biased_growth(uint64_t before, uint64_t after)
 {
     return after - before + (1ull << 63);
 }
@@ -164,11 +144,11 @@ static uint64_t growth(uint64_t before, uint64_t after)
 static int compare_rows(const void *left, const void *right)
 {
     const struct hprof_class_change *a = left, *b = right;
-    int order = hp_order(growth(b->retained_before, b->retained_after),
-                         growth(a->retained_before, a->retained_after));
+    int order = hp_order(biased_growth(b->retained_before, b->retained_after),
+                         biased_growth(a->retained_before, a->retained_after));
     order = order ? order
-                  : hp_order(growth(b->shallow_before, b->shallow_after),
-                             growth(a->shallow_before, a->shallow_after));
+                  : hp_order(biased_growth(b->shallow_before, b->shallow_after),
+                             biased_growth(a->shallow_before, a->shallow_after));
     return order ? order : strcmp(a->name, b->name);
 }
 
@@ -177,9 +157,9 @@ static bool compare_heaps(struct diff *diff, const struct hprof_query *given)
     if (!choose_members(diff, given))
         return false;
     HP_SORT(&diff->members, compare_members);
-    if (diff->queries[AFTER].retained &&
-        !(find_retained(diff, BEFORE) && find_retained(diff, AFTER)))
-        return false;
+    for (enum side side = BEFORE; side < SIDES; side++)
+        if (diff->queries[AFTER].retained && !find_retained(diff, side))
+            return false;
     if (!make_rows(diff))
         return false;
     HP_SORT(&diff->rows, compare_rows);
@@ -192,11 +172,13 @@ enum hprof_status hprof_heap_diff(struct hprof_heap *before, struct hprof_heap *
 {
     struct diff diff = {.heaps = {before, after}};
     hp_query_reset(after);
-    bool go_on = compare_heaps(&diff, given);
-    if (!go_on && !after->error.status)
+    if (compare_heaps(&diff, given)) {
+        for (size_t i = 0; i < hp_min(diff.rows.count, diff.queries[AFTER].limit); i++)
+            if (!visit(context, &diff.rows.items[i]))
+                break;
+    } else if (!after->error.status) {
         after->error = before->error;
-    for (size_t i = 0; go_on && i < hp_min(diff.rows.count, diff.queries[AFTER].limit); i++)
-        go_on = visit(context, &diff.rows.items[i]);
+    }
     free(diff.retained[BEFORE]);
     free(diff.retained[AFTER]);
     free(diff.members.items);

@@ -1,13 +1,18 @@
-/* Growth of native memory and counters. */
+/* Compares the native memory or the counters of two heaps. Figures are matched by name. */
 #include "analysis/query.h"
 
 struct figure {
     struct hprof_figure_change change;
-    size_t position;
+    size_t position; /* The figures of the earlier heap have the lower positions. */
+};
+
+enum figure_source {
+    NATIVE_MEMORY,
+    COUNTERS,
 };
 
 struct figures {
-    struct hprof_heap *after;
+    struct hprof_heap *after; /* It receives the error, whichever heap that arose in. */
     bool reading_after;
     struct hp_arena arena;
     HP_LIST(struct figure) list;
@@ -21,17 +26,23 @@ static bool add_figure(struct figures *figures, const char *name, const char *un
     char *unit_copy = stpcpy(copy, name) + 1;
     if (unit)
         stpcpy(unit_copy, unit);
-    bool after = figures->reading_after;
-    struct hprof_figure_change change = {copy,  unit ? unit_copy : NULL, !after,
-                                         after, after ? 0 : value,       after ? value : 0};
-    return HP_PUSH(&figures->list, (struct figure){change, figures->list.count}) ||
-           hp_no_memory(figures->after);
+    struct figure figure = {.change = {.name = copy, .unit = unit ? unit_copy : NULL},
+                            .position = figures->list.count};
+    if (figures->reading_after) {
+        figure.change.has_after = true;
+        figure.change.after = value;
+    } else {
+        figure.change.has_before = true;
+        figure.change.before = value;
+    }
+    return HP_PUSH(&figures->list, figure) || hp_no_memory(figures->after);
 }
 
 static bool add_native(void *context, const struct hprof_native_row *row)
 {
-    return row->committed > INT64_MAX ||
-           add_figure(context, row->name, "bytes", (int64_t)row->committed);
+    if (row->committed > INT64_MAX)
+        return true;
+    return add_figure(context, row->name, "bytes", (int64_t)row->committed);
 }
 
 static bool add_counter(void *context, const struct hprof_counter_row *row)
@@ -39,13 +50,14 @@ static bool add_counter(void *context, const struct hprof_counter_row *row)
     return add_figure(context, row->name, row->unit, row->value);
 }
 
-static bool read_figures(struct figures *figures, struct hprof_heap *heap, bool native)
+static bool read_figures(struct figures *figures, struct hprof_heap *heap,
+                         enum figure_source source)
 {
-    enum hprof_status status = native ? hprof_heap_native(heap, add_native, figures)
-                                      : hprof_heap_counters(heap, add_counter, figures);
+    enum hprof_status status = source == NATIVE_MEMORY
+                                   ? hprof_heap_native(heap, add_native, figures)
+                                   : hprof_heap_counters(heap, add_counter, figures);
     if (status)
         figures->after->error = heap->error;
-    figures->reading_after = true;
     return !figures->after->error.status;
 }
 
@@ -63,6 +75,7 @@ static int by_name(const void *left, const void *right)
     return order ? order : hp_order(a->position, b->position);
 }
 
+/* A figure that only one heap has is sorted last. */
 static int64_t growth(const struct figure *figure)
 {
     const struct hprof_figure_change *change = &figure->change;
@@ -75,7 +88,8 @@ static int by_growth(const void *left, const void *right)
     return a == b ? by_name(left, right) : a < b ? 1 : -1;
 }
 
-static void pair_up(struct figures *figures)
+/* Merges each figure of the later heap into the earlier one with the same name. */
+static void merge_pairs(struct figures *figures)
 {
     struct figure *items = figures->list.items;
     size_t kept = 0;
@@ -93,18 +107,30 @@ static void pair_up(struct figures *figures)
     figures->list.count = kept;
 }
 
+static bool find_changes(struct figures *figures, struct hprof_heap *before,
+                         enum figure_source source)
+{
+    if (!read_figures(figures, before, source))
+        return false;
+    figures->reading_after = true;
+    if (!read_figures(figures, figures->after, source))
+        return false;
+    merge_pairs(figures);
+    if (source == NATIVE_MEMORY)
+        HP_SORT(&figures->list, by_growth);
+    return true;
+}
+
 static enum hprof_status compare_figures(struct hprof_heap *before, struct hprof_heap *after,
-                                         bool native, hprof_figure_change_fn *visit, void *context)
+                                         enum figure_source source, hprof_figure_change_fn *visit,
+                                         void *context)
 {
     struct figures figures = {.after = after};
     hp_query_reset(after);
-    if (read_figures(&figures, before, native) && read_figures(&figures, after, native)) {
-        pair_up(&figures);
-        if (native)
-            HP_SORT(&figures.list, by_growth);
-        for (size_t i = 0; i < figures.list.count && visit(context, &figures.list.items[i].change);)
-            i++;
-    }
+    if (find_changes(&figures, before, source))
+        for (size_t i = 0; i < figures.list.count; i++)
+            if (!visit(context, &figures.list.items[i].change))
+                break;
     free(figures.list.items);
     hp_arena_free(&figures.arena);
     return after->error.status;
@@ -113,11 +139,11 @@ static enum hprof_status compare_figures(struct hprof_heap *before, struct hprof
 enum hprof_status hprof_heap_diff_native(struct hprof_heap *before, struct hprof_heap *after,
                                          hprof_figure_change_fn *visit, void *context)
 {
-    return compare_figures(before, after, true, visit, context);
+    return compare_figures(before, after, NATIVE_MEMORY, visit, context);
 }
 
 enum hprof_status hprof_heap_diff_counters(struct hprof_heap *before, struct hprof_heap *after,
                                            hprof_figure_change_fn *visit, void *context)
 {
-    return compare_figures(before, after, false, visit, context);
+    return compare_figures(before, after, COUNTERS, visit, context);
 }

@@ -1,79 +1,105 @@
-/* Who keeps the buffers alive. */
-#include "analysis/native/buffers.h"
+/*
+ * Finds who keeps the buffers alive. A buffer's owner is its nearest dominator of a class outside
+ * the JDK, or else its topmost dominator.
+ */
+#include "analysis/native/pools.h"
+#include "analysis/query.h"
 #include "index/tree.h"
 #include "model/vm_names.h"
 
-struct group {
+/* The buffers of one kind whose owners are of one type. */
+struct owner_group {
     struct hprof_buffer_owner row;
-    uint32_t largest; /* a node, or 0 */
-    uint64_t largest_bytes, key;
+    uint32_t owner_type;
+    uint32_t largest_owner; /* It is 0 for the buffers that are unreachable. */
+    uint64_t largest_bytes;
 };
 
-/* A class object is known by the class that it is. */
-static const struct hp_class *known_as(const struct hprof_heap *heap, uint32_t node)
+/* A class object counts as the class that it stands for, and not as a java.lang.Class. */
+static const struct hp_class *effective_class(const struct hprof_heap *heap, uint32_t node)
 {
     const struct hp_class *as_class = hp_as_class(heap, node);
     return as_class ? as_class : hp_class_of(heap, node);
 }
 
-static bool is_of_the_program(const struct hp_class *cls)
+static bool is_application_object(const struct hprof_heap *heap, uint32_t node)
 {
+    const struct hp_class *cls = effective_class(heap, node);
     return !hp_is_of_jdk(cls->public.name) && !cls->public.element_type;
 }
 
-/* `owners` remembers the answer for each place passed, so that a long list is climbed only once. */
-static uint32_t owner_of(const struct hprof_heap *heap, uint32_t *owners, uint32_t place)
+/* Each class has two types, one for its class object and one for its instances. No owner is 0. */
+static uint32_t owner_type(const struct hprof_heap *heap, uint32_t owner)
+{
+    if (!owner)
+        return 0;
+    return 2 * effective_class(heap, owner)->index + (hp_as_class(heap, owner) ? 1 : 2);
+}
+
+/* `cache` keeps the answer for each preorder number passed, so a long list is climbed only once. */
+static uint32_t find_owner(const struct hprof_heap *heap, uint32_t *cache, uint32_t preorder)
 {
     struct hp_tree tree = hp_tree(heap);
-    uint32_t top = place;
-    while (!owners[top] && tree.idom[top] && !is_of_the_program(known_as(heap, tree.node[top])))
+    uint32_t top = preorder;
+    while (!cache[top] && tree.idom[top] && !is_application_object(heap, tree.node[top]))
         top = tree.idom[top];
-    uint32_t owner = owners[top] ? owners[top] : top;
-    for (; place != top; place = tree.idom[place])
-        owners[place] = owner;
+    uint32_t owner = cache[top] ? cache[top] : top;
+    for (; preorder != top; preorder = tree.idom[preorder])
+        cache[preorder] = owner;
     return tree.node[owner];
+}
+
+static int compare_group_keys(const struct hp_pooled_buffer *a, const struct hp_pooled_buffer *b)
+{
+    int order = hp_order(a->buffer.kind, b->buffer.kind);
+    return order ? order : hp_order(a->owner_type, b->owner_type);
 }
 
 static int compare_owners(const void *left, const void *right)
 {
-    const struct hp_buffer *a = left, *b = right;
-    return a->group != b->group ? hp_order(a->group, b->group) : hp_order(a->owner, b->owner);
+    const struct hp_pooled_buffer *a = left, *b = right;
+    int order = compare_group_keys(a, b);
+    return order ? order : hp_order(a->owner, b->owner);
 }
 
-static bool sort_by_owner(struct hprof_heap *heap, struct hp_buffers *buffers)
+static bool sort_by_owner(struct hprof_heap *heap, struct hp_buffer_pools *pools)
 {
-    struct hp_array owners;
-    if (!hp_index_require(heap, &hp_preorder_part) ||
-        !hp_heap_array(heap, &owners, hp_tree(heap).count, sizeof(uint32_t)))
+    if (!hp_index_require(heap, &hp_preorder_part))
         return false;
-    for (struct hp_buffer *it = buffers->items; it < buffers->items + buffers->count; it++) {
-        uint32_t place = hp_tree(heap).preorder[hp_node(heap, it->id)];
-        it->owner = place ? owner_of(heap, owners.data, place) : 0;
-        it->group = (uint64_t)it->kind << 32;
-        if (it->owner)
-            it->group += 2 * known_as(heap, it->owner)->index + 1 + !hp_as_class(heap, it->owner);
+    struct hp_tree tree = hp_tree(heap);
+    struct hp_array cache;
+    if (!hp_heap_array(heap, &cache, tree.count, sizeof(uint32_t)))
+        return false;
+    for (uint64_t i = 0; i < pools->count; i++) {
+        struct hp_pooled_buffer *pooled = &pools->buffers[i];
+        uint32_t preorder = tree.preorder[hp_node(heap, pooled->buffer.id)];
+        pooled->owner = preorder ? find_owner(heap, cache.data, preorder) : 0;
+        pooled->owner_type = owner_type(heap, pooled->owner);
     }
-    hp_array_free(&heap->store, &owners);
-    hp_sort(buffers->items, buffers->count, sizeof *buffers->items, compare_owners);
+    hp_array_free(&heap->store, &cache);
+    hp_sort(pools->buffers, pools->count, sizeof *pools->buffers, compare_owners);
     return true;
 }
 
-/* Adds up the buffers from `*next` on that are of one group. */
-static struct group take_group(const struct hp_buffers *buffers, uint64_t *next)
+/* Adds up the group that begins at `*next`, and moves that index past it. */
+static struct owner_group next_group(const struct hp_buffer_pools *pools, uint64_t *next)
 {
-    const struct hp_buffer *first = &buffers->items[*next];
-    struct group group = {.row.pool = &buffers->pools[first->kind], .key = first->group};
-    uint64_t owned = 0;
-    for (; *next < buffers->count && buffers->items[*next].group == group.key; ++*next) {
-        const struct hp_buffer *it = &buffers->items[*next];
-        bool is_new_owner = it == first || it->owner != it[-1].owner;
-        owned = (is_new_owner ? 0 : owned) + it->bytes;
-        group.row.owners += is_new_owner && it->owner;
+    const struct hp_pooled_buffer *first = &pools->buffers[*next];
+    struct owner_group group = {.row.pool = &pools->rows[first->buffer.kind],
+                                .owner_type = first->owner_type};
+    uint64_t owner_bytes = 0;
+    for (; *next < pools->count && !compare_group_keys(first, &pools->buffers[*next]); ++*next) {
+        const struct hp_pooled_buffer *pooled = &pools->buffers[*next];
+        if (pooled == first || pooled->owner != pooled[-1].owner) {
+            owner_bytes = 0;
+            group.row.owners += pooled->owner != 0;
+        }
+        owner_bytes += pooled->buffer.bytes;
         group.row.buffers++;
-        group.row.bytes += it->bytes;
-        if (it == first || owned > group.largest_bytes) {
-            group.largest = it->owner;
-            group.largest_bytes = owned;
+        group.row.bytes += pooled->buffer.bytes;
+        if (pooled == first || owner_bytes > group.largest_bytes) {
+            group.largest_owner = pooled->owner;
+            group.largest_bytes = owner_bytes;
         }
     }
     return group;
@@ -81,29 +107,36 @@ static struct group take_group(const struct hp_buffers *buffers, uint64_t *next)
 
 static int compare_groups(const void *left, const void *right)
 {
-    const struct group *a = left, *b = right;
-    return a->row.bytes != b->row.bytes       ? hp_order(b->row.bytes, a->row.bytes)
-           : a->row.buffers != b->row.buffers ? hp_order(b->row.buffers, a->row.buffers)
-                                              : hp_order(a->key, b->key);
+    const struct owner_group *a = left, *b = right;
+    int order = hp_order(b->row.bytes, a->row.bytes);
+    order = order ? order : hp_order(b->row.buffers, a->row.buffers);
+    order = order ? order : hp_order(a->row.pool->kind, b->row.pool->kind);
+    return order ? order : hp_order(a->owner_type, b->owner_type);
 }
 
-static void visit_groups(struct hprof_heap *heap, const struct hp_buffers *buffers,
+static void visit_groups(struct hprof_heap *heap, const struct hp_buffer_pools *pools,
                          hprof_buffer_owner_fn *visit, void *context)
 {
-    HP_LIST(struct group) groups = {0};
-    bool going = true;
-    for (uint64_t next = 0; going && next < buffers->count;)
-        going = HP_PUSH(&groups, take_group(buffers, &next)) || hp_no_memory(heap);
+    HP_LIST(struct owner_group) groups = {0};
+    for (uint64_t next = 0; next < pools->count;) {
+        if (!HP_PUSH(&groups, next_group(pools, &next))) {
+            free(groups.items);
+            (void)hp_no_memory(heap);
+            return;
+        }
+    }
     HP_SORT(&groups, compare_groups);
-    for (size_t i = 0; going && i < groups.count; i++) {
+    for (size_t i = 0; i < groups.count; i++) {
         struct hprof_buffer_owner row = groups.items[i].row;
         struct hprof_object largest;
-        if (groups.items[i].largest) {
-            largest = hp_describe(heap, groups.items[i].largest);
+        if (groups.items[i].largest_owner) {
+            largest = hp_describe(heap, groups.items[i].largest_owner);
             row.largest = &largest;
         }
-        row.bytes = buffers->sized ? row.bytes : HPROF_ABSENT;
-        going = visit(context, &row);
+        if (!pools->has_sizes)
+            row.bytes = HPROF_ABSENT;
+        if (!visit(context, &row))
+            break;
     }
     free(groups.items);
 }
@@ -111,10 +144,10 @@ static void visit_groups(struct hprof_heap *heap, const struct hp_buffers *buffe
 enum hprof_status hprof_heap_buffer_owners(struct hprof_heap *heap, hprof_buffer_owner_fn *visit,
                                            void *context)
 {
-    struct hp_buffers buffers;
+    struct hp_buffer_pools pools;
     hp_query_reset(heap);
-    if (hp_find_buffers(heap, &buffers) && buffers.count && sort_by_owner(heap, &buffers))
-        visit_groups(heap, &buffers, visit, context);
-    hp_array_free(&heap->store, &buffers.array);
+    if (hp_find_buffers(heap, &pools) && pools.count && sort_by_owner(heap, &pools))
+        visit_groups(heap, &pools, visit, context);
+    hp_buffer_pools_free(heap, &pools);
     return heap->error.status;
 }

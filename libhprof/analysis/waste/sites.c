@@ -1,238 +1,219 @@
-/*
- * An object's *site* is the last field on its shortest path that is not the inside of a container:
- * a string in a map belongs to the field that holds the map, since that is the code to change.
- *
- * Each class has a run of site numbers: three for its instances as such, its fields, its statics.
- */
-#include "analysis/waste/waste.h"
+#include "analysis/waste/sites.h"
 
-#include "index/root_edges.h"
+#include "java/class_names.h"
 #include "model/class_table.h"
+#include "model/edge.h"
 #include "model/names.h"
 #include "model/pass.h"
+#include "model/roots.h"
 
 #include <stdio.h>
 
+/* A class's run of sites has these three, then one for each field, and one for each static. */
 enum {
-    SITE_INSTANCE,
+    SITE_INSTANCE, /* An instance holds the object, but not in a field. */
     SITE_ROOT,
     SITE_LOCAL,
-    SITE_FIELDS
+    SITE_FIRST_FIELD,
 };
 
 #define NO_SITE 0
-#define AS_PARENT UINT32_MAX /* held in a field that its parent inherits from a container */
+/* The node is in a field that its parent inherits from a container, so it has the parent's site. */
+#define PARENTS_SITE UINT32_MAX
 
-static const char *const containers[] = {
-    "java.util.",
-    "java.lang.String",
-    "java.lang.AbstractStringBuilder",
-    "java.lang.ref.",
-    "java.lang.ThreadLocal$",
-    "java.io.",
-    "java.nio.",
-    "java.math.",
-    "android.util.",
-    "scala.collection.",
-    "kotlin.collections.",
-    "com.google.common.collect.",
+struct site_finder {
+    struct hprof_heap *heap;
+    uint64_t *first_of_class;
+    uint32_t *by_node;
+    bool *owns_fields;     /* It is set, by class index, for all classes but the containers. */
+    struct hp_array roots; /* This is the set of nodes that are roots. */
 };
 
-struct finder {
-    struct hp_waste *waste;
-    uint32_t *sites;
-    bool *is_container, *has_sites; /* by class index */
-    struct hp_array rooted;         /* a bit for each node */
-};
-
-static bool is_container(const struct hp_class *cls)
+static bool number_sites(struct site_finder *finder)
 {
-    for (size_t i = 0; i < HP_COUNT(containers); i++)
-        if (!strncmp(cls->public.name, containers[i], strlen(containers[i])))
-            return true;
-    return cls->public.element_type;
+    struct hprof_heap *heap = finder->heap;
+    uint64_t next = NO_SITE + 1;
+    HP_FOR_EACH_CLASS (cls, heap) {
+        struct hprof_record record;
+        hp_class_record(heap, cls, &record);
+        finder->first_of_class[cls->index] = next;
+        next += SITE_FIRST_FIELD + cls->field_count + record.as.class_dump.statics.count;
+        finder->owns_fields[cls->index] =
+            !cls->public.element_type && !hp_is_library_container(cls->public.name);
+    }
+    if (next >= PARENTS_SITE)
+        return hp_fail(&heap->error, HPROF_ERROR_LIMIT,
+                       "the classes have over four billion fields");
+    return true;
 }
 
-static bool number_sites(struct finder *finder)
+/* The edge is a field or a static. */
+static uint32_t site_of_edge(const struct site_finder *finder, const struct hp_edge *edge)
 {
-    struct hp_waste *waste = finder->waste;
-    struct hprof_heap *heap = waste->heap;
-    if (!(waste->first_site = hp_per_class(waste, sizeof(uint64_t))) ||
-        !(finder->is_container = hp_per_class(waste, sizeof(bool))) ||
-        !(finder->has_sites = hp_per_class(waste, sizeof(bool))))
-        return false;
-    uint64_t next = NO_SITE + 1;
-    for (uint32_t i = 0; i < heap->classes.count; i++) {
-        struct hprof_record record;
-        hp_class_record(heap, &heap->classes.items[i], &record);
-        waste->first_site[i] = next;
-        next +=
-            SITE_FIELDS + heap->classes.items[i].field_count + record.as.class_dump.statics.count;
-        finder->is_container[i] = is_container(&heap->classes.items[i]);
-        finder->has_sites[i] = !finder->is_container[i];
-    }
-    return next < AS_PARENT ||
-           hp_fail(&heap->error, HPROF_ERROR_LIMIT, "the classes have over four billion fields");
+    const struct hp_class *cls = edge->declarer;
+    uint64_t first_field = finder->first_of_class[cls->index] + SITE_FIRST_FIELD;
+    if (edge->kind == HPROF_VIA_STATIC)
+        return (uint32_t)(first_field + cls->field_count + edge->index);
+    if (!finder->owns_fields[cls->index])
+        return PARENTS_SITE;
+    return (uint32_t)(first_field + (uint64_t)(edge->field - cls->fields));
 }
 
 /*
- * The shortest path to an object that is a root itself has no field, so any field will do for it:
- * the one with the lowest number, whichever thread comes first.
+ * Only the edge from a node's parent gives it a site. The path to a root has no field, so any field
+ * that refers to a root may. The lowest site wins, so the order of the threads does not matter.
  */
-static void offer(const struct finder *finder, uint32_t holder, uint64_t id, uint32_t site)
+static void propose_site(const struct site_finder *finder, uint32_t source,
+                         const struct hp_edge *edge)
 {
-    const struct hprof_heap *heap = finder->waste->heap;
-    uint32_t node = hp_node(heap, id);
-    if (!node || (hp_parent(heap, node) != holder &&
-                  (site == AS_PARENT || !hp_bit(finder->rooted.data, node))))
+    uint32_t node = hp_node(finder->heap, edge->target);
+    if (!node)
         return;
-    uint32_t seen = __atomic_load_n(&finder->sites[node], __ATOMIC_RELAXED);
-    while ((seen == NO_SITE || site < seen) &&
-           !__atomic_compare_exchange_n(&finder->sites[node], &seen, site, true, __ATOMIC_RELAXED,
-                                        __ATOMIC_RELAXED))
-        continue;
+    uint32_t site = site_of_edge(finder, edge);
+    bool is_from_parent = hp_parent(finder->heap, node) == source;
+    if (!is_from_parent && (site == PARENTS_SITE || !hp_bit(finder->roots.data, node)))
+        return;
+    uint32_t current = __atomic_load_n(&finder->by_node[node], __ATOMIC_RELAXED);
+    while (current == NO_SITE || site < current)
+        if (__atomic_compare_exchange_n(&finder->by_node[node], &current, site, true,
+                                        __ATOMIC_RELAXED, __ATOMIC_RELAXED))
+            return;
 }
 
-static void offer_statics(const struct finder *finder, uint32_t holder, const struct hp_class *cls)
-{
-    struct hprof_record record;
-    struct hprof_member member;
-    hp_class_record(finder->waste->heap, cls, &record);
-    uint32_t site =
-        (uint32_t)finder->waste->first_site[cls->index] + SITE_FIELDS + cls->field_count;
-    for (; hprof_members_next(&record.as.class_dump.statics, &member); site++)
-        if (member.type == HPROF_TYPE_OBJECT)
-            offer(finder, holder, member.value, site);
-}
-
-static void offer_fields(const struct finder *finder, uint32_t holder,
-                         const struct hp_object *object)
-{
-    unsigned id_size = finder->waste->heap->file.id_size;
-    uint64_t base = 0;
-    for (const struct hp_class *cls = object->cls; cls && base < object->count;
-         base += cls->own_packed, cls = cls->super) {
-        uint32_t first = (uint32_t)finder->waste->first_site[cls->index] + SITE_FIELDS;
-        for (uint32_t i = 0; i < cls->field_count; i++) {
-            uint64_t offset = base + cls->fields[i].offset;
-            if (offset + id_size > object->count)
-                break;
-            if (cls->fields[i].public.type == HPROF_TYPE_OBJECT)
-                offer(finder, holder, hp_load_id(object->data + offset, id_size),
-                      finder->is_container[cls->index] ? AS_PARENT : first + i);
-        }
-    }
-}
-
-static bool offer_object(void *context, const struct hp_object *object, unsigned worker,
-                         struct hprof_error *error)
+static bool propose_sites(void *context, const struct hp_object *object, unsigned worker,
+                          struct hprof_error *error)
 {
     (void)worker, (void)error;
-    const struct finder *finder = context;
-    uint32_t node = hp_node(finder->waste->heap, object->id);
-    if (!node || !hp_is_reached(finder->waste->heap, node))
+    const struct site_finder *finder = context;
+    uint32_t node = hp_node(finder->heap, object->id);
+    if (!node || !hp_has_site(finder->heap, node))
         return true;
-    if (object->as_class)
-        offer_statics(finder, node, object->as_class);
-    else
-        offer_fields(finder, node, object);
+    struct hp_edge_cursor edges;
+    hp_edges_begin(&edges, finder->heap, object);
+    for (struct hp_edge edge; hp_edges_next(&edges, &edge);) {
+        if (edge.kind == HPROF_VIA_FIELD || edge.kind == HPROF_VIA_STATIC)
+            propose_site(finder, node, &edge);
+        else if (edges.group > HP_EDGES_OF_FIELDS)
+            break;
+    }
     return true;
 }
 
-/* The site of a node that no field named, or NO_SITE where it has its parent's. */
-static uint32_t unnamed_site(const struct finder *finder, uint32_t node)
+/* Returns the site of a node that is in no field, or NO_SITE where it has its parent's. */
+static uint32_t site_without_field(const struct site_finder *finder, uint32_t node)
 {
-    const struct hprof_heap *heap = finder->waste->heap;
-    const uint64_t *first_site = finder->waste->first_site;
+    const struct hprof_heap *heap = finder->heap;
     uint32_t parent = hp_parent(heap, node);
-    if (!parent || hp_bit(finder->rooted.data, node))
-        return (uint32_t)first_site[hp_class_of(heap, node)->index] +
-               (parent ? SITE_LOCAL : SITE_ROOT);
+    if (!parent || hp_bit(finder->roots.data, node)) {
+        uint64_t first = finder->first_of_class[hp_class_of(heap, node)->index];
+        return (uint32_t)first + (parent ? SITE_LOCAL : SITE_ROOT);
+    }
     const struct hp_class *cls = hp_class_of(heap, parent);
     bool has_elements = cls->extras & (1u << HP_EXTRA_ITEMS | 1u << HP_EXTRA_ENTRIES);
-    return finder->is_container[cls->index] || has_elements
-               ? NO_SITE
-               : (uint32_t)first_site[cls->index] + SITE_INSTANCE;
+    if (!finder->owns_fields[cls->index] || has_elements)
+        return NO_SITE;
+    return (uint32_t)finder->first_of_class[cls->index] + SITE_INSTANCE;
 }
 
-/* Climbs to a known site, then hands that down the same way, so no node is climbed twice. */
-static void settle(const struct finder *finder, uint32_t node)
+/* Climbs to an ancestor with a site, and copies it to the nodes passed, so none is passed twice. */
+static void inherit_site(const struct site_finder *finder, uint32_t node)
 {
-    const struct hprof_heap *heap = finder->waste->heap;
-    uint32_t *sites = finder->sites, top = node;
-    for (;; top = hp_parent(heap, top)) {
+    uint32_t *sites = finder->by_node, top = node;
+    for (;; top = hp_parent(finder->heap, top)) {
         if (sites[top] == NO_SITE)
-            sites[top] = unnamed_site(finder, top);
-        if (sites[top] != NO_SITE && sites[top] != AS_PARENT)
+            sites[top] = site_without_field(finder, top);
+        if (sites[top] != NO_SITE && sites[top] != PARENTS_SITE)
             break;
     }
-    for (; node != top; node = hp_parent(heap, node))
+    for (; node != top; node = hp_parent(finder->heap, node))
         sites[node] = sites[top];
 }
 
-static bool find_sites(struct finder *finder)
+static bool assign_sites(struct site_finder *finder)
 {
-    struct hprof_heap *heap = finder->waste->heap;
-    if (!number_sites(finder) ||
-        !hp_heap_array(heap, &finder->rooted, hp_bits_bytes(heap->ids.nodes), 1) ||
-        !hp_heap_array(heap, &finder->waste->sites, heap->ids.nodes, sizeof(uint32_t)))
+    struct hprof_heap *heap = finder->heap;
+    if (!number_sites(finder))
         return false;
-    finder->sites = finder->waste->sites.data;
+    if (!hp_heap_node_set(heap, &finder->roots))
+        return false;
     for (uint64_t i = 0; i < heap->summary.roots; i++)
-        hp_bit_set(finder->rooted.data, hp_node(heap, hp_root_at(heap, i).id));
-    if (!hp_each_object(heap, "finding owners", finder->has_sites, offer_object, finder))
+        hp_bit_set(finder->roots.data, hp_node(heap, hp_root_at(heap, i).id));
+    if (!hp_each_object(heap, "finding owners", finder->owns_fields, propose_sites, finder))
         return false;
     for (uint32_t node = 1; node < heap->ids.nodes; node++)
-        if (hp_is_reached(heap, node))
-            settle(finder, node);
+        if (hp_has_site(heap, node))
+            inherit_site(finder, node);
     return true;
 }
 
-bool hp_find_sites(struct hp_waste *waste)
+bool hp_find_sites(struct hprof_heap *heap, struct hp_sites *sites)
 {
-    struct finder finder = {.waste = waste};
-    bool ok = find_sites(&finder);
-    hp_array_free(&waste->heap->store, &finder.rooted);
+    sites->first_of_class = hp_arena_take(&sites->arena, heap->classes.count * sizeof(uint64_t));
+    bool *owns_fields = hp_arena_take(&sites->arena, heap->classes.count * sizeof *owns_fields);
+    if (!sites->first_of_class || !owns_fields)
+        return hp_no_memory(heap);
+    if (!hp_heap_array(heap, &sites->by_node, heap->ids.nodes, sizeof(uint32_t)))
+        return false;
+    struct site_finder finder = {.heap = heap,
+                                 .first_of_class = sites->first_of_class,
+                                 .by_node = sites->by_node.data,
+                                 .owns_fields = owns_fields};
+    bool ok = assign_sites(&finder);
+    hp_array_free(&heap->store, &finder.roots);
     return ok;
 }
 
+void hp_sites_free(struct hprof_heap *heap, struct hp_sites *sites)
+{
+    hp_array_free(&heap->store, &sites->by_node);
+    hp_arena_free(&sites->arena);
+}
+
+/* ---- Names ---- */
+
+/* Returns null when out of memory. */
 static const char *static_name(struct hprof_heap *heap, const struct hp_class *cls, uint64_t index)
 {
     struct hprof_record record;
     struct hprof_member member = {0};
     hp_class_record(heap, cls, &record);
-    while (hprof_members_next(&record.as.class_dump.statics, &member) && index--)
-        continue;
+    for (uint64_t i = 0; i <= index; i++)
+        hprof_members_next(&record.as.class_dump.statics, &member);
     return hp_name(heap, member.name_id, "?");
 }
 
-/* A VM describes its own bookkeeping in statics that no program declares or can change. */
-static bool is_synthetic(const char *name)
+static bool join_name(struct hprof_heap *heap, struct hp_sites *sites, const char *separator,
+                      const char *suffix, struct hp_site_description *description)
 {
-    return name[0] == '<' || !strncmp(name, "$class", strlen("$class")) ||
-           !strcmp(name, "$staticOverhead");
+    const char *class_name = description->owner->public.name;
+    size_t size = strlen(class_name) + strlen(separator) + strlen(suffix) + 1;
+    char *name = hp_arena_take(&sites->arena, size);
+    if (!name)
+        return hp_no_memory(heap);
+    snprintf(name, size, "%s%s%s", class_name, separator, suffix);
+    description->name = name;
+    return true;
 }
 
-bool hp_name_site(struct hp_waste *waste, uint32_t site, struct hprof_waste_row *row)
+bool hp_describe_site(struct hprof_heap *heap, struct hp_sites *sites, uint32_t site,
+                      struct hp_site_description *description)
 {
-    static const char *const roles[SITE_FIELDS] = {"", " (root)", " (local variable)"};
-    struct hprof_heap *heap = waste->heap;
+    static const char *const suffixes[SITE_FIRST_FIELD] = {
+        [SITE_INSTANCE] = "", [SITE_ROOT] = " (root)", [SITE_LOCAL] = " (local variable)"};
     size_t index =
-        hp_count_below(waste->first_site, heap->classes.count, sizeof(uint64_t), site + 1ull) - 1;
+        hp_count_below(sites->first_of_class, heap->classes.count, sizeof(uint64_t), site + 1ull) -
+        1;
     const struct hp_class *cls = &heap->classes.items[index];
-    uint64_t number = site - waste->first_site[index], field = number - SITE_FIELDS;
-    const char *name = number < SITE_FIELDS ? roles[number]
-                       : field < cls->field_count
-                           ? cls->fields[field].public.name
-                           : static_name(heap, cls, field - cls->field_count);
-    size_t size = name ? strlen(cls->public.name) + strlen(name) + 2 : 0;
-    char *where = name ? hp_arena_take(&waste->arena, size) : NULL;
-    if (!where)
+    *description = (struct hp_site_description){.owner = cls};
+    uint64_t number = site - sites->first_of_class[index];
+    if (number < SITE_FIRST_FIELD)
+        return join_name(heap, sites, "", suffixes[number], description);
+    uint64_t field = number - SITE_FIRST_FIELD;
+    if (field < cls->field_count)
+        return join_name(heap, sites, ".", cls->fields[field].public.name, description);
+    const char *name = static_name(heap, cls, field - cls->field_count);
+    if (!name)
         return hp_no_memory(heap);
-    snprintf(where, size, "%s%s%s", cls->public.name, number < SITE_FIELDS ? "" : ".", name);
-    row->where = where;
-    row->owner = &cls->public;
-    if (number >= SITE_FIELDS + cls->field_count && is_synthetic(name))
-        row->count = 0;
-    return true;
+    description->is_synthetic = hp_is_synthetic_static(name);
+    return join_name(heap, sites, ".", name, description);
 }

@@ -1,8 +1,10 @@
-#include "analysis/waste/waste.h"
-
+/* Runs the checks for waste and reports their findings. findings.h explains the model. */
+#include "analysis/query.h"
+#include "analysis/waste/boxes.h"
+#include "analysis/waste/collections.h"
+#include "analysis/waste/duplicates.h"
 #include "index/offsets.h"
 #include "java/label.h"
-#include "model/metadata.h"
 
 static const char *const kind_names[] = {
     [HPROF_WASTE_DUPLICATE_STRING] = "duplicate-string",
@@ -19,51 +21,63 @@ const char *hprof_waste_kind_name(enum hprof_waste_kind kind)
     return (unsigned)kind < HP_COUNT(kind_names) ? kind_names[kind] : NULL;
 }
 
-bool hp_charge(struct hp_waste *waste, enum hprof_waste_kind kind, uint32_t node, uint64_t bytes,
-               uint64_t weight)
+/* Names each finding's site, and drops the findings that no program could act on. */
+static bool name_findings(struct hp_findings *findings)
 {
-    uint32_t site = ((const uint32_t *)waste->sites.data)[node];
-    uint64_t key = (uint64_t)kind << 32 | site, number = hp_map_get(&waste->tally_of, key);
-    if (!number) {
-        if (!HP_PUSH(&waste->tallies, (struct hp_waste_tally){{.kind = kind}, site, node, 0}) ||
-            !hp_map_put(&waste->tally_of, key, waste->tallies.count))
-            return hp_no_memory(waste->heap);
-        number = waste->tallies.count;
+    size_t kept = 0;
+    for (size_t i = 0; i < findings->list.count; i++) {
+        struct hp_finding finding = findings->list.items[i];
+        struct hp_site_description site;
+        if (!hp_describe_site(findings->heap, &findings->sites, finding.site, &site))
+            return false;
+        finding.row.where = site.name;
+        finding.row.owner = &site.owner->public;
+        if (!site.is_synthetic)
+            findings->list.items[kept++] = finding;
     }
-    struct hp_waste_tally *tally = &waste->tallies.items[number - 1];
-    tally->row.count++;
-    tally->row.bytes += bytes;
-    if (weight > tally->example_weight) {
-        tally->example = node;
-        tally->example_weight = weight;
-    }
+    findings->list.count = kept;
     return true;
 }
 
-static bool judge_objects(struct hp_waste *waste)
+static bool check_objects(struct hp_findings *findings)
 {
-    struct hprof_heap *heap = waste->heap;
-    bool ok = hp_index_require(heap, &hp_paths_part, &hp_offsets_part) && hp_find_sites(waste) &&
-              hp_heap_array(heap, &waste->claimed, hp_bits_bytes(heap->ids.nodes), 1) &&
-              hp_judge_collections(waste) && hp_judge_boxes(waste) && hp_judge_contents(waste);
-    for (size_t i = 0; ok && i < waste->tallies.count; i++)
-        ok = hp_name_site(waste, waste->tallies.items[i].site, &waste->tallies.items[i].row);
-    return ok;
+    struct hprof_heap *heap = findings->heap;
+    if (!hp_index_require(heap, &hp_paths_part, &hp_offsets_part))
+        return false;
+    if (!hp_find_sites(heap, &findings->sites))
+        return false;
+    if (!hp_heap_node_set(heap, &findings->claimed))
+        return false;
+    if (!hp_check_collections(findings))
+        return false;
+    if (!hp_check_boxes(findings))
+        return false;
+    if (!hp_check_duplicates(findings))
+        return false;
+    return name_findings(findings);
 }
 
 static bool add_padding(void *context, const struct hprof_ledger_row *row)
 {
-    struct hp_waste *waste = context;
+    struct hp_findings *findings = context;
     if (!row->cls || !row->lost)
         return true;
-    struct hp_waste_tally tally = {.row = {HPROF_WASTE_PADDING, row->cls->name, row->cls,
-                                           .count = row->cls->count, .bytes = row->lost}};
-    return HP_PUSH(&waste->tallies, tally) || hp_no_memory(waste->heap);
+    struct hp_finding finding = {.row = {HPROF_WASTE_PADDING, row->cls->name, row->cls,
+                                         .count = row->cls->count, .bytes = row->lost}};
+    return HP_PUSH(&findings->list, finding) || hp_no_memory(findings->heap);
 }
 
-static int compare_tallies(const void *left, const void *right)
+/* A redacted dump has no sizes of collections and no contents, so only its padding is known. */
+static bool find_waste(struct hp_findings *findings)
 {
-    const struct hp_waste_tally *a = left, *b = right;
+    if (!findings->heap->file.redacted && !check_objects(findings))
+        return false;
+    return hprof_heap_ledger(findings->heap, NULL, add_padding, findings) == HPROF_OK;
+}
+
+static int compare_findings(const void *left, const void *right)
+{
+    const struct hp_finding *a = left, *b = right;
     int order = hp_order(b->row.bytes, a->row.bytes);
     order = order ? order : hp_order(a->row.kind, b->row.kind);
     order = order ? order : strcmp(a->row.where, b->row.where);
@@ -71,47 +85,47 @@ static int compare_tallies(const void *left, const void *right)
     return order ? order : hp_order(a->site, b->site);
 }
 
-static const char *label_of(const struct hprof_heap *heap, const struct hp_waste_tally *tally,
-                            char label[HP_LABEL_SIZE])
+/* A char[] of zeros is labelled with its length, and not with its characters. */
+static const char *label_example(const struct hprof_heap *heap, const struct hp_finding *finding,
+                                 char label[HP_LABEL_SIZE])
 {
     struct hp_object object;
-    if (!hp_object_of(heap, tally->example, &object))
+    if (!hp_object_of(heap, finding->example_node, &object))
         return NULL;
-    if (tally->row.kind != HPROF_WASTE_ZERO_ARRAY)
+    if (finding->row.kind != HPROF_WASTE_ZERO_ARRAY)
         return hp_label(heap, &object, label) ? label : NULL;
     *label = '\0';
     hp_append(label, HP_LABEL_SIZE, "length %u", object.count);
     return label;
 }
 
-static void visit_rows(struct hp_waste *waste, struct hp_query *query, hprof_waste_fn *visit,
-                       void *context)
+static void visit_findings(struct hp_findings *findings, const struct hp_query *query,
+                           hprof_waste_fn *visit, void *context)
 {
-    HP_SORT(&waste->tallies, compare_tallies);
-    for (size_t i = 0; query->limit && i < waste->tallies.count; i++) {
-        const struct hp_waste_tally *tally = &waste->tallies.items[i];
-        struct hprof_waste_row row = tally->row;
+    const struct hprof_heap *heap = findings->heap;
+    uint64_t visited = 0;
+    HP_SORT(&findings->list, compare_findings);
+    for (size_t i = 0; i < findings->list.count && visited < query->limit; i++) {
+        const struct hp_finding *finding = &findings->list.items[i];
+        struct hprof_waste_row row = finding->row;
         char label[HP_LABEL_SIZE];
-        if (!row.count || !query->chosen[hp_class_from(row.owner)->index])
+        if (!query->chosen[hp_class_from(row.owner)->index])
             continue;
-        row.example_id = tally->example ? hp_id(waste->heap, tally->example) : HPROF_ABSENT;
-        row.example = query->no_values ? NULL : label_of(waste->heap, tally, label);
-        query->limit = visit(context, &row) ? query->limit - 1 : 0;
+        row.example_id = finding->example_node ? hp_id(heap, finding->example_node) : HPROF_ABSENT;
+        row.example = query->no_values ? NULL : label_example(heap, finding, label);
+        if (!visit(context, &row))
+            return;
+        visited++;
     }
 }
 
 enum hprof_status hprof_heap_waste(struct hprof_heap *heap, const struct hprof_query *given,
                                    hprof_waste_fn *visit, void *context)
 {
-    struct hp_waste waste = {.heap = heap};
+    struct hp_findings findings = {.heap = heap};
     struct hp_query query;
-    if (hp_query_begin(heap, given, &query) && (heap->file.redacted || judge_objects(&waste)) &&
-        !hprof_heap_ledger(heap, NULL, add_padding, &waste))
-        visit_rows(&waste, &query, visit, context);
-    hp_array_free(&heap->store, &waste.sites);
-    hp_array_free(&heap->store, &waste.claimed);
-    free(waste.tallies.items);
-    hp_map_free(&waste.tally_of);
-    hp_arena_free(&waste.arena);
+    if (hp_query_begin(heap, given, &query) && find_waste(&findings))
+        visit_findings(&findings, &query, visit, context);
+    hp_findings_free(&findings);
     return hp_query_end(heap, &query);
 }

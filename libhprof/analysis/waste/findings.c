@@ -1,0 +1,50 @@
+#include "analysis/waste/findings.h"
+
+/* Returns null when out of memory. */
+static struct hp_finding *finding_for(struct hp_findings *findings, enum hprof_waste_kind kind,
+                                      uint32_t node)
+{
+    uint32_t site = hp_site_of(&findings->sites, node);
+    uint64_t key = (uint64_t)kind << 32 | site;
+    uint64_t number = hp_map_get(&findings->by_site, key);
+    if (number)
+        return &findings->list.items[number - 1];
+    struct hp_finding finding = {.row.kind = kind, .site = site, .example_node = node};
+    if (!HP_PUSH(&findings->list, finding))
+        return NULL;
+    if (!hp_map_put(&findings->by_site, key, findings->list.count))
+        return NULL;
+    return &findings->list.items[findings->list.count - 1];
+}
+
+bool hp_charge(struct hp_findings *findings, enum hprof_waste_kind kind, uint32_t node,
+               uint64_t bytes, uint64_t weight)
+{
+    struct hp_finding *finding = finding_for(findings, kind, node);
+    if (!finding)
+        return hp_no_memory(findings->heap);
+    finding->row.count++;
+    finding->row.bytes += bytes;
+    if (weight > finding->example_weight) {
+        finding->example_node = node;
+        finding->example_weight = weight;
+    }
+    return true;
+}
+
+void *hp_findings_per_class(struct hp_findings *findings, size_t item_size)
+{
+    void *memory = hp_arena_take(&findings->arena, findings->heap->classes.count * item_size);
+    if (!memory)
+        (void)hp_no_memory(findings->heap);
+    return memory;
+}
+
+void hp_findings_free(struct hp_findings *findings)
+{
+    hp_sites_free(findings->heap, &findings->sites);
+    hp_array_free(&findings->heap->store, &findings->claimed);
+    free(findings->list.items);
+    hp_map_free(&findings->by_site);
+    hp_arena_free(&findings->arena);
+}

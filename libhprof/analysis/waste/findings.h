@@ -1,0 +1,70 @@
+/*
+ * The waste analysis finds bytes that a program could save, and says which field to change.
+ *
+ * sites.h gives each reachable object a *site*, which is the field that owns it. Then the checks in
+ * collections.h, boxes.h and duplicates.h run in that order. Each *charges* what could be saved to
+ * the object's site, and all charges of one kind to one site make a *finding*. A check *claims* the
+ * objects that it has dealt with, such as a string's array, so that no byte is charged twice.
+ * waste.c runs the checks and reports the findings.
+ *
+ * This module has the state that the checks share.
+ */
+#ifndef HP_ANALYSIS_WASTE_FINDINGS_H
+#define HP_ANALYSIS_WASTE_FINDINGS_H
+
+#include "analysis/waste/sites.h"
+
+struct hp_finding {
+    struct hprof_waste_row row; /* Its example is filled in only when it is reported. */
+    uint32_t site, example_node;
+    uint64_t example_weight;
+};
+
+struct hp_findings {
+    struct hprof_heap *heap;
+    struct hp_sites sites;
+    struct hp_array claimed; /* This is a set of nodes. */
+    HP_LIST(struct hp_finding) list;
+    struct hp_map by_site; /* It leads from a kind and a site to 1 + the index in `list`. */
+    struct hp_arena arena;
+};
+
+/* Adds bytes to the node's finding. The node with the greatest weight becomes its example. */
+bool hp_charge(struct hp_findings *findings, enum hprof_waste_kind kind, uint32_t node,
+               uint64_t bytes, uint64_t weight);
+
+/* Returns an item of zeroed memory for each class, which lives as long as the findings, or null. */
+void *hp_findings_per_class(struct hp_findings *findings, size_t item_size);
+void hp_findings_free(struct hp_findings *findings);
+
+/* Returns whether the node was still unclaimed. */
+static inline bool hp_claim(struct hp_findings *findings, uint32_t node)
+{
+    bool was_unclaimed = !hp_bit(findings->claimed.data, node);
+    hp_bit_set(findings->claimed.data, node);
+    return was_unclaimed;
+}
+
+#define HP_NODES_PER_RELEASE (1u << 20)
+
+/* A loop over all nodes reads the whole file, whose pages would otherwise stay resident. */
+static inline void hp_release_pages_at(const struct hprof_heap *heap, uint32_t node)
+{
+    if (node % HP_NODES_PER_RELEASE == 0)
+        hp_source_release(&heap->file.reader->source, 0, heap->file.reader->source.length);
+}
+
+/* Returns the next reachable node after `node` whose class is `chosen`, by index, or else 0. */
+static inline uint32_t hp_next_chosen(const struct hprof_heap *heap, const bool *chosen,
+                                      uint32_t node)
+{
+    while (++node < heap->ids.nodes) {
+        hp_release_pages_at(heap, node);
+        uint32_t index = hp_node_type(heap, node);
+        if (index < heap->classes.count && chosen[index] && hp_has_site(heap, node))
+            return node;
+    }
+    return 0;
+}
+
+#endif

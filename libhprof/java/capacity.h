@@ -1,0 +1,19 @@
+/* Tells how full a growable collection is, and how many slots its entries need. */
+#ifndef HP_JAVA_CAPACITY_H
+#define HP_JAVA_CAPACITY_H
+
+#include "java/collection_kinds.h"
+#include "model/object.h"
+
+struct hp_capacity {
+    uint64_t size;       /* The collection has so many entries. */
+    uint32_t array_node; /* This is its backing array, or 0 where it has none. */
+    uint64_t slots;      /* This is the length of that array. */
+    uint64_t slots_needed;
+};
+
+/* The layout comes from hp_growth_layout(). The dump must not be redacted. */
+struct hp_capacity hp_read_capacity(const struct hprof_heap *heap, const struct hp_object *object,
+                                    const struct hp_collection_layout *layout);
+
+#endif
