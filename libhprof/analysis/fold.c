@@ -2,15 +2,18 @@
 
 #include "base/system.h"
 
-#define MAX_ROWS (1u << 21) /* each may get a hidden one, and a key has 22 bits for a row */
-#define HIDDEN_KIND 0xffffffu
-#define CHAIN_WINDOW 12 /* a kind that so many rows above hold... */
-#define CHAIN_REPEATS 3 /* ...so often is a link of a chain */
+/* A key has 22 bits for a row, and each of these rows may also get an overflow row. */
+#define MAX_ROWS (1u << 21)
+#define OVERFLOW_KIND ((1u << HP_FOLD_KIND_BITS) - 1)
+/* A kind forms a chain if it occurs MIN_CHAIN_REPEATS times among the nearest CHAIN_WINDOW rows. */
+#define CHAIN_WINDOW 12
+#define MIN_CHAIN_REPEATS 3
 
 bool hp_fold_begin(struct hprof_heap *heap, uint64_t max_depth, struct hp_fold *fold)
 {
     *fold = (struct hp_fold){heap, .max_depth = max_depth};
-    return HP_PUSH(&fold->rows, (struct hp_row){.kind = HIDDEN_KIND}) || hp_no_memory(heap);
+    /* No child has this kind, so none is ever merged into the top. */
+    return HP_PUSH(&fold->rows, (struct hp_fold_row){.kind = OVERFLOW_KIND}) || hp_no_memory(heap);
 }
 
 void hp_fold_end(struct hp_fold *fold)
@@ -19,90 +22,106 @@ void hp_fold_end(struct hp_fold *fold)
     hp_map_free(&fold->children);
 }
 
-/* The nearest row from `row` up that a child of this kind would repeat, or 0. */
-static uint32_t repeated_row(const struct hp_fold *fold, uint32_t row, uint32_t kind, bool links)
+/* Returns the nearest row from `row` upwards with which this kind forms a chain, or 0. */
+static uint32_t find_chain_row(const struct hp_fold *fold, uint32_t row, uint32_t kind,
+                               bool merges_with_parent)
 {
-    const struct hp_row *rows = fold->rows.items;
-    uint32_t nearest = 0, repeats = 0;
-    if (links && rows[row].kind == kind)
+    const struct hp_fold_row *rows = fold->rows.items;
+    if (merges_with_parent && rows[row].kind == kind)
         return row;
-    for (unsigned i = 0; row && i < CHAIN_WINDOW; i++, row = rows[row].parent)
-        if (rows[row].kind == kind && !repeats++)
+    uint32_t nearest = 0, repeats = 0;
+    for (unsigned i = 0; row && i < CHAIN_WINDOW; i++, row = rows[row].parent) {
+        if (rows[row].kind != kind)
+            continue;
+        if (!nearest)
             nearest = row;
-    return repeats >= CHAIN_REPEATS ? nearest : 0;
+        repeats++;
+    }
+    return repeats >= MIN_CHAIN_REPEATS ? nearest : 0;
 }
 
-static uint32_t new_row(struct hp_fold *fold, uint32_t parent, uint32_t kind)
+/* The next two return the row, or 0 on failure. */
+
+static uint32_t map_key(struct hp_fold *fold, uint64_t key, uint32_t row)
 {
-    struct hp_row row = {parent, fold->rows.items[parent].depth + 1, kind,
-                         .hidden = kind == HIDDEN_KIND};
-    return HP_PUSH(&fold->rows, row) ? (uint32_t)fold->rows.count - 1 : 0;
+    if (hp_map_put(&fold->children, key, row))
+        return row;
+    hp_no_memory(fold->heap);
+    return 0;
 }
 
-static uint32_t remember(struct hp_fold *fold, uint64_t key, uint32_t row)
+static uint32_t add_row(struct hp_fold *fold, uint64_t key, uint32_t parent, uint32_t kind)
 {
-    return (row && hp_map_put(&fold->children, key, row)) || hp_no_memory(fold->heap) ? row : 0;
+    struct hp_fold_row row = {.parent = parent,
+                              .depth = fold->rows.items[parent].depth + 1,
+                              .kind = kind,
+                              .is_overflow = kind == OVERFLOW_KIND};
+    if (HP_PUSH(&fold->rows, row))
+        return map_key(fold, key, (uint32_t)fold->rows.count - 1);
+    hp_no_memory(fold->heap);
+    return 0;
 }
 
-uint32_t hp_fold_add(struct hp_fold *fold, uint64_t key, bool links)
+uint32_t hp_fold_add(struct hp_fold *fold, uint64_t key, bool merges_with_parent)
 {
-    uint32_t parent = (uint32_t)(key >> (24 + HP_FOLD_VARIANT_BITS));
-    uint32_t kind = (uint32_t)(key >> HP_FOLD_VARIANT_BITS) & HIDDEN_KIND;
-    if (fold->rows.items[parent].hidden)
+    uint32_t parent = (uint32_t)(key >> (HP_FOLD_KIND_BITS + HP_FOLD_VARIANT_BITS));
+    uint32_t kind = (uint32_t)(key >> HP_FOLD_VARIANT_BITS) % (1u << HP_FOLD_KIND_BITS);
+    if (fold->rows.items[parent].is_overflow)
         return parent;
-    uint32_t row = repeated_row(fold, parent, kind, links);
+    uint32_t row = find_chain_row(fold, parent, kind, merges_with_parent);
     if (row) {
         fold->rows.items[row].chained = true;
-    } else if (fold->rows.items[parent].depth < fold->max_depth && fold->rows.count < MAX_ROWS) {
-        row = new_row(fold, parent, kind);
-    } else {
-        key |= (uint64_t)HIDDEN_KIND << HP_FOLD_VARIANT_BITS | ((1u << HP_FOLD_VARIANT_BITS) - 1);
-        if ((row = (uint32_t)hp_map_get(&fold->children, key)))
-            return row;
-        row = new_row(fold, parent, HIDDEN_KIND);
+        return map_key(fold, key, row);
     }
-    return remember(fold, key, row);
+    if (fold->rows.items[parent].depth < fold->max_depth && fold->rows.count < MAX_ROWS)
+        return add_row(fold, key, parent, kind);
+    uint64_t overflow_key = hp_fold_key(parent, OVERFLOW_KIND, 0);
+    row = (uint32_t)hp_map_get(&fold->children, overflow_key);
+    return row ? row : add_row(fold, overflow_key, parent, OVERFLOW_KIND);
 }
 
-struct ranking {
-    uint64_t total, row;
+struct ranked_row {
+    uint64_t total;
+    uint32_t index;
 };
 
-/* A parent ranks before its children, so the best rows are connected. */
-static int compare_rankings(const void *left, const void *right)
+/* A parent ranks before its children, so the selected rows always form a tree. */
+static int compare_ranked_rows(const void *left, const void *right)
 {
-    const struct ranking *a = left, *b = right;
-    return a->total != b->total ? hp_order(b->total, a->total) : hp_order(a->row, b->row);
+    const struct ranked_row *a = left, *b = right;
+    int order = hp_order(b->total, a->total);
+    return order ? order : hp_order(a->index, b->index);
 }
 
 bool hp_fold_select(struct hp_fold *fold, uint64_t limit)
 {
-    struct hp_row *rows = fold->rows.items;
-    struct ranking *best = hp_calloc(fold->rows.count, sizeof *best);
-    size_t count = 0;
-    if (!best)
+    struct hp_fold_row *rows = fold->rows.items;
+    struct ranked_row *ranked = hp_calloc(fold->rows.count, sizeof *ranked);
+    if (!ranked)
         return hp_no_memory(fold->heap);
-    for (size_t i = fold->rows.count; i--;) {
+    /* Every row counts as omitted until it is selected. */
+    size_t count = 0;
+    for (uint32_t i = (uint32_t)fold->rows.count - 1; i > 0; i--) {
         rows[i].total = rows[i].weight + rows[i].omitted;
-        if (i)
-            rows[rows[i].parent].omitted += rows[i].total;
-        if (i && !rows[i].hidden)
-            best[count++] = (struct ranking){rows[i].total, i};
+        rows[rows[i].parent].omitted += rows[i].total;
+        if (!rows[i].is_overflow)
+            ranked[count++] = (struct ranked_row){rows[i].total, i};
     }
-    hp_sort(best, count, sizeof *best, compare_rankings);
+    rows[0].total = rows[0].weight + rows[0].omitted;
+    hp_sort(ranked, count, sizeof *ranked, compare_ranked_rows);
     for (size_t i = hp_min(count, limit - 1); i--;) {
-        struct hp_row *row = &rows[best[i].row], *parent = &rows[row->parent];
+        struct hp_fold_row *row = &rows[ranked[i].index], *parent = &rows[row->parent];
         row->next_sibling = parent->first_child;
-        parent->first_child = (uint32_t)best[i].row;
+        parent->first_child = ranked[i].index;
         parent->omitted -= row->total;
     }
-    free(best);
+    free(ranked);
     return true;
 }
 
 uint32_t hp_fold_next(const struct hp_fold *fold, uint32_t row)
 {
-    const struct hp_row *rows = fold->rows.items;
+    const struct hp_fold_row *rows = fold->rows.items;
     if (rows[row].first_child)
         return rows[row].first_child;
     while (row && !rows[row].next_sibling)

@@ -1,63 +1,80 @@
 /*
- * Folds a tree of objects into a far smaller tree of rows: siblings of one kind share a row, and a
- * chain goes back into the rows that it repeats. Row 0 is the top. A row comes after its parent.
+ * Folds a tree of objects into a far smaller tree of rows.
+ *
+ * The caller walks its tree from the top, and asks for the row of each child. It describes the
+ * child by a *kind*, which is usually its class, and a *variant*, such as the field that leads to
+ * it. Siblings that agree in both share a row. Where a kind keeps recurring on the path down, as in
+ * a linked list, the child goes back into the row that it repeats. Row 0 is the top, and each row
+ * has a higher index than its parent.
  */
 #ifndef HP_ANALYSIS_FOLD_H
 #define HP_ANALYSIS_FOLD_H
 
 #include "index/nodes.h"
-#include "model/object.h"
 
+#define HP_FOLD_KIND_BITS 24
 #define HP_FOLD_VARIANT_BITS 18
 
-struct hp_row {
+struct hp_fold_row {
     uint32_t parent, depth, kind;
-    uint32_t sample; /* the caller's, as are the next three */
+
+    /* The caller maintains these four. */
+    uint32_t sample; /* This object stands for the row. */
     uint64_t sample_weight, count, weight;
-    uint64_t total,
-        omitted; /* with all rows below; and of those directly below that are left out */
+
+    /* hp_fold_select() sets these four. */
+    uint64_t total;   /* This is the weight of the row and of all rows below it. */
+    uint64_t omitted; /* This is the total of the children that were not selected. */
     uint32_t first_child, next_sibling;
-    bool chained;
-    bool hidden; /* takes all that lies too deep, or for which there is no room */
+
+    bool chained; /* A chain has been folded into this row. */
+    bool
+        is_overflow; /* It is never shown, and takes whatever exceeds the depth or the row limit. */
 };
 
 struct hp_fold {
     struct hprof_heap *heap;
     uint64_t max_depth;
-    HP_LIST(struct hp_row) rows;
-    struct hp_map children; /* row, kind and variant -> row */
+    HP_LIST(struct hp_fold_row) rows;
+    struct hp_map children; /* It leads from hp_fold_key() to the index of a row. */
 };
 
-/* Whatever it returns, hp_fold_end() follows. */
+/* A fold that is zeroed, or that failed to begin, may be ended too. */
 bool hp_fold_begin(struct hprof_heap *heap, uint64_t max_depth, struct hp_fold *fold);
 void hp_fold_end(struct hp_fold *fold);
 
-/* A kind for each class's instances, and above those, one for each class itself. */
+/* Returns the index of the node's class. A class object gets a kind of its own, above those. */
 HP_INLINE uint32_t hp_fold_kind(const struct hprof_heap *heap, uint32_t node)
 {
-    uint32_t index = hp_node_type(heap, node);
-    const struct hp_class *itself = index < heap->classes.count ? NULL : hp_as_class(heap, node);
-    return index + (itself ? itself->index : 0);
+    uint32_t type = hp_node_type(heap, node);
+    const struct hp_class *itself = type < heap->classes.count ? NULL : hp_as_class(heap, node);
+    return type + (itself ? itself->index : 0);
 }
 
-uint32_t hp_fold_add(struct hp_fold *fold, uint64_t key, bool links);
+HP_INLINE uint64_t hp_fold_key(uint32_t parent, uint32_t kind, uint32_t variant)
+{
+    return ((uint64_t)parent << HP_FOLD_KIND_BITS | kind) << HP_FOLD_VARIANT_BITS |
+           variant % (1u << HP_FOLD_VARIANT_BITS);
+}
+
+/* This is the slow path of hp_fold_child(), for a key that is not in the map yet. */
+uint32_t hp_fold_add(struct hp_fold *fold, uint64_t key, bool merges_with_parent);
 
 /*
- * The row for a child of an object in row `parent`, or 0 on failure. Siblings share it where kind
- * and variant agree. With `links`, a child of the parent's own kind stays in the parent's row.
+ * Returns the row for a child of an object in row `parent`, or 0 on failure. With
+ * `merges_with_parent`, a child of the parent's own kind stays in the parent's row.
  */
 HP_INLINE uint32_t hp_fold_child(struct hp_fold *fold, uint32_t parent, uint32_t kind,
-                                 uint32_t variant, bool links)
+                                 uint32_t variant, bool merges_with_parent)
 {
-    uint64_t key = ((uint64_t)parent << 24 | kind) << HP_FOLD_VARIANT_BITS |
-                   variant % (1u << HP_FOLD_VARIANT_BITS);
-    uint64_t known = hp_map_get(&fold->children, key);
-    return HP_LIKELY(known) ? (uint32_t)known : hp_fold_add(fold, key, links);
+    uint64_t key = hp_fold_key(parent, kind, variant);
+    uint64_t row = hp_map_get(&fold->children, key);
+    return HP_LIKELY(row) ? (uint32_t)row : hp_fold_add(fold, key, merges_with_parent);
 }
 
-/* Adds up the weights, and links the `limit` rows with the largest totals, the top included. */
+/* Adds up the weights, and selects the `limit` rows with the largest totals, the top included. */
 bool hp_fold_select(struct hp_fold *fold, uint64_t limit);
-/* After that: the next linked row in preorder, the largest first, or 0 after the last. */
+/* Returns the next selected row in preorder, with the largest sibling first, or 0 at the end. */
 uint32_t hp_fold_next(const struct hp_fold *fold, uint32_t row);
 
 #endif

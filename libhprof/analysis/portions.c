@@ -1,5 +1,15 @@
 #include "analysis/portions.h"
 
+#include "index/tree.h"
+
+void hp_portions_add_subtree(const struct hprof_heap *heap, struct hprof_portion *portions,
+                             uint32_t preorder)
+{
+    const struct hp_tree tree = hp_tree(heap);
+    for (uint32_t at = tree.begin[preorder]; at < tree.end[preorder]; at++)
+        hp_portions_add(heap, portions, tree.node[tree.order[at]]);
+}
+
 static int compare_portions(const void *left, const void *right)
 {
     const struct hprof_portion *a = left, *b = right;
@@ -11,10 +21,12 @@ static int compare_portions(const void *left, const void *right)
 size_t hp_portions_sort(const struct hprof_heap *heap, struct hprof_portion *portions)
 {
     size_t count = 0;
-    for (uint32_t i = 0; i < heap->classes.count; i++)
-        if (portions[i].count)
-            portions[count++] = (struct hprof_portion){&heap->classes.items[i].public,
-                                                       portions[i].count, portions[i].shallow};
+    HP_FOR_EACH_CLASS (cls, heap) {
+        struct hprof_portion portion = portions[cls->index];
+        portion.cls = &cls->public;
+        if (portion.count)
+            portions[count++] = portion;
+    }
     hp_sort(portions, count, sizeof *portions, compare_portions);
     return count;
 }

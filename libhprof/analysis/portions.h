@@ -1,11 +1,10 @@
-/* Adds up a set of objects by class. */
+/* Adds up a set of objects by class, in an array of struct hprof_portion by class index. */
 #ifndef HP_ANALYSIS_PORTIONS_H
 #define HP_ANALYSIS_PORTIONS_H
 
 #include "index/nodes.h"
-#include "model/object.h"
 
-/* `portions` is by class index. As in the histogram, a class object of no size does not count. */
+/* As in the histogram, a class object that has no size is not counted. */
 HP_INLINE void hp_portions_add(const struct hprof_heap *heap, struct hprof_portion *portions,
                                uint32_t node)
 {
@@ -15,7 +14,11 @@ HP_INLINE void hp_portions_add(const struct hprof_heap *heap, struct hprof_porti
     portion->shallow += shallow;
 }
 
-/* Moves those that are not empty to the front, most bytes first, and returns how many they are. */
+/* Adds an object and all that it dominates. This needs hp_subtrees_part. */
+void hp_portions_add_subtree(const struct hprof_heap *heap, struct hprof_portion *portions,
+                             uint32_t preorder);
+
+/* Moves the nonempty portions to the front, most bytes first, and returns their number. */
 size_t hp_portions_sort(const struct hprof_heap *heap, struct hprof_portion *portions);
 
 #endif

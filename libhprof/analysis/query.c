@@ -7,21 +7,22 @@
 bool hp_query_begin(struct hprof_heap *heap, const struct hprof_query *given,
                     struct hp_query *query)
 {
-    struct hprof_query ours;
+    struct hprof_query options;
     hp_query_reset(heap);
     *query = (struct hp_query){0};
-    if (!hp_options_copy(&ours, sizeof ours, given))
+    if (!hp_options_copy(&options, sizeof options, given))
         return hp_fail(&heap->error, HPROF_ERROR_MISUSE, HP_BAD_OPTIONS);
-    *query = (struct hp_query){.limit = ours.limit ? ours.limit : UINT64_MAX,
-                               .retained = ours.retained,
-                               .no_values = ours.no_values,
-                               .narrowed = ours.class_glob,
+    *query = (struct hp_query){.limit = options.limit ? options.limit : UINT64_MAX,
+                               .retained = options.retained,
+                               .no_values = options.no_values,
+                               .narrowed = options.class_glob,
                                .chosen = hp_malloc(heap->classes.count * sizeof *query->chosen)};
     if (!query->chosen)
         return hp_no_memory(heap);
     memset(query->chosen, true, heap->classes.count * sizeof *query->chosen);
-    return !ours.class_glob ||
-           hp_select_classes(heap, ours.class_glob, query->chosen, &heap->error);
+    if (!options.class_glob)
+        return true;
+    return hp_select_classes(heap, options.class_glob, query->chosen, &heap->error);
 }
 
 enum hprof_status hp_query_end(struct hprof_heap *heap, struct hp_query *query)
@@ -32,8 +33,10 @@ enum hprof_status hp_query_end(struct hprof_heap *heap, struct hp_query *query)
 
 bool hp_query_node(struct hprof_heap *heap, uint64_t id, uint32_t *node)
 {
-    return (*node = hp_node(heap, id)) ||
-           hp_fail(&heap->error, HPROF_ERROR_NOT_FOUND,
+    *node = hp_node(heap, id);
+    if (*node)
+        return true;
+    return hp_fail(&heap->error, HPROF_ERROR_NOT_FOUND,
                    "no object has the id 0x%llx; ids differ from one dump to the next",
                    (unsigned long long)id);
 }

@@ -2,6 +2,7 @@
  * Compares two heaps class by class. Ids and generated names differ from run to run, so classes are
  * matched by their stable names, and all classes with one such name share a row.
  */
+#include "analysis/histogram.h"
 #include "analysis/query.h"
 #include "base/system.h"
 #include "java/class_names.h"

@@ -1,22 +1,24 @@
-#include "analysis/leaks/leaks.h"
-
+/* Answers hprof_heap_leaks() by running the stages that suspect.h describes. */
+#include "analysis/leaks/accumulation.h"
+#include "analysis/leaks/description.h"
+#include "analysis/leaks/loader_suspects.h"
+#include "analysis/leaks/path_text.h"
+#include "analysis/leaks/point_suspects.h"
+#include "analysis/query.h"
+#include "base/system.h"
 #include "index/object_graph.h"
 
-/*
- * The less of the heap something holds, the more bytes it takes to stand out from what any runtime
- * keeps for itself. A suspect meets one of these.
- */
-static const struct {
-    uint64_t percent, bytes;
-} bars[] = {{10, 4 << 20}, {25, 2 << 20}, {50, 256 << 10}};
-
-static uint64_t lowest_bar(uint64_t reachable)
-{
-    uint64_t lowest = UINT64_MAX;
-    for (size_t i = 0; i < HP_COUNT(bars); i++)
-        lowest = hp_min(lowest, hp_max(reachable / 100 * bars[i].percent, bars[i].bytes));
-    return lowest;
-}
+/* The results of the stages. Each stage is given only those that it reads. */
+struct leak_query {
+    struct hprof_heap *heap;
+    struct hp_query query;
+    struct hp_step_builder builder;
+    struct hp_leak_threshold threshold;
+    struct hp_loader_table loaders;
+    struct hp_owner_tree owners;
+    struct hp_points points;
+    hp_suspect_list suspects;
+};
 
 static int compare_suspects(const void *left, const void *right)
 {
@@ -26,33 +28,84 @@ static int compare_suspects(const void *left, const void *right)
     return order ? order : hp_order(a->node, b->node);
 }
 
-static bool find_suspects(struct hp_leaks *leaks)
+static bool find_suspects(struct leak_query *job)
 {
-    leaks->graph = *hp_object_graph(leaks->heap);
-    leaks->tree = hp_tree(leaks->heap);
-    leaks->bar = lowest_bar(leaks->tree.retained[0]);
-    if (!hp_list_loaders(leaks) || !hp_find_owners(leaks) || !hp_find_piles(leaks) ||
-        !hp_suspect_piles(leaks) || !hp_suspect_loaders(leaks))
+    struct hprof_heap *heap = job->heap;
+    struct hp_owner_inputs inputs = {&job->builder.roots, &job->builder.threads, &job->loaders};
+    if (!hp_index_require(heap, HP_STEP_PARTS, &hp_object_graph_part, &hp_subtrees_part))
         return false;
-    HP_SORT(&leaks->suspects, compare_suspects);
+    job->threshold = hp_leak_threshold(hp_tree(heap).retained[0]);
+    if (!hp_step_builder_open(heap, job->query.no_values, &job->builder))
+        return false;
+    if (!hp_loader_table_open(heap, &job->loaders))
+        return false;
+    if (!hp_owner_tree_build(heap, &inputs, &job->owners))
+        return false;
+    if (!hp_find_accumulation_points(&job->owners, inputs.threads, &job->threshold, &job->points))
+        return false;
+    if (!hp_add_point_suspects(&job->owners, &job->threshold, &job->points, &job->suspects))
+        return false;
+    if (!hp_add_loader_suspects(&job->owners, &job->loaders, &job->threshold, &job->suspects))
+        return false;
+    HP_SORT(&job->suspects, compare_suspects);
     return true;
+}
+
+static bool visit_suspect(const struct leak_query *job, const struct hp_suspect *suspect,
+                          const struct hp_suspect_path *path, hprof_suspect_fn *visit,
+                          void *context)
+{
+    struct hprof_object object = hp_describe(job->heap, suspect->node);
+    char description[HP_DESCRIPTION_SIZE];
+    hp_suspect_description(suspect, &object, job->threshold.reachable_bytes, description);
+
+    const struct hprof_step *steps[HP_MAX_SUSPECT_STEPS];
+    for (size_t i = 0; i < path->count; i++)
+        steps[i] = &path->steps[i].public;
+    const struct hprof_portion *contents[HP_MAX_CONTENTS];
+    for (size_t i = 0; i < suspect->content_count; i++)
+        contents[i] = &suspect->contents[i];
+
+    struct hprof_suspect row = {.kind = suspect->kind,
+                                .object = &object,
+                                .count = suspect->count,
+                                .retained = suspect->retained,
+                                .description = description,
+                                .path = path->text,
+                                .steps = steps,
+                                .step_count = path->count,
+                                .contents = contents,
+                                .content_count = suspect->content_count};
+    return visit(context, &row);
+}
+
+static void visit_suspects(const struct leak_query *job, hprof_suspect_fn *visit, void *context)
+{
+    struct hp_suspect_path *path = hp_malloc(sizeof *path);
+    if (!path) {
+        hp_no_memory(job->heap);
+        return;
+    }
+    for (size_t i = 0; i < hp_min(job->suspects.count, job->query.limit); i++) {
+        const struct hp_suspect *suspect = &job->suspects.items[i];
+        if (!hp_suspect_path(&job->builder, &job->owners, suspect, path))
+            break;
+        if (!visit_suspect(job, suspect, path, visit, context))
+            break;
+    }
+    free(path);
 }
 
 enum hprof_status hprof_heap_leaks(struct hprof_heap *heap, const struct hprof_query *given,
                                    hprof_suspect_fn *visit, void *context)
 {
-    struct hp_query query;
-    struct hp_leaks leaks = {.heap = heap};
-    bool go_on = hp_query_begin(heap, given, &query) &&
-                 hp_index_require(heap, HP_STEP_PARTS, &hp_object_graph_part, &hp_subtrees_part) &&
-                 hp_steps_open(heap, &query, &leaks.steps) && find_suspects(&leaks);
-    for (size_t i = 0; go_on && i < hp_min(leaks.suspects.count, query.limit); i++)
-        go_on = hp_tell_suspect(&leaks, &leaks.suspects.items[i], visit, context);
-    for (size_t i = 0; i < HP_COUNT(leaks.arrays); i++)
-        hp_array_free(&heap->store, &leaks.arrays[i]);
-    free(leaks.suspects.items);
-    free(leaks.loaders.items);
-    hp_map_free(&leaks.loader_of);
-    hp_steps_close(&leaks.steps);
-    return hp_query_end(heap, &query);
+    struct leak_query job = {.heap = heap};
+    if (hp_query_begin(heap, given, &job.query) && find_suspects(&job))
+        visit_suspects(&job, visit, context);
+    free(job.suspects.items);
+    hp_array_free(&heap->store, &job.points.label_array);
+    hp_owner_tree_free(&job.owners);
+    hp_loader_table_close(&job.loaders);
+    hp_step_builder_close(&job.builder);
+    return hp_query_end(heap, &job.query);
 }

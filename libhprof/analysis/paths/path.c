@@ -1,18 +1,94 @@
-/* The way to one object, and those who refer to it. */
-#include "analysis/paths/steps.h"
-#include "index/object_graph.h"
-#include "index/paths.h"
-#include "index/top_k.h"
+#include "analysis/paths/path.h"
 
-struct caller {
+#include "analysis/query.h"
+#include "index/paths.h"
+
+struct path {
+    const struct hprof_heap *heap;
+    uint32_t *nodes;
+    uint64_t length, limit;
+};
+
+/* The first two steps and the last step of a run of one class suffice to show how it is linked. */
+static bool is_omitted_from_run(const struct path *path, uint64_t at)
+{
+    if (path->length <= path->limit || at < 2 || at + 1 == path->length)
+        return false;
+    uint32_t type = hp_node_type(path->heap, path->nodes[at]);
+    return type == hp_node_type(path->heap, path->nodes[at + 1]) &&
+           type == hp_node_type(path->heap, path->nodes[at - 1]) &&
+           type == hp_node_type(path->heap, path->nodes[at - 2]);
+}
+
+static bool visit_steps(const struct hp_step_builder *builder, const struct path *path,
+                        hp_step_fn *visit, void *context)
+{
+    uint64_t head = path->limit / 2, tail = path->limit - head;
+    uint64_t candidates = 0, seen = 0, first_unvisited = 0;
+    for (uint64_t at = 0; at < path->length; at++)
+        candidates += !is_omitted_from_run(path, at);
+    for (uint64_t at = 0; at < path->length; at++) {
+        if (is_omitted_from_run(path, at))
+            continue;
+        seen++;
+        if (seen > head && candidates - seen >= tail)
+            continue;
+        struct hp_step step;
+        hp_step_begin(builder, path->nodes[at], &step);
+        if (!hp_step_set_source(builder, at ? path->nodes[at - 1] : 0, &step))
+            return false;
+        step.public.depth = at;
+        step.public.skipped = at - first_unvisited;
+        first_unvisited = at + 1;
+        if (!visit(context, &step))
+            break;
+    }
+    return true;
+}
+
+bool hp_visit_path(const struct hp_step_builder *builder, const uint32_t *parent, uint32_t node,
+                   uint64_t limit, hp_step_fn *visit, void *context)
+{
+    struct path path = {builder->heap, .limit = limit};
+    for (uint32_t at = node; at; at = parent[at])
+        path.length++;
+    struct hp_array nodes;
+    if (!hp_heap_array(builder->heap, &nodes, path.length, sizeof node))
+        return false;
+    path.nodes = nodes.data;
+    for (uint64_t at = path.length; at; node = parent[node])
+        path.nodes[--at] = node;
+    bool ok = visit_steps(builder, &path, visit, context);
+    hp_array_free(&builder->heap->store, &nodes);
+    return ok;
+}
+
+struct step_visitor {
     hprof_step_fn *visit;
     void *context;
 };
 
-static bool hand_over(void *context, const struct hp_step *step)
+static bool visit_public_step(void *context, const struct hp_step *step)
 {
-    const struct caller *caller = context;
-    return caller->visit(caller->context, &step->public);
+    const struct step_visitor *visitor = context;
+    return visitor->visit(visitor->context, &step->public);
+}
+
+static void visit_shortest_path(struct hprof_heap *heap, const struct hp_query *query, uint64_t id,
+                                struct step_visitor *visitor)
+{
+    uint32_t node;
+    if (!hp_query_node(heap, id, &node))
+        return;
+    if (!hp_index_require(heap, HP_STEP_PARTS, &hp_paths_part))
+        return;
+    if (hp_parent(heap, node) == HP_UNREACHED)
+        return;
+    struct hp_step_builder builder;
+    if (hp_step_builder_open(heap, query->no_values, &builder))
+        hp_visit_path(&builder, hp_paths(heap)->parent, node, query->limit, visit_public_step,
+                      visitor);
+    hp_step_builder_close(&builder);
 }
 
 enum hprof_status hprof_heap_path(struct hprof_heap *heap, uint64_t id,
@@ -20,101 +96,7 @@ enum hprof_status hprof_heap_path(struct hprof_heap *heap, uint64_t id,
                                   void *context)
 {
     struct hp_query query;
-    struct hp_steps steps = {0};
-    uint32_t node;
-    if (hp_query_begin(heap, given, &query) && hp_query_node(heap, id, &node) &&
-        hp_index_require(heap, HP_STEP_PARTS, &hp_paths_part) &&
-        hp_steps_open(heap, &query, &steps) && hp_parent(heap, node) != HP_UNREACHED)
-        hp_trace(&steps, hp_paths(heap)->parent, node, query.limit, hand_over,
-                 &(struct caller){visit, context});
-    hp_steps_close(&steps);
+    if (hp_query_begin(heap, given, &query))
+        visit_shortest_path(heap, &query, id, &(struct step_visitor){visit, context});
     return hp_query_end(heap, &query);
-}
-
-struct referrers {
-    struct hp_steps steps;
-    struct hp_query query;
-    struct hp_top_k best;
-    uint32_t node;
-    uint64_t id, count;
-    bool inferred;
-};
-
-static bool leads_to(const struct hp_graph *graph, uint32_t from, uint32_t node)
-{
-    const uint32_t *target = hp_graph_targets(graph, from);
-    while (*target && *target != node)
-        target++;
-    return *target;
-}
-
-static bool find_via(const struct referrers *job, uint32_t from, struct hp_object *object,
-                     struct hp_edge *via)
-{
-    return hp_object_of(job->steps.heap, from, object) &&
-           hp_find_edge(job->steps.heap, object, job->id, via);
-}
-
-static void find_referrers(struct referrers *job)
-{
-    const struct hprof_heap *heap = job->steps.heap;
-    const struct hp_graph graph = *hp_object_graph(heap);
-    struct hp_tree tree = hp_tree(heap);
-    struct hp_object object;
-    struct hp_edge via;
-    job->inferred = !hp_root_of(&job->steps, job->node, 0) && leads_to(&graph, 0, job->node);
-    for (uint32_t from = 1; from < graph.nodes; from++) {
-        if (HP_LIKELY(!leads_to(&graph, from, job->node)) ||
-            !job->query.chosen[hp_class_of(heap, from)->index] ||
-            (hp_root_of(&job->steps, job->node, from) && !find_via(job, from, &object, &via)))
-            continue;
-        uint32_t place = tree.preorder[from];
-        hp_top_k_offer(&job->best,
-                       (struct hp_candidate){place ? tree.retained[place] + 1 : 0, from, place});
-        job->count++;
-    }
-    hp_top_k_sort(&job->best);
-}
-
-static void visit_referrers(struct referrers *job, hprof_step_fn *visit, void *context)
-{
-    struct hp_steps *steps = &job->steps;
-    size_t first = hp_hold_index(steps, job->node, 0);
-    size_t recorded = hp_hold_index(steps, job->node + 1, 0) - first;
-    uint64_t roots = job->query.narrowed ? 0 : recorded + job->inferred;
-    bool go_on = true;
-    for (uint64_t i = 0; go_on && i < hp_min(roots + job->best.count, job->query.limit); i++) {
-        struct hp_step step;
-        struct hp_object object;
-        struct hp_edge via;
-        if (i < roots) {
-            const struct hp_hold *hold = i < recorded ? &steps->holds.items[first + i] : NULL;
-            hp_step_begin(steps, hold ? (uint32_t)hold->edge : 0, &step);
-            go_on = hp_step_by_root(steps, hold ? &hold->root : NULL, &step);
-        } else {
-            hp_step_begin(steps, job->best.items[i - roots].node, &step);
-            if (!find_via(job, step.node, &object, &via))
-                continue;
-            go_on = hp_step_by_edge(steps, &object, &via, false, &step);
-        }
-        step.public.count = roots + job->count;
-        go_on = go_on && visit(context, &step.public);
-    }
-}
-
-enum hprof_status hprof_heap_referrers(struct hprof_heap *heap, uint64_t id,
-                                       const struct hprof_query *given, hprof_step_fn *visit,
-                                       void *context)
-{
-    struct referrers job = {.id = id};
-    if (hp_query_begin(heap, given, &job.query) && hp_query_node(heap, id, &job.node) &&
-        hp_index_require(heap, HP_STEP_PARTS, &hp_object_graph_part) &&
-        hp_steps_open(heap, &job.query, &job.steps) &&
-        hp_top_k_begin(heap, &job.best, job.query.limit, heap->ids.nodes)) {
-        find_referrers(&job);
-        visit_referrers(&job, visit, context);
-    }
-    hp_array_free(&heap->store, &job.best.array);
-    hp_steps_close(&job.steps);
-    return hp_query_end(heap, &job.query);
 }

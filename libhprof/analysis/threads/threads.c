@@ -1,61 +1,55 @@
-#include "analysis/threads/threads.h"
-
+/* Answers hprof_heap_threads(). thread_table.h explains the model. */
+#include "analysis/query.h"
+#include "analysis/threads/frames.h"
+#include "analysis/threads/locals.h"
 #include "index/offsets.h"
-#include "index/tree.h"
-#include "java/label.h"
-#include "model/names.h"
 
-void *hp_threads_take(struct hp_threads *threads, size_t size)
-{
-    void *memory = hp_arena_take(&threads->row, size);
-    if (!memory)
-        hp_no_memory(threads->heap);
-    return memory;
-}
+struct thread_query {
+    struct hprof_heap *heap;
+    struct hp_query query;
+    struct hp_thread_table table;
+    struct hp_key_names key_names;
+    struct hp_thread_row_builder builder;
+};
 
-const char *hp_threads_copy(struct hp_threads *threads, const char *text)
+/* Sets what the thread's object tells, apart from the name. */
+static bool describe_object(struct thread_query *job, uint32_t node, struct hprof_thread *row)
 {
-    size_t size = strlen(text) + 1;
-    char *copy = hp_threads_take(threads, size);
-    return copy ? memcpy(copy, text, size) : NULL;
-}
-
-const struct hprof_object *hp_threads_object(struct hp_threads *threads, uint32_t node,
-                                             const char **label)
-{
-    char text[HP_LABEL_SIZE];
-    struct hp_object record;
-    if (label && !threads->no_values && hp_object_of(threads->heap, node, &record) &&
-        hp_label(threads->heap, &record, text) && !(*label = hp_threads_copy(threads, text)))
-        return NULL;
-    struct hprof_object *object = hp_threads_take(threads, sizeof *object);
-    if (object)
-        *object = hp_describe(threads->heap, node);
-    return object;
-}
-
-bool hp_thread_name(struct hp_threads *threads, const struct hp_thread *thread, const char **name)
-{
-    struct hprof_heap *heap = threads->heap;
-    struct hp_object object;
-    uint64_t start = hp_map_get(&threads->starts, thread->serial);
-    if (hp_object_of(heap, thread->node, &object) && !hp_java_thread_name(threads, &object, name))
+    const struct hprof_heap *heap = job->heap;
+    struct hp_object thread;
+    if (!hp_object_of(heap, node, &thread))
+        return true;
+    row->object = hp_thread_row_object(&job->builder, node, NULL);
+    if (!row->object)
         return false;
-    if (!*name && start)
-        *name = hp_name(heap, hp_threads_record(threads, start).as.start_thread.name_id, NULL);
-    return !heap->error.status;
+    row->is_virtual = hp_is_virtual_thread(thread.cls);
+    row->daemon = hp_thread_daemon(heap, &thread);
+    row->priority = hp_thread_priority(heap, &thread);
+    row->state = hp_thread_state(heap, &job->table.virtual_states, &thread);
+    return hp_list_thread_locals(&job->builder, &job->key_names, &thread, &row->locals);
 }
 
-static bool describe(struct hp_threads *threads, const struct hp_thread *thread,
-                     struct hprof_thread *row)
+/* Returns false on failure, and where the caller stops the query. */
+static bool visit_thread(struct thread_query *job, const struct hp_thread *thread,
+                         hprof_thread_fn *visit, void *context)
 {
-    *row = (struct hprof_thread){
+    char name[HP_NAME_SIZE];
+    struct hprof_thread row = {
         .serial = thread->serial, .priority = HPROF_ABSENT, .daemon = HPROF_ABSENT};
-    if (thread->node && !((row->object = hp_threads_object(threads, thread->node, NULL)) &&
-                          hp_describe_java_thread(threads, thread->node, row)))
+    if (!describe_object(job, thread->node, &row))
         return false;
-    return (row->name || hp_thread_name(threads, thread, &row->name)) &&
-           hp_describe_stack(threads, thread, row);
+    if (!hp_thread_name(&job->table, thread, name, &row.name))
+        return false;
+    if (!hp_list_frames(&job->builder, &job->table, thread, &row))
+        return false;
+    return visit(context, &row);
+}
+
+static bool matches_query(const struct thread_query *job, const struct hp_thread *thread)
+{
+    if (!job->query.narrowed)
+        return true;
+    return thread->node && job->query.chosen[hp_class_of(job->heap, thread->node)->index];
 }
 
 static int compare_threads(const void *left, const void *right)
@@ -66,45 +60,35 @@ static int compare_threads(const void *left, const void *right)
     return order ? order : hp_order(a->number, b->number);
 }
 
-static void visit_threads(struct hp_threads *threads, struct hp_query *query,
-                          hprof_thread_fn *visit, void *context)
+static void visit_threads(struct thread_query *job, hprof_thread_fn *visit, void *context)
 {
-    threads->no_values = query->no_values;
-    HP_SORT(&threads->list, compare_threads);
-    bool go_on = true;
-    for (size_t i = 0; go_on && query->limit && i < threads->list.count; i++) {
-        const struct hp_thread *thread = &threads->list.items[i];
-        if (query->narrowed &&
-            !(thread->node && query->chosen[hp_class_of(threads->heap, thread->node)->index]))
+    if (!hp_index_require(job->heap, &hp_preorder_part, &hp_offsets_part))
+        return;
+    if (!hp_thread_table_open(job->heap, &job->table))
+        return;
+    job->builder = (struct hp_thread_row_builder){job->heap, .no_values = job->query.no_values};
+    /* Sorting invalidates the table's lookups by serial and number, which the rows do not use. */
+    HP_SORT(&job->table.threads, compare_threads);
+    uint64_t remaining = job->query.limit;
+    for (size_t i = 0; remaining && i < job->table.threads.count; i++) {
+        const struct hp_thread *thread = &job->table.threads.items[i];
+        if (!matches_query(job, thread))
             continue;
-        struct hprof_thread row;
-        go_on = describe(threads, thread, &row) && visit(context, &row);
-        hp_arena_free(&threads->row);
-        query->limit--;
+        if (!visit_thread(job, thread, visit, context))
+            return;
+        hp_arena_free(&job->builder.arena);
+        remaining--;
     }
-}
-
-void hp_threads_free(struct hp_threads *threads)
-{
-    struct hp_map *maps[] = {&threads->frames,  &threads->traces,        &threads->starts,
-                             &threads->loads,   &threads->by_serial,     &threads->by_node,
-                             &threads->statics, &threads->virtual_states};
-    for (size_t i = 0; i < HP_COUNT(maps); i++)
-        hp_map_free(maps[i]);
-    free(threads->list.items);
-    free(threads->roots.items);
-    hp_arena_free(&threads->arena);
-    hp_arena_free(&threads->row);
 }
 
 enum hprof_status hprof_heap_threads(struct hprof_heap *heap, const struct hprof_query *given,
                                      hprof_thread_fn *visit, void *context)
 {
-    struct hp_threads threads = {.heap = heap};
-    struct hp_query query;
-    if (hp_query_begin(heap, given, &query) &&
-        hp_index_require(heap, &hp_preorder_part, &hp_offsets_part) && hp_threads_find(&threads))
-        visit_threads(&threads, &query, visit, context);
-    hp_threads_free(&threads);
-    return hp_query_end(heap, &query);
+    struct thread_query job = {.heap = heap};
+    if (hp_query_begin(heap, given, &job.query))
+        visit_threads(&job, visit, context);
+    hp_arena_free(&job.builder.arena);
+    hp_key_names_free(&job.key_names);
+    hp_thread_table_close(&job.table);
+    return hp_query_end(heap, &job.query);
 }

@@ -1,0 +1,34 @@
+#include "analysis/describe.h"
+
+struct hprof_object hp_describe_ranked(const struct hprof_heap *heap,
+                                       const struct hp_ranked *object)
+{
+    uint64_t id = hp_id(heap, object->node);
+    bool is_class = object->type == heap->classes.count;
+    bool is_reachable = object->retained != HPROF_ABSENT;
+    return (struct hprof_object){.id = id,
+                                 .cls = &hp_class_of_type(heap, object->type)->public,
+                                 .as_class = is_class ? hprof_heap_class(heap, id) : NULL,
+                                 .shallow = object->shallow,
+                                 .retained = object->retained,
+                                 .dominator = is_reachable ? hp_id(heap, object->dominator_node)
+                                                           : HPROF_ABSENT};
+}
+
+struct hprof_object hp_describe_preorder(const struct hprof_heap *heap, uint32_t preorder)
+{
+    struct hp_ranked object = hp_ranked_at(heap, preorder);
+    return hp_describe_ranked(heap, &object);
+}
+
+struct hprof_object hp_describe(const struct hprof_heap *heap, uint32_t node)
+{
+    uint32_t preorder = hp_tree(heap).preorder[node];
+    if (preorder)
+        return hp_describe_preorder(heap, preorder);
+    struct hp_ranked unreachable = {.retained = HPROF_ABSENT,
+                                    .shallow = hp_shallow(heap, node),
+                                    .node = node,
+                                    .type = hp_node_type(heap, node)};
+    return hp_describe_ranked(heap, &unreachable);
+}

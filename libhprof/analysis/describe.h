@@ -1,0 +1,25 @@
+/* Turns a node into the struct hprof_object that callers see. */
+#ifndef HP_ANALYSIS_DESCRIBE_H
+#define HP_ANALYSIS_DESCRIBE_H
+
+#include "index/largest.h"
+
+/* This needs no part of the index. */
+struct hprof_object hp_describe_ranked(const struct hprof_heap *heap,
+                                       const struct hp_ranked *object);
+/* This needs hp_dominators_part. The preorder number must be above 0. */
+struct hprof_object hp_describe_preorder(const struct hprof_heap *heap, uint32_t preorder);
+
+/* The functions below need hp_preorder_part. */
+
+/* The node must be above 0, and may be unreachable. */
+struct hprof_object hp_describe(const struct hprof_heap *heap, uint32_t node);
+
+/* Returns 0 for node 0 and for an unreachable node. */
+static inline uint64_t hp_retained_size(const struct hp_tree *tree, uint32_t node)
+{
+    uint32_t preorder = tree->preorder[node];
+    return preorder ? tree->retained[preorder] : 0;
+}
+
+#endif

@@ -1,0 +1,52 @@
+/*
+ * The tree of owners, which charges each reachable byte to exactly one path.
+ *
+ * An object's owner is its parent in a breadth-first search that runs in rounds. What lives longest
+ * goes first, so that a static field wins over a frame that happens to be nearer:
+ *
+ * 1. the statics of the classes that are never unloaded, and roots that a runtime has named;
+ * 2. the fields of threads;
+ * 3. the other global roots;
+ * 4. frames, from the outermost inwards;
+ * 5. whatever else is strongly reachable, and last of all what is only weakly reachable.
+ *
+ * The tree knows nothing about suspects, so any analysis may build it.
+ */
+#ifndef HP_ANALYSIS_LEAKS_OWNER_TREE_H
+#define HP_ANALYSIS_LEAKS_OWNER_TREE_H
+
+#include "analysis/leaks/loader_table.h"
+#include "analysis/paths/root_table.h"
+#include "analysis/threads/thread_table.h"
+
+struct hp_owner_tree {
+    struct hprof_heap *heap;
+
+    /* These are indexed by node. An unreachable node has 0 in each. */
+    uint32_t *owner;          /* It is 0 for a node at the top of the tree. */
+    uint64_t *weight;         /* This is the size of the node and of all that it owns. */
+    uint32_t *heaviest_child; /* It is 0 for a leaf. */
+    uint64_t *held;           /* This is the set of strongly reachable nodes. */
+
+    /* This lists the reachable nodes, each after its owner. The first is the virtual root. */
+    const uint32_t *order;
+    uint32_t count;
+
+    struct {
+        struct hp_array owner, weight, heaviest_child, held, order;
+    } storage;
+};
+
+/* The tables are needed only while the tree is built. */
+struct hp_owner_inputs {
+    const struct hp_root_table *roots;
+    const struct hp_thread_table *threads;
+    const struct hp_loader_table *loaders;
+};
+
+/* A tree that is zeroed, or that failed to build, may be freed too. */
+bool hp_owner_tree_build(struct hprof_heap *heap, const struct hp_owner_inputs *inputs,
+                         struct hp_owner_tree *owners);
+void hp_owner_tree_free(struct hp_owner_tree *owners);
+
+#endif

@@ -1,0 +1,126 @@
+/* Lists the roots and the objects that refer to one object, in one pass over the graph. */
+#include "analysis/paths/step.h"
+#include "analysis/query.h"
+#include "index/object_graph.h"
+#include "index/top_k.h"
+
+struct referrer_query {
+    struct hprof_heap *heap;
+    struct hp_query query;
+    struct hp_step_builder builder;
+    uint64_t id;
+    uint32_t node;
+    hprof_step_fn *visit;
+    void *context;
+
+    struct hp_top_k largest; /* These are the referring objects that retain most. */
+    uint64_t total;          /* This counts all referrers, whatever the limit is. */
+};
+
+static bool has_edge(const struct hp_graph *graph, uint32_t source, uint32_t node)
+{
+    const uint32_t *target = hp_graph_targets(graph, source);
+    while (*target && *target != node)
+        target++;
+    return *target;
+}
+
+/* A thread whose stack alone holds the object is listed among the roots instead. */
+static bool refers_only_by_root(const struct referrer_query *job, uint32_t source)
+{
+    struct hp_object object;
+    struct hp_edge edge;
+    return hp_root_between(&job->builder.roots, source, job->node) &&
+           !hp_find_edge_from(job->heap, source, job->id, &object, &edge);
+}
+
+static void find_referring_objects(struct referrer_query *job)
+{
+    const struct hp_graph graph = *hp_object_graph(job->heap);
+    struct hp_tree tree = hp_tree(job->heap);
+    for (uint32_t source = 1; source < graph.nodes; source++) {
+        if (HP_LIKELY(!has_edge(&graph, source, job->node)))
+            continue;
+        if (!job->query.chosen[hp_class_of(job->heap, source)->index] ||
+            refers_only_by_root(job, source))
+            continue;
+        /* Adding 1 ranks a reachable object that retains nothing above the unreachable ones. */
+        uint32_t preorder = tree.preorder[source];
+        uint64_t rank = preorder ? tree.retained[preorder] + 1 : 0;
+        hp_top_k_offer(&job->largest, (struct hp_candidate){rank, source, preorder});
+        job->total++;
+    }
+    hp_top_k_sort(&job->largest);
+}
+
+/* The functions below return false on failure, at the limit, and where the caller stops. */
+
+static bool visit_step(struct referrer_query *job, struct hp_step *step)
+{
+    step->public.count = job->total;
+    return job->visit(job->context, &step->public) && --job->query.limit > 0;
+}
+
+static bool visit_root(struct referrer_query *job, uint32_t thread, const struct hprof_root *root)
+{
+    struct hp_step step;
+    hp_step_begin(&job->builder, thread, &step);
+    return hp_step_set_root(&job->builder, root, &step) && visit_step(job, &step);
+}
+
+static bool visit_roots(struct referrer_query *job)
+{
+    const struct hp_root_table *roots = &job->builder.roots;
+    size_t first, count = hp_roots_of_target(roots, job->node, &first);
+    bool is_inferred_root =
+        !hp_root_between(roots, 0, job->node) && has_edge(hp_object_graph(job->heap), 0, job->node);
+    job->total += count + is_inferred_root;
+    for (size_t i = first; i < first + count; i++) {
+        const struct hp_root_entry *entry = &roots->entries.items[i];
+        if (!visit_root(job, hp_root_entry_source(entry), &entry->root))
+            return false;
+    }
+    return !is_inferred_root || visit_root(job, 0, NULL);
+}
+
+static bool visit_object(struct referrer_query *job, uint32_t source)
+{
+    struct hp_step step;
+    struct hp_object object;
+    struct hp_edge edge;
+    if (!hp_find_edge_from(job->heap, source, job->id, &object, &edge))
+        return --job->query.limit > 0;
+    hp_step_begin(&job->builder, source, &step);
+    return hp_step_set_edge(&job->builder, &object, &edge, false, &step) && visit_step(job, &step);
+}
+
+static void visit_referrers(struct referrer_query *job)
+{
+    struct hprof_heap *heap = job->heap;
+    if (!hp_query_node(heap, job->id, &job->node))
+        return;
+    if (!hp_index_require(heap, HP_STEP_PARTS, &hp_object_graph_part))
+        return;
+    if (!hp_step_builder_open(heap, job->query.no_values, &job->builder))
+        return;
+    if (!hp_top_k_begin(heap, &job->largest, job->query.limit, heap->ids.nodes))
+        return;
+    find_referring_objects(job);
+    if (!job->query.narrowed && !visit_roots(job))
+        return;
+    for (uint64_t i = 0; i < job->largest.count; i++)
+        if (!visit_object(job, job->largest.items[i].node))
+            return;
+}
+
+enum hprof_status hprof_heap_referrers(struct hprof_heap *heap, uint64_t id,
+                                       const struct hprof_query *given, hprof_step_fn *visit,
+                                       void *context)
+{
+    struct referrer_query job = {.heap = heap, .id = id, .visit = visit, .context = context};
+    if (hp_query_begin(heap, given, &job.query))
+        visit_referrers(&job);
+    hp_array_free(&heap->store, &job.largest.array);
+    hp_step_builder_close(&job.builder);
+    return hp_query_end(heap, &job.query);
+}
