@@ -112,17 +112,51 @@ static bool add_by_edge(struct merge_query *job, const struct hp_edge *edge)
     return add_child(job, node, edge->kind, discriminator, is_namespace);
 }
 
+static bool add_by_named_edges(struct merge_query *job, const struct hp_object *object)
+{
+    struct hp_edge_cursor edges;
+    hp_edges_begin(&edges, job->heap, object);
+    for (struct hp_edge edge; hp_edges_next(&edges, &edge);) {
+        bool is_named = edge.declarer || edge.kind == HPROF_VIA_ATTRIBUTE;
+        if (is_named && !add_by_edge(job, &edge))
+            return false;
+    }
+    return true;
+}
+
+/* The key of an entry is held back until its value has been added. */
+static bool add_by_all_edges(struct merge_query *job, const struct hp_object *object)
+{
+    struct hp_edge key = {0};
+    struct hp_edge_cursor edges;
+    hp_edges_begin(&edges, job->heap, object);
+    for (struct hp_edge edge; hp_edges_next(&edges, &edge);) {
+        if (key.target && (edge.kind != HPROF_VIA_VALUE || edge.index != key.index)) {
+            if (!add_by_edge(job, &key))
+                return false;
+            key.target = 0;
+        }
+        if (edge.kind == HPROF_VIA_KEY)
+            key = edge;
+        else if (!add_by_edge(job, &edge))
+            return false;
+    }
+    return !key.target || add_by_edge(job, &key);
+}
+
+/*
+ * A child gets the row of the first edge to it, so the edges that a programmer would name go first.
+ * The cursor yields fields first anyway, but not statics or attributes.
+ */
 static bool add_by_record(struct merge_query *job, uint32_t node)
 {
     struct hp_object object;
     if (!hp_object_of(job->heap, node, &object))
         return true;
-    struct hp_edge_cursor edges;
-    hp_edges_begin(&edges, job->heap, &object);
-    for (struct hp_edge edge; hp_edges_next(&edges, &edge);)
-        if (!add_by_edge(job, &edge))
-            return false;
-    return true;
+    bool has_late_names = object.as_class || object.extras.tails[HP_EXTRA_ATTRIBUTES].count;
+    if (has_late_names && !add_by_named_edges(job, &object))
+        return false;
+    return add_by_all_edges(job, &object);
 }
 
 /* Roots of one kind share a row, except that a named root with children gets its own. */
