@@ -132,7 +132,9 @@ static bool add_stand_ins(struct hp_rewrite *job)
     uint64_t highest_id = heap->file.id_size == 4 ? UINT32_MAX : INT64_MAX;
     for (uint64_t type = 0; type < HPROF_TYPE_LIMIT; type++) {
         uint64_t id = highest_id - 2 * (HPROF_TYPE_LIMIT - type);
-        if (without_id[type] && !hp_output_class(job, id) && !add_class(job, without_id[type], id))
+        if (!without_id[type] || hp_class_in(&heap->classes.by_id, id))
+            continue;
+        if (!add_class(job, without_id[type], id))
             return false;
     }
     return true;

@@ -64,12 +64,12 @@ struct hp_rewrite {
     HP_LIST(struct hp_output_class *) ordered; /* These are the classes in the output. */
     bool may_need_repair;                      /* Some instance may not match its class. */
 
-    struct hp_map used_strings; /* This set of ids is filled only for redaction. */
+    /* These are the ids of the output's strings. Planning sorts them, and some may repeat. */
+    HP_LIST(uint64_t) string_ids;
     HP_LIST(struct hp_lost_string) lost_strings;
-    struct hp_map lost_by_id;     /* It leads from a string's id to 1 + an index in that list. */
-    HP_LIST(uint64_t) string_ids; /* New strings must avoid these ids. */
-    uint64_t first_name_id;       /* The names of unnamed classes get ids from here upwards. */
-    uint64_t first_metadata_id;   /* The writer's own strings follow them. */
+    struct hp_map lost_by_id;   /* It leads from a string's id to 1 + an index in that list. */
+    uint64_t first_name_id;     /* The names of unnamed classes get ids from here upwards. */
+    uint64_t first_metadata_id; /* The writer's own strings follow them. */
     uint32_t last_class_serial;
 };
 

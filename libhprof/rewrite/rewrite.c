@@ -141,7 +141,6 @@ static void free_job(struct hp_rewrite *job)
     free(job->lost_strings.items);
     free(job->string_ids.items);
     hp_map_free(&job->lost_by_id);
-    hp_map_free(&job->used_strings);
 }
 
 enum hprof_status hprof_rewrite(struct hprof_heap *heap, hprof_sink_fn *sink, void *context,

@@ -45,13 +45,9 @@ static bool add_lost(struct hp_rewrite *job, uint64_t id)
 
 bool hp_use_string(struct hp_rewrite *job, uint64_t id)
 {
-    if (job->options.redact) {
-        if (hp_map_get(&job->used_strings, id))
-            return true;
-        if (!hp_map_put(&job->used_strings, id, 1))
-            return hp_no_memory(job->heap);
-    }
-    if (has_plain_string(job->heap, id) || find_lost(job, id))
+    if (job->options.redact && !reserve_id(job, id))
+        return false;
+    if (has_plain_string(job->heap, id) || hp_map_get(&job->lost_by_id, id))
         return true;
     return add_lost(job, id);
 }
@@ -60,7 +56,11 @@ static bool is_kept(const struct hp_rewrite *job, const struct hprof_record *rec
 {
     if (!is_plain_string(job, record))
         return false;
-    return !job->options.redact || hp_map_get(&job->used_strings, record->as.utf8.id);
+    if (!job->options.redact)
+        return true;
+    const uint64_t *used = job->string_ids.items;
+    size_t at = hp_count_below(used, job->string_ids.count, sizeof *used, record->as.utf8.id);
+    return at < job->string_ids.count && used[at] == record->as.utf8.id;
 }
 
 static bool use_class_name(struct hp_rewrite *job, const struct hprof_record *record)
@@ -98,41 +98,42 @@ static bool use_strings_of(struct hp_rewrite *job, const struct hprof_record *re
     }
 }
 
-static bool reserve_if_kept(struct hp_rewrite *job, const struct hprof_record *record, void *unused)
+static bool note_string(struct hp_rewrite *job, const struct hprof_record *record, void *unused)
 {
     (void)unused;
-    if (!is_kept(job, record))
+    if (!is_plain_string(job, record))
         return true;
     struct hp_lost_string *lost = find_lost(job, record->as.utf8.id);
     if (lost)
         lost->is_found = true;
-    return reserve_id(job, record->as.utf8.id);
+    /* Redaction keeps only the strings in use, and their ids are reserved already. */
+    return job->options.redact || reserve_id(job, record->as.utf8.id);
 }
 
-/* Returns the first id of the widest gap between at least two sorted ids. */
-static uint64_t start_of_widest_gap(const uint64_t *ids, size_t count)
+/* Returns the first id of the widest gap that the sorted ids leave between 0 and the highest id. */
+static uint64_t start_of_widest_gap(const struct hp_rewrite *job)
 {
-    size_t widest = 0;
-    for (size_t i = 1; i + 1 < count; i++)
-        if (ids[i + 1] - ids[i] > ids[widest + 1] - ids[widest])
-            widest = i;
-    return ids[widest] + 1;
+    uint64_t highest_id = job->heap->file.id_size == 4 ? UINT32_MAX : UINT64_MAX;
+    uint64_t previous = 0, widest = 0, start = 0;
+    for (size_t i = 0; i <= job->string_ids.count; i++) {
+        uint64_t id = i < job->string_ids.count ? job->string_ids.items[i] : highest_id;
+        if (id - previous > widest) {
+            widest = id - previous;
+            start = previous + 1;
+        }
+        previous = id;
+    }
+    return start;
 }
 
 bool hp_plan_strings(struct hp_rewrite *job)
 {
-    uint64_t highest_id = job->heap->file.id_size == 4 ? UINT32_MAX : UINT64_MAX;
     if (!hp_each_top_record(job, use_strings_of, NULL))
         return false;
-    if (!hp_each_top_record(job, reserve_if_kept, NULL))
-        return false;
-    if (!reserve_id(job, 0) || !reserve_id(job, highest_id))
+    if (!hp_each_top_record(job, note_string, NULL))
         return false;
     HP_SORT(&job->string_ids, hp_compare_u64);
-    job->first_name_id = start_of_widest_gap(job->string_ids.items, job->string_ids.count);
-    free(job->string_ids.items);
-    memset(&job->string_ids, 0, sizeof job->string_ids);
-
+    job->first_name_id = start_of_widest_gap(job);
     job->first_metadata_id = job->first_name_id;
     for (size_t i = 0; i < job->ordered.count; i++)
         job->first_metadata_id += hp_is_unnamed(job, job->ordered.items[i]);
@@ -174,6 +175,9 @@ bool hp_rewrite_strings(struct hp_rewrite *job)
 {
     if (!hp_each_top_record(job, write_if_kept, NULL))
         return false;
+    /* The ids are freed now, because memory use peaks later, while the objects are written. */
+    free(job->string_ids.items);
+    memset(&job->string_ids, 0, sizeof job->string_ids);
     write_lost_strings(job);
     write_new_class_names(job);
     return true;
