@@ -1,0 +1,58 @@
+"""Collections whose classes or links are unusual."""
+import struct
+
+from support.answers import BytesCase
+from support.records import INT, OBJECT
+from support.sketch import Sketch
+from support.tools import stat
+
+MAP = "java/util/HashMap"
+
+
+class CollectionTest(BytesCase):
+    def label(self, heap, collection):
+        heap.declare("Holder", collection=OBJECT)
+        holder = heap.new("Holder", collection=collection)
+        heap.hold(holder)
+        return stat("show", self.save(heap), hex(holder)).stdout
+
+    def entries(self, heap, collection):
+        heap.hold(collection)
+        return stat("show", self.save(heap), hex(collection), "--limit", "0").stdout
+
+    def test_a_subclass_cannot_hide_the_size_or_the_table(self):
+        heap = Sketch()
+        heap.declare(MAP, table=OBJECT, size=INT)
+        heap.declare("Node", key=OBJECT, value=OBJECT, next=OBJECT)
+        cache = heap.declare("Cache", MAP, table=OBJECT, size=INT)
+        table = heap.array(0, heap.new("Node", key=heap.text("k"), value=heap.text("v")))
+        own = heap.id(heap.array()) + struct.pack(">I", 99)
+        inherited = heap.id(table) + struct.pack(">I", 1)
+        id = heap.fresh()
+        heap.add(id, heap.instance(id, cache, own + inherited))
+        self.assertIn('size 1 {"k"="v"}', self.label(heap, id))
+
+    def test_nodes_may_have_more_classes_than_the_cursor_caches(self):
+        heap = Sketch()
+        heap.declare(MAP, table=OBJECT, size=INT)
+        for kind in range(7):
+            padding = {f"padding{i}": INT for i in range(kind)}
+            heap.declare(f"Node{kind}", **padding, key=OBJECT, value=OBJECT, next=OBJECT)
+        node = 0
+        for i in range(21):
+            node = heap.new(f"Node{i % 7}", key=heap.text(f"k{i}"), value=heap.text(f"v{i}"),
+                            next=node)
+        shown = self.entries(heap, heap.new(MAP, table=heap.array(node), size=21))
+        for i in range(21):
+            self.assertRegex(shown, rf'\["k{i}"\].*"v{i}"')
+
+    def test_a_queue_whose_links_form_a_cycle_has_no_size(self):
+        heap = Sketch()
+        queue = "java/util/concurrent/ConcurrentLinkedQueue"
+        heap.declare(queue, head=OBJECT)
+        heap.declare("Node", item=OBJECT, next=OBJECT)
+        loop = heap.fresh()
+        heap.new("Node", id=loop, item=heap.text("again"), next=loop)
+        shown = self.label(heap, heap.new(queue, head=heap.new("Node", next=loop)))
+        self.assertIn('{"again", "again", "again", ...}', shown)
+        self.assertNotRegex(shown, r"size \d+ \{")
