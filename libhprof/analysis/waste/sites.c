@@ -47,29 +47,21 @@ static bool number_sites(struct site_finder *finder)
     return true;
 }
 
-/* The edge is a field or a static. */
-static uint32_t site_of_edge(const struct site_finder *finder, const struct hp_edge *edge)
+static uint32_t first_field_site(const struct site_finder *finder, const struct hp_class *cls)
 {
-    const struct hp_class *cls = edge->declarer;
-    uint64_t first_field = finder->first_of_class[cls->index] + SITE_FIRST_FIELD;
-    if (edge->kind == HPROF_VIA_STATIC)
-        return (uint32_t)(first_field + cls->field_count + edge->index);
-    if (!finder->owns_fields[cls->index])
-        return PARENTS_SITE;
-    return (uint32_t)(first_field + (uint64_t)(edge->field - cls->fields));
+    return (uint32_t)finder->first_of_class[cls->index] + SITE_FIRST_FIELD;
 }
 
 /*
  * Only the edge from a node's parent gives it a site. The path to a root has no field, so any field
  * that refers to a root may. The lowest site wins, so the order of the threads does not matter.
  */
-static void propose_site(const struct site_finder *finder, uint32_t source,
-                         const struct hp_edge *edge)
+static void propose_site(const struct site_finder *finder, uint32_t source, uint64_t target_id,
+                         uint32_t site)
 {
-    uint32_t node = hp_node(finder->heap, edge->target);
+    uint32_t node = hp_node(finder->heap, target_id);
     if (!node)
         return;
-    uint32_t site = site_of_edge(finder, edge);
     bool is_from_parent = hp_parent(finder->heap, node) == source;
     if (!is_from_parent && (site == PARENTS_SITE || !hp_bit(finder->roots.data, node)))
         return;
@@ -80,6 +72,36 @@ static void propose_site(const struct site_finder *finder, uint32_t source,
             return;
 }
 
+static void propose_statics(const struct site_finder *finder, uint32_t source,
+                            const struct hp_object *object)
+{
+    uint32_t first = first_field_site(finder, object->as_class) + object->as_class->field_count;
+    struct hp_edge_cursor edges;
+    hp_edges_begin(&edges, finder->heap, object);
+    for (struct hp_edge edge; hp_edges_next(&edges, &edge);)
+        if (edge.kind == HPROF_VIA_STATIC)
+            propose_site(finder, source, edge.target, first + (uint32_t)edge.index);
+}
+
+/* This runs for most objects of a heap, so it uses the inlined field walker and not the edges. */
+static void propose_fields(const struct site_finder *finder, uint32_t source,
+                           const struct hp_object *object)
+{
+    unsigned id_size = finder->heap->file.id_size;
+    struct hp_field_cursor fields = hp_fields_of(object->cls);
+    for (struct hp_slot slot; hp_fields_next(&fields, &slot);) {
+        if (slot.offset + id_size > object->count)
+            return;
+        if (slot.type != HPROF_TYPE_OBJECT)
+            continue;
+        const struct hp_class *declarer = fields.declarer;
+        uint32_t site = PARENTS_SITE;
+        if (finder->owns_fields[declarer->index])
+            site = first_field_site(finder, declarer) + (uint32_t)(slot.field - declarer->fields);
+        propose_site(finder, source, hp_load_id(object->data + slot.offset, id_size), site);
+    }
+}
+
 static bool propose_sites(void *context, const struct hp_object *object, unsigned worker,
                           struct hprof_error *error)
 {
@@ -88,14 +110,10 @@ static bool propose_sites(void *context, const struct hp_object *object, unsigne
     uint32_t node = hp_node(finder->heap, object->id);
     if (!node || !hp_has_site(finder->heap, node))
         return true;
-    struct hp_edge_cursor edges;
-    hp_edges_begin(&edges, finder->heap, object);
-    for (struct hp_edge edge; hp_edges_next(&edges, &edge);) {
-        if (edge.kind == HPROF_VIA_FIELD || edge.kind == HPROF_VIA_STATIC)
-            propose_site(finder, node, &edge);
-        else if (edges.group > HP_EDGES_OF_FIELDS)
-            break;
-    }
+    if (object->as_class)
+        propose_statics(finder, node, object);
+    else
+        propose_fields(finder, node, object);
     return true;
 }
 
