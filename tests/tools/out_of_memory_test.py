@@ -15,10 +15,19 @@ ALLOCATOR = r"""
 
 void *__libc_malloc(size_t), *__libc_calloc(size_t, size_t), *__libc_realloc(void *, size_t);
 static atomic_long calls;
+static atomic_int has_ended;
+
+/* A build for coverage writes its counts after this, and crashes if it gets no memory for that. */
+static void end(void) { has_ended = 1; }
 
 static int fails(void)
 {
-    if (++calls < atol(getenv("FAIL_FROM")))
+    if (has_ended)
+        return 0;
+    long nth = ++calls;
+    if (nth == 1)
+        atexit(end);
+    if (nth < atol(getenv("FAIL_FROM")))
         return 0;
     errno = ENOMEM;
     return 1;
