@@ -107,14 +107,29 @@ struct incoming_iterator {
     struct hp_referrers left;
     struct hp_node_list instances_left; /* Each instance refers to its class. */
     struct hprof_root root;
+    /* The latest referrer stays open, so that all of its edges together take one walk over it. */
+    uint32_t source_node;
+    struct hp_object source;
+    struct hp_edge_cursor edges;
 };
+
+/* Returns false for the virtual root, which has no record. */
+static bool open_source(struct incoming_iterator *iterator, uint32_t node)
+{
+    if (node && node == iterator->source_node)
+        return true;
+    if (!hp_object_of(iterator->base.heap, node, &iterator->source))
+        return false;
+    iterator->source_node = node;
+    hp_edges_begin(&iterator->edges, iterator->base.heap, &iterator->source);
+    return true;
+}
 
 static void describe_referrer(struct incoming_iterator *iterator, uint64_t entry,
                               struct hprof_item *item)
 {
     const struct hprof_heap *heap = iterator->base.heap;
-    struct hp_object source;
-    if (!hp_object_of(heap, hp_referrer_node(entry), &source)) {
+    if (!open_source(iterator, hp_referrer_node(entry))) {
         iterator->root = hp_all_roots_at(heap, hp_referrer_position(entry));
         item->kind = HPROF_VIA_ROOT;
         item->root = &iterator->root;
@@ -122,11 +137,9 @@ static void describe_referrer(struct incoming_iterator *iterator, uint64_t entry
         return;
     }
     item->object = hp_handle_of(heap, hp_referrer_node(entry));
-    struct hp_edge_cursor edges;
-    hp_edges_begin(&edges, heap, &source);
-    hp_edges_seek(&edges, hp_referrer_position(entry));
+    hp_edges_seek(&iterator->edges, hp_referrer_position(entry));
     struct hp_edge edge;
-    if (hp_edges_next(&edges, &edge))
+    if (hp_edges_next(&iterator->edges, &edge))
         describe_edge(heap, &edge, item);
 }
 

@@ -1,8 +1,10 @@
 /* Holds the object model's iterators against random heaps whose every edge is known. */
+#include "support/builder.h"
 #include "support/harness.h"
 #include "support/naive.h"
 
 #include <pthread.h>
+#include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 #include <sys/stat.h>
@@ -178,6 +180,39 @@ START_TEST(the_iterators_give_the_naive_graph)
     }
 END_TEST
 
+START_TEST(each_of_many_edges_from_one_referrer_has_its_own_name)
+    {
+        enum {
+            STATICS = 6000,
+            TARGET = 0x1000,
+        };
+        static struct hprof_static_spec statics[STATICS];
+        static char names[STATICS][8];
+        for (int i = 0; i < STATICS; i++) {
+            snprintf(names[i], sizeof names[i], "s%d", i);
+            statics[i] =
+                (struct hprof_static_spec){names[i], HPROF_TYPE_OBJECT, i % 3 ? TARGET : 0};
+        }
+        struct builder *builder = BUILDER_START();
+        BUILDER_CLASS(builder, .name = "One", .statics = statics, .static_count = STATICS);
+        BUILDER_CLASS(builder, .name = "Two", .statics = statics, .static_count = STATICS);
+        builder_bytes(builder, TARGET, 1, 0);
+        struct hprof_handle target;
+        ck_assert(!hprof_heap_find_object(builder_finish(builder), TARGET, &target, NULL));
+        struct hprof_iterator *incoming = hprof_object_iterate_incoming(target, NULL);
+        for (int i = 0; i < 2 * STATICS; i++) {
+            if (!statics[i % STATICS].value)
+                continue;
+            const struct hprof_item *edge = hprof_iterator_next(incoming);
+            ck_assert_str_eq(edge->field->name, names[i % STATICS]);
+            ck_assert_ptr_eq(edge->field->declared_by, hprof_object_as_class(edge->object));
+        }
+        ck_assert_ptr_null(hprof_iterator_next(incoming));
+        hprof_iterator_close(incoming);
+        builder_free(builder);
+    }
+END_TEST
+
 /* ---- The same answers on any thread, and from a saved index ---- */
 
 static uint64_t digest_items(uint64_t digest, struct hprof_iterator *iterator)
@@ -323,6 +358,7 @@ void add_tests(TCase *tests)
 {
     tcase_add_loop_test(tests, the_iterators_give_the_naive_graph, HPROF_EDGES_GC,
                         HPROF_EDGES_MAT + 1);
+    tcase_add_test(tests, each_of_many_edges_from_one_referrer_has_its_own_name);
     tcase_add_loop_test(tests, threads_read_what_one_thread_reads, false, true + 1);
     tcase_add_test(tests, a_saved_index_spares_all_work);
     tcase_add_test(tests, a_cut_dump_has_inferred_roots_that_explain_all_that_is_reachable);
