@@ -85,6 +85,8 @@ enum hprof_status hprof_class_find_field(const struct hprof_class *cls, const ch
                                          const struct hprof_field **out, struct hprof_error *error)
 {
     *out = NULL;
+    if (!cls)
+        return hp_reject_null("class", error);
     struct hp_field_cursor fields = hp_fields_of(hp_class_from(cls));
     for (struct hp_slot slot; hp_fields_next(&fields, &slot);) {
         if (names_field(name, &slot.field->public)) {
@@ -110,6 +112,8 @@ enum hprof_status hprof_class_static(const struct hprof_class *cls, const char *
                                      struct hprof_datum *out, struct hprof_error *error)
 {
     *out = (struct hprof_datum){0};
+    if (!cls)
+        return hp_reject_null("class", error);
     struct hprof_heap *heap = hp_heap_of(cls);
     enum hprof_status status = hp_index_require_shared(heap, error, &hp_statics_part);
     if (status)
@@ -126,6 +130,8 @@ enum hprof_status hprof_class_object(const struct hprof_class *cls, struct hprof
                                      struct hprof_error *error)
 {
     *out = (struct hprof_handle){0};
+    if (!cls)
+        return hp_reject_null("class", error);
     if (!hp_class_from(cls)->record)
         return hp_not_found(error, "the dump has no class object for %.200s", cls->name);
     return hprof_heap_find_object(hp_heap_of(cls), cls->id, out, error);

@@ -61,6 +61,11 @@ enum hprof_status hp_reject_kind(struct hprof_handle object, const char *kind,
                         kind);
 }
 
+enum hprof_status hp_reject_null(const char *what, struct hprof_error *error)
+{
+    return hp_not_found(error, "the %s is null, so an earlier call did not find it", what);
+}
+
 enum hprof_status hp_reject_redacted(struct hprof_error *error)
 {
     return hp_not_found(error, "the dump is redacted, so it has no primitive values and no text");

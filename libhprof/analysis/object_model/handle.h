@@ -43,9 +43,11 @@ struct hprof_datum hp_datum(const struct hprof_heap *heap, enum hprof_type type,
 enum hprof_status hp_datum_read(const struct hprof_heap *heap, enum hprof_type type, uint64_t bits,
                                 struct hprof_datum *out, struct hprof_error *error);
 
-/* The first of these says that an object is not `kind`, such as "a string". */
+/* Says that an object is not `kind`, such as "a string". */
 enum hprof_status hp_reject_kind(struct hprof_handle object, const char *kind,
                                  struct hprof_error *error);
+/* This is for a null class or field, which is what a failed lookup leaves behind. */
+enum hprof_status hp_reject_null(const char *what, struct hprof_error *error);
 enum hprof_status hp_reject_redacted(struct hprof_error *error);
 enum hprof_status hp_reject_memory(struct hprof_error *error);
 

@@ -84,6 +84,10 @@ struct hprof_iterator *hprof_class_iterate_instances(const struct hprof_class *c
                                                      bool with_subclasses,
                                                      struct hprof_error *error)
 {
+    if (!cls) {
+        hp_reject_null("class", error);
+        return NULL;
+    }
     struct hprof_heap *heap = hp_heap_of(cls);
     if (hp_index_require_shared(heap, error, &hp_instances_part))
         return NULL;
@@ -127,6 +131,10 @@ static bool next_static(void *self, struct hprof_item *item)
 struct hprof_iterator *hprof_class_iterate_statics(const struct hprof_class *cls,
                                                    struct hprof_error *error)
 {
+    if (!cls) {
+        hp_reject_null("class", error);
+        return NULL;
+    }
     struct hprof_heap *heap = hp_heap_of(cls);
     if (hp_index_require_shared(heap, error, &hp_offsets_part, &hp_statics_part))
         return NULL;

@@ -41,6 +41,8 @@ enum hprof_status hprof_object_read(struct hprof_handle handle, const struct hpr
                                     struct hprof_datum *out, struct hprof_error *error)
 {
     *out = (struct hprof_datum){0};
+    if (!field)
+        return hp_reject_null("field", error);
     if (field->is_static)
         return hp_reject(error, HPROF_ERROR_MISUSE, "'%.200s' is a static field", field->name);
     struct hp_object object;
@@ -152,7 +154,7 @@ static void copy_elements(const struct hp_object *array, uint64_t first, uint64_
     const struct hprof_heap *heap = array->cls->heap;
     enum hprof_type type = array->cls->public.element_type;
     unsigned width = hp_type_width(type, heap->file.id_size);
-    if (width == 1) {
+    if (type == HPROF_TYPE_BYTE) {
         memcpy(out, array->data + first, count);
         return;
     }
@@ -160,6 +162,8 @@ static void copy_elements(const struct hp_object *array, uint64_t first, uint64_
         uint64_t bits = hp_load(array->data + (first + i) * width, width);
         if (type == HPROF_TYPE_OBJECT)
             ((struct hprof_handle *)out)[i] = hp_handle_with_id(heap, bits);
+        else if (type == HPROF_TYPE_BOOLEAN)
+            ((bool *)out)[i] = bits; /* The dump may hold any byte, and a bool may not. */
         else if (width == 2)
             memcpy((char *)out + i * width, &(uint16_t){(uint16_t)bits}, width);
         else if (width == 4)

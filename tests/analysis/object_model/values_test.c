@@ -22,6 +22,7 @@ enum ids {
     SHORTS = 0x5000,
     DOUBLES = 0x6000,
     LOADER = 0x7000,
+    FLAGS = 0x8000,
     DANGLING = 0x9000,
 };
 
@@ -46,6 +47,7 @@ static void write_objects(struct hprof_writer *writer, const struct hprof_writer
     hprof_write_ids(writer, (uint64_t[]){TEXT, ORDER, BOX, 0}, 4);
     hprof_write_primitive_array(writer, HPROF_TYPE_SHORT, SHORTS, (int16_t[]){1, -2, 3, -4}, 4);
     hprof_write_primitive_array(writer, HPROF_TYPE_DOUBLE, DOUBLES, (double[]){0.5, -1e300}, 2);
+    hprof_write_primitive_array(writer, HPROF_TYPE_BOOLEAN, FLAGS, (uint8_t[]){0, 1, 0x80}, 3);
 }
 
 static void write_dump(const char *path)
@@ -199,6 +201,32 @@ START_TEST(null_and_dangling_references_are_errors_that_say_which)
     }
 END_TEST
 
+START_TEST(a_chain_may_go_on_after_a_failed_lookup)
+    {
+        const struct hprof_class *cls;
+        const struct hprof_field *count;
+        struct hprof_datum value;
+        struct hprof_handle mirror;
+        NOT_FOUND(hprof_heap_find_class(heap, "no.Such", &cls, &error), "no class matches");
+        NOT_FOUND(hprof_class_static(cls, "ALL", &value, &error), "the class is null");
+        NOT_FOUND(hprof_class_object(cls, &mirror, &error), "the class is null");
+        NOT_FOUND(hprof_class_find_field(cls, "count", &count, &error), "the class is null");
+        NOT_FOUND(hprof_object_read(object(ORDER), count, &value, &error), "the field is null");
+        ck_assert_ptr_null(hprof_class_iterate_instances(cls, true, &error));
+        NOT_FOUND(error.status, "the class is null");
+        ck_assert_ptr_null(hprof_class_iterate_statics(cls, NULL));
+        ck_assert(!hprof_class_extends(cls, cls) && !hprof_class_extends(object(ORDER).cls, cls));
+    }
+END_TEST
+
+START_TEST(a_slice_of_booleans_holds_only_0_and_1)
+    {
+        uint8_t flags[3];
+        OK(hprof_object_slice(object(FLAGS), HPROF_TYPE_BOOLEAN, 0, 3, flags, &error));
+        ck_assert(flags[0] == 0 && flags[1] == 1 && flags[2] == 1);
+    }
+END_TEST
+
 START_TEST(statics_are_inherited)
     {
         const struct hprof_class *cls = object(ORDER).cls;
@@ -321,6 +349,8 @@ void add_tests(TCase *tests)
     tcase_add_test(tests, fields_read_as_their_types_and_build_only_offsets);
     tcase_add_test(tests, a_hidden_field_is_named_by_its_class);
     tcase_add_test(tests, null_and_dangling_references_are_errors_that_say_which);
+    tcase_add_test(tests, a_chain_may_go_on_after_a_failed_lookup);
+    tcase_add_test(tests, a_slice_of_booleans_holds_only_0_and_1);
     tcase_add_test(tests, statics_are_inherited);
     tcase_add_test(tests, text_is_cut_between_characters);
     tcase_add_test(tests, slices_are_in_the_machines_order_and_checked);

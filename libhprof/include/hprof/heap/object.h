@@ -11,10 +11,12 @@
  * The functions of this header may be called from several threads at once, but not while one of
  * the heap's other functions runs on another thread. A call that has to build something makes the
  * others that need it wait, so prepare first. No call touches hprof_heap_error(). One that fails
- * returns its status, or NULL, and overwrites `*error`. `error` may always be NULL.
+ * returns its status, or NULL, and overwrites `*error`. `error` may always be NULL. The heap's
+ * progress callback runs in the middle of a build, so it must not call these functions.
  *
  * HPROF_ERROR_NOT_FOUND means that the dump does not have what was asked for: there is no such
- * field, the reference is null, the object is not a string, or the value was redacted.
+ * field, the reference is null, the object is not a string, or the value was redacted. A null
+ * class or field, as a failed lookup leaves it, gives the same status.
  */
 #ifndef HPROF_HEAP_OBJECT_H
 #define HPROF_HEAP_OBJECT_H
@@ -124,7 +126,7 @@ HPROF_API enum hprof_status hprof_object_length(struct hprof_handle object, uint
                                                 struct hprof_error *error);
 /*
  * Copies `count` elements of an array from index `first` on, in the machine's byte order. `type`
- * must be the array's element type. A boolean takes one byte, a char is a uint16_t, and a
+ * must be the array's element type. A boolean is a bool, a char is a uint16_t, and a
  * reference is a struct hprof_handle.
  */
 HPROF_API enum hprof_status hprof_object_slice(struct hprof_handle array, enum hprof_type type,
@@ -167,7 +169,7 @@ HPROF_API const struct hprof_item *hprof_iterator_next(struct hprof_iterator *it
 /* Both this and hprof_iterator_next() accept NULL, as an iterator without items. */
 HPROF_API void hprof_iterator_close(struct hprof_iterator *iterator);
 
-/* Yields `cls` for each class that matches a glob, or for all where that is NULL. */
+/* Yields `cls` for each class that matches a glob, or for all with NULL. Fails if none matches. */
 HPROF_API struct hprof_iterator *hprof_heap_iterate_classes(struct hprof_heap *heap,
                                                             const char *class_glob,
                                                             struct hprof_error *error);
@@ -181,8 +183,7 @@ HPROF_API struct hprof_iterator *hprof_class_iterate_instances(const struct hpro
 /* Yields `field` and `value` for each static field that the class itself declares. */
 HPROF_API struct hprof_iterator *hprof_class_iterate_statics(const struct hprof_class *cls,
                                                              struct hprof_error *error);
-/* Yields `field` and `value` for each instance field: its own class's first, then inherited ones.
- */
+/* Yields `field` and `value` for each instance field, with the inherited ones last. */
 HPROF_API struct hprof_iterator *hprof_object_iterate_fields(struct hprof_handle object,
                                                              struct hprof_error *error);
 /*
