@@ -29,8 +29,7 @@ static void store_edges(struct batch *batch, unsigned count)
     }
 }
 
-/* This table finds a hub by its node. Where two share a slot, one is treated as an ordinary node.
- */
+/* This table finds a hub by its node. Where two share a slot, one counts as an ordinary node. */
 struct hub_slot {
     uint32_t node, hub;
 };

@@ -20,8 +20,8 @@ struct climbers {
 };
 
 struct sorted_edges {
-    uint32_t
-        *sources; /* They are sorted by target, with PREFETCH_DISTANCE spare entries before them. */
+    /* They are sorted by target, with PREFETCH_DISTANCE spare entries before them. */
+    uint32_t *sources;
     uint64_t *end; /* This says where the sources of each target end. */
 };
 

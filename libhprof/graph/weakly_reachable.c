@@ -177,8 +177,7 @@ static bool build_graph(struct reduced_graph *reduced, uint32_t nodes)
     return true;
 }
 
-/* Numbers the weakly reachable nodes in their order in the reduced graph, so dominators are first.
- */
+/* Numbers the weakly reachable nodes in the reduced graph's order, so dominators come first. */
 static void append_numbers(struct reduced_graph *reduced, struct hp_dominators *solved,
                            uint32_t *preorder)
 {

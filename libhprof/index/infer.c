@@ -9,7 +9,7 @@
 
 /*
  * A dump that lacks only local variables gets a root for an unreached structure only if that has at
- * min_bytes 1/20 of the heap and 1 MiB. A smaller one is more likely garbage.
+ * least 1/20 of the heap and 1 MiB. A smaller one is more likely garbage.
  */
 #define MIN_LOCAL_SHARE 20
 #define MIN_LOCAL_BYTES (1 << 20)

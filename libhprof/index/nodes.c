@@ -5,8 +5,7 @@ struct nodes {
     struct hp_node_table view;
 };
 
-/* The table is a by-product of linking, so where nothing else has linked, a graph is thrown away.
- */
+/* The table is a by-product of linking, so building it alone links a graph and discards it. */
 static bool build_nodes(struct hprof_heap *heap, void *self)
 {
     struct hp_graph_columns graph = {0};

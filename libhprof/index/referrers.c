@@ -1,5 +1,4 @@
-/* Two passes over the edges build the part: one counts each node's referrers, and one lists them.
- */
+/* The part takes two passes over the edges: one counts the referrers, and one lists them. */
 #include "index/referrers.h"
 
 #include "model/edge.h"

@@ -140,9 +140,11 @@ static void plan_sections(struct saving *job, const struct hp_index_file *old,
                           const struct hp_new_sections *added)
 {
     job->header.length = hp_align(sizeof job->header, SECTION_ALIGNMENT);
-    for (const struct hp_new_section *new = added->items; new < added->items + added->count; new ++)
-        plan_section(job, (struct hp_section){new->name, .bytes = new->array->bytes},
-                     new->array->data);
+    for (unsigned i = 0; i < added->count; i++) {
+        const struct hp_array *array = added->items[i].array;
+        plan_section(job, (struct hp_section){added->items[i].name, .bytes = array->bytes},
+                     array->data);
+    }
     for (unsigned i = 0; i < HP_MAX_SECTIONS; i++)
         if (old->sections[i].offset)
             plan_section(job, old->sections[i], old->bytes + old->sections[i].offset);

@@ -1,5 +1,4 @@
-/* The default memory budget is 2/3 of the least that the machine, the cgroup and the rlimit leave.
- */
+/* The default memory budget is 2/3 of what the machine, the cgroup and the rlimit all allow. */
 #include "base/bytes.h"
 #include "base/system.h"
 #include "store/array.h"
