@@ -179,3 +179,13 @@ unsigned hp_metadata_extras(const struct hp_metadata_record *record)
         kinds |= strchr(letters, HP_EXTRA_LETTERS[extra]) ? 1u << extra : 0;
     return kinds;
 }
+
+bool hp_take_number(const char **list, uint32_t *number)
+{
+    if (!*list || !isdigit((unsigned char)**list))
+        return false;
+    char *end;
+    *number = (uint32_t)hp_min(strtoull(*list, &end, 10), UINT32_MAX);
+    *list = *end == ',' ? end + 1 : NULL;
+    return true;
+}

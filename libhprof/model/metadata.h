@@ -50,4 +50,7 @@ static inline bool hp_metadata_is_stand_in(const struct hp_metadata_record *reco
     return hp_metadata_text(record, "standin");
 }
 
+/* Removes the first number from a list such as "12,16". Returns false if there is none. */
+bool hp_take_number(const char **list, uint32_t *number);
+
 #endif

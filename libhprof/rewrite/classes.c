@@ -1,7 +1,6 @@
 #include "rewrite/classes.h"
 
 #include "base/system.h"
-#include "load/sizes/recorded.h"
 #include "model/class_table.h"
 #include "model/metadata.h"
 #include "model/vm_names.h"

@@ -1,6 +1,8 @@
 """When memory runs out, both tools exit with status 1 and a message, and leave no partial file."""
 import itertools
 import os
+import re
+import shutil
 from pathlib import Path
 
 from support import jvm, sketch, tools
@@ -71,6 +73,10 @@ class OutOfMemory(tools.TestCase):
                 self.assertEqual(done.returncode, 0, done.stderr)
                 self.assertGreater(runs, 10)
                 return
+            # A whole raw dump is kept for the user, who is told where it is.
+            for kept in re.findall(r"the raw dump is kept as (.*)", done.stderr):
+                self.assert_whole(folder / kept)
+                shutil.rmtree((folder / kept).parent)
             # The output may exist: libc can do without some allocations, and some follow the work.
             for made in folder.iterdir():
                 self.assertEqual(made.name, words[-1], (nth, done.stderr))

@@ -31,7 +31,6 @@ struct capture {
     struct staging staging;
     struct buffer histogram;
     bool raw_is_whole;
-    bool out_of_memory; /* The library ran out of memory. */
 };
 
 static bool prepare_staging(struct capture *capture)
@@ -134,7 +133,6 @@ static struct hprof_heap *open_raw(struct capture *capture)
     struct hprof_heap *heap = hprof_heap_open(path, &options, &error);
     close(fd);
     capture->raw_is_whole = true;
-    capture->out_of_memory = error.status == HPROF_ERROR_MEMORY;
     if (!heap)
         fail("cannot read the JVM's dump: %s%s", error.message,
              advice_for_error(&error, QUERYING_HEAP, NULL));
@@ -164,7 +162,6 @@ static bool rewrite_raw(struct capture *capture)
         return false;
     struct buffer sizes = {0};
     bool done = write_output(capture, heap, &sizes);
-    capture->out_of_memory = hprof_heap_error(heap)->status == HPROF_ERROR_MEMORY;
     buffer_free(&sizes);
     hprof_heap_close(heap);
     return done;
@@ -196,11 +193,11 @@ static bool run_steps(struct capture *capture, pid_t pid)
 
 /*
  * A complete raw dump outlives a failed rewrite, so that the JVM need not be paused again. An
- * interrupt and running out of memory are the exceptions, because those leave no files anywhere.
+ * interrupt is the exception, because the user then wants nothing left behind.
  */
 static bool should_keep_raw(const struct capture *capture)
 {
-    if (!capture->raw_is_whole || capture->out_of_memory)
+    if (!capture->raw_is_whole)
         return false;
     return !deadline_signal_pending(&capture->deadline);
 }

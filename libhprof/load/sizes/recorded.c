@@ -2,18 +2,7 @@
 
 #include "model/metadata.h"
 
-#include <ctype.h>
 #include <stdlib.h>
-
-bool hp_take_number(const char **list, uint32_t *number)
-{
-    if (!*list || !isdigit((unsigned char)**list))
-        return false;
-    char *end;
-    *number = (uint32_t)hp_min(strtoull(*list, &end, 10), UINT32_MAX);
-    *list = *end == ',' ? end + 1 : NULL;
-    return true;
-}
 
 static uint32_t number_or_zero(const struct hp_metadata_record *metadata, const char *key)
 {

@@ -16,7 +16,4 @@ uint64_t hp_recorded_size(const struct hp_class *cls, bool has_classic_sizes);
 uint64_t hp_recorded_mirror_size(const struct hp_class *cls);
 enum hprof_size_source hp_recorded_source(const struct hp_class *cls);
 
-/* Removes the first number from a list such as "12,16". Returns false if there is none. */
-bool hp_take_number(const char **list, uint32_t *number);
-
 #endif
