@@ -7,10 +7,11 @@
  * another class means adding a row.
  *
  * strings.h, value.h and collection.h read an object as the value that it stands for, and label.h
- * and edge_name.h turn objects and edges into short text. capacity.h tells how full a collection
- * is. references.h and buffers.h read reference objects and buffers. class_names.h has what can be
- * told from a name alone, and counters.h has the names of the JVM's counters. threads.h and
- * loaders.h know threads and class loaders, and runtime_objects.h the objects of other runtimes.
+ * and edge_name.h turn objects and edges into short text. collection_kinds.h is the table of
+ * collections, and capacity.h tells how full one is. references.h, buffers.h, threads.h and
+ * loaders.h each read the objects that they are named after. class_names.h has what can be told
+ * from a name alone, counters.h has the names of the JVM's counters, and vm_values.h has the fields
+ * that describe the VM itself. runtime_objects.h has the conventions of runtimes other than Java.
  *
  * Fields differ between versions, and a dump may be damaged or redacted. An object that lacks an
  * expected field therefore has no value, which is not an error. A field is looked up in the class
