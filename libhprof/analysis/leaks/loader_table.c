@@ -14,7 +14,7 @@ static bool is_comparable(const struct hp_class *cls)
 
 static bool add_loader(struct hp_loader_table *table, uint64_t id, uint32_t node)
 {
-    if (hp_loader_with_id(table, id))
+    if (hp_map_get(&table->by_id, id))
         return true;
     if (!HP_PUSH(&table->loaders, (struct hp_loader){.node = node}))
         return false;
