@@ -56,8 +56,8 @@ static bool group_classes(struct tree_query *job)
     const struct hp_class **sorted = hp_calloc(heap->classes.count, sizeof(struct hp_class *));
     if (!sorted)
         return hp_no_memory(heap);
-    HP_FOR_EACH_CLASS (cls, heap)
-        sorted[cls->index] = cls;
+    for (uint32_t i = 0; i < heap->classes.count; i++)
+        sorted[i] = &heap->classes.items[i];
     hp_sort(sorted, heap->classes.count, sizeof(struct hp_class *), compare);
     for (uint32_t i = 0, first = 0; i < heap->classes.count; i++) {
         first = compare(&sorted[first], &sorted[i]) ? i : first;

@@ -75,7 +75,7 @@ static bool add_orphaned_stacks(struct hp_thread_table *table)
         if (heap->file.bytes[offset] != HP_TAG_TRACE || !hp_trace_depth(&table->records, offset))
             continue;
         uint32_t serial = hp_trace_thread(&table->records, offset);
-        if (!hp_thread_by_serial(table, serial) && !add_thread(table, 0, serial, offset))
+        if (!hp_map_get(&table->by_serial, serial) && !add_thread(table, 0, serial, offset))
             return false;
     }
     return true;
