@@ -187,7 +187,7 @@ START_TEST(each_of_many_edges_from_one_referrer_has_its_own_name)
             TARGET = 0x1000,
         };
         static struct hprof_static_spec statics[STATICS];
-        static char names[STATICS][8];
+        static char names[STATICS][16];
         for (int i = 0; i < STATICS; i++) {
             snprintf(names[i], sizeof names[i], "s%d", i);
             statics[i] =
