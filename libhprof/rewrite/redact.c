@@ -35,7 +35,8 @@ static void keep_extras(const struct hprof_heap *heap, const struct hp_class *cl
             !hprof_members_next(&record.as.class_dump.fields, &field))
             continue;
         unsigned width = hp_type_width(field.type, heap->file.id_size);
-        if (extra == HP_EXTRA_SIZE || field.type == HPROF_TYPE_OBJECT)
+        bool is_size = extra == HP_EXTRA_SIZE && field.type == HPROF_TYPE_LONG;
+        if (is_size || field.type == HPROF_TYPE_OBJECT)
             memset(mask, UINT8_MAX, width);
         mask += width;
     }

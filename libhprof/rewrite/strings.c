@@ -76,7 +76,7 @@ static bool use_class_name(struct hp_rewrite *job, const struct hprof_record *re
     return true;
 }
 
-static bool use_three(struct hp_rewrite *job, uint64_t first, uint64_t second, uint64_t third)
+static bool use_names(struct hp_rewrite *job, uint64_t first, uint64_t second, uint64_t third)
 {
     return hp_use_string(job, first) && hp_use_string(job, second) && hp_use_string(job, third);
 }
@@ -88,10 +88,10 @@ static bool use_strings_of(struct hp_rewrite *job, const struct hprof_record *re
     case HPROF_RECORD_LOAD_CLASS:
         return use_class_name(job, record);
     case HPROF_RECORD_FRAME:
-        return use_three(job, record->as.frame.method_id, record->as.frame.signature_id,
+        return use_names(job, record->as.frame.method_id, record->as.frame.signature_id,
                          record->as.frame.source_id);
     case HPROF_RECORD_START_THREAD:
-        return use_three(job, record->as.start_thread.name_id, record->as.start_thread.group_id,
+        return use_names(job, record->as.start_thread.name_id, record->as.start_thread.group_id,
                          record->as.start_thread.parent_group_id);
     default:
         return true;
