@@ -5,9 +5,9 @@
 #ifndef HP_ANALYSIS_LEAKS_ACCUMULATION_H
 #define HP_ANALYSIS_LEAKS_ACCUMULATION_H
 
-#include "analysis/leaks/owner_tree.h"
 #include "analysis/leaks/points.h"
 #include "analysis/leaks/suspect.h"
+#include "analysis/owners/owner_tree.h"
 
 /* `points` starts out zeroed. The caller frees its label_array, even on failure. */
 bool hp_find_accumulation_points(const struct hp_owner_tree *owners,

@@ -6,7 +6,7 @@
 #ifndef HP_ANALYSIS_LEAKS_CHAINS_H
 #define HP_ANALYSIS_LEAKS_CHAINS_H
 
-#include "analysis/leaks/owner_tree.h"
+#include "analysis/owners/owner_tree.h"
 
 /* A position on a heavy path. */
 struct hp_chain_cursor {

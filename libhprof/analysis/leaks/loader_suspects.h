@@ -2,8 +2,8 @@
 #ifndef HP_ANALYSIS_LEAKS_LOADER_SUSPECTS_H
 #define HP_ANALYSIS_LEAKS_LOADER_SUSPECTS_H
 
-#include "analysis/leaks/owner_tree.h"
 #include "analysis/leaks/suspect.h"
+#include "analysis/owners/owner_tree.h"
 
 bool hp_add_loader_suspects(const struct hp_owner_tree *owners,
                             const struct hp_loader_table *loaders,

@@ -2,8 +2,8 @@
 #ifndef HP_ANALYSIS_LEAKS_PATH_TEXT_H
 #define HP_ANALYSIS_LEAKS_PATH_TEXT_H
 
-#include "analysis/leaks/owner_tree.h"
 #include "analysis/leaks/suspect.h"
+#include "analysis/owners/owner_tree.h"
 #include "analysis/paths/step.h"
 
 #define HP_MAX_SUSPECT_STEPS 16

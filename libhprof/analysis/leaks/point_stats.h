@@ -2,8 +2,8 @@
 #ifndef HP_ANALYSIS_LEAKS_POINT_STATS_H
 #define HP_ANALYSIS_LEAKS_POINT_STATS_H
 
-#include "analysis/leaks/owner_tree.h"
 #include "analysis/leaks/points.h"
+#include "analysis/owners/owner_tree.h"
 
 /* A *member* is an object under the point that no other object under the point dominates. */
 struct hp_member_stats {

@@ -6,9 +6,9 @@
 #ifndef HP_ANALYSIS_LEAKS_ROOT_GROUPS_H
 #define HP_ANALYSIS_LEAKS_ROOT_GROUPS_H
 
-#include "analysis/leaks/owner_tree.h"
 #include "analysis/leaks/points.h"
 #include "analysis/leaks/suspect.h"
+#include "analysis/owners/owner_tree.h"
 
 /* The heavy roots that are in no reported group. They have to be examined one by one. */
 struct hp_heavy_roots {

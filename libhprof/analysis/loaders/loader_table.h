@@ -2,8 +2,8 @@
  * The reachable class loaders, and which of them duplicate the classes of others. Each redeployment
  * of a program that leaks its loader leaves one more such duplicate behind.
  */
-#ifndef HP_ANALYSIS_LEAKS_LOADER_TABLE_H
-#define HP_ANALYSIS_LEAKS_LOADER_TABLE_H
+#ifndef HP_ANALYSIS_LOADERS_LOADER_TABLE_H
+#define HP_ANALYSIS_LOADERS_LOADER_TABLE_H
 
 #include "model/heap.h"
 

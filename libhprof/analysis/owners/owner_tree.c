@@ -1,4 +1,4 @@
-#include "analysis/leaks/owner_tree.h"
+#include "analysis/owners/owner_tree.h"
 
 #include "graph/search.h"
 #include "index/object_graph.h"

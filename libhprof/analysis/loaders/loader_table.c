@@ -1,4 +1,4 @@
-#include "analysis/leaks/loader_table.h"
+#include "analysis/loaders/loader_table.h"
 
 #include "base/system.h"
 #include "index/tree.h"

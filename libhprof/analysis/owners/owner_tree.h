@@ -12,10 +12,10 @@
  *
  * The tree knows nothing about suspects, so any analysis may build it.
  */
-#ifndef HP_ANALYSIS_LEAKS_OWNER_TREE_H
-#define HP_ANALYSIS_LEAKS_OWNER_TREE_H
+#ifndef HP_ANALYSIS_OWNERS_OWNER_TREE_H
+#define HP_ANALYSIS_OWNERS_OWNER_TREE_H
 
-#include "analysis/leaks/loader_table.h"
+#include "analysis/loaders/loader_table.h"
 #include "analysis/paths/root_table.h"
 #include "analysis/threads/thread_table.h"
 
