@@ -1,6 +1,7 @@
 #include "common/call.h"
 
 #include <assert.h>
+#include <ctype.h>
 
 #include "common/advice.h"
 #include "common/escape.h"
@@ -24,6 +25,8 @@ enum exit_status call_run(struct session *session, const struct arguments *argum
     bool limited = output_is_text(output) || command->limit_every_format;
     call.limit = option_number(&call, "limit", limited ? command->default_limit : 0);
     enum exit_status status = command->run(&call);
+    if (status == EXIT_USAGE && session->operand_unread)
+        status = EXIT_FAILED;
     return status == EXIT_FAILED && session->bad_options ? EXIT_USAGE : status;
 }
 
@@ -42,14 +45,6 @@ uint64_t option_number(const struct call *call, const char *name, uint64_t other
 {
     const struct given_option *given = arguments_find(call->arguments, name);
     return given ? given->number : otherwise;
-}
-
-bool call_id(const struct call *call, unsigned operand, uint64_t *id)
-{
-    if (parse_id(call->operands[operand], id))
-        return true;
-    fail_usage("'%s' is not an object's id, such as 0x7ff0a8c8", call->operands[operand]);
-    return false;
 }
 
 static struct open_dump *dump_of(struct call *call, unsigned operand)
@@ -80,6 +75,44 @@ struct hprof_heap *call_heap(struct call *call, unsigned operand)
     if (!dump->heap)
         report_open_error(call, OPENING_HEAP, dump->path, &error);
     return dump->heap;
+}
+
+/* Accepts only an object that is in the dump. */
+static bool id_of_value(const char *text, const struct hprof_datum *value, uint64_t *id)
+{
+    if (value->type != HPROF_TYPE_OBJECT) {
+        fail("%s is a primitive %s, not an object; leave out the last step", text,
+             hprof_type_name(value->type));
+        return false;
+    }
+    *id = value->as.object.id;
+    if (!*id)
+        fail("%s is null", text);
+    return *id;
+}
+
+bool call_id(struct call *call, unsigned operand, uint64_t *id)
+{
+    const char *text = call->operands[operand];
+    /* A word such as Feed is both a hexadecimal number and a class name. */
+    bool is_number = parse_id(text, id);
+    if (is_number && !isalpha((unsigned char)*text))
+        return true;
+    struct hprof_heap *heap = call_heap(call, 0);
+    if (!heap) {
+        call->session->operand_unread = true;
+        return false;
+    }
+    struct hprof_datum value;
+    struct hprof_error error = {0};
+    enum hprof_status status = hprof_heap_resolve(heap, text, &value, &error);
+    if (!status)
+        return id_of_value(text, &value, id);
+    if (is_number && status == HPROF_ERROR_NOT_FOUND)
+        return true;
+    call->session->operand_unread = status != HPROF_ERROR_NOT_FOUND && status != HPROF_ERROR_MISUSE;
+    fail("%s", error.message);
+    return false;
 }
 
 const struct hprof_reader *call_reader(struct call *call, unsigned operand)

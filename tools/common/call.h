@@ -30,8 +30,12 @@ bool option_given(const struct call *call, const char *name);
 const char *option_text(const struct call *call, const char *name);
 uint64_t option_number(const struct call *call, const char *name, uint64_t otherwise);
 
-/* Parses an operand as an id. If this prints an error and returns false, return EXIT_USAGE. */
-bool call_id(const struct call *call, unsigned operand, uint64_t *id);
+/*
+ * Gives the id of the object that an operand names: by its id, as a class, or with a path such as
+ * App.CACHE["key"]. That may open the dump. If this prints an error and returns false, return
+ * EXIT_USAGE.
+ */
+bool call_id(struct call *call, unsigned operand, uint64_t *id);
 
 /*
  * Returns the dump that operand 0 or 1 names. It is opened with the shared options on first use,

@@ -26,6 +26,7 @@ struct session {
     struct open_dump dumps[MAX_DUMPS];
     const char *last_path;
     bool bad_options; /* The library rejected the options, which makes the failure a usage error. */
+    bool operand_unread; /* The dump failed call_id(), so the failure is not a usage error. */
     struct buffer hint_purpose, hint_command, class_label;
 };
 

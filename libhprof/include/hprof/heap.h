@@ -18,6 +18,7 @@
 #include <hprof/heap/object.h>
 #include <hprof/heap/path.h>
 #include <hprof/heap/references.h>
+#include <hprof/heap/resolve.h>
 #include <hprof/heap/runtime.h>
 #include <hprof/heap/sizes.h>
 #include <hprof/heap/threads.h>
