@@ -1,5 +1,6 @@
 #include "analysis/loaders/loader_table.h"
 
+#include "analysis/loaders/loader_states.h"
 #include "base/system.h"
 #include "index/tree.h"
 #include "java/loaders.h"
@@ -88,7 +89,7 @@ bool hp_loader_table_open(struct hprof_heap *heap, struct hp_loader_table *table
     if (ok)
         find_families(table, &classes);
     free(classes.items);
-    return ok;
+    return ok && hp_decide_loader_states(heap, table);
 }
 
 void hp_loader_table_close(struct hp_loader_table *table)

@@ -15,6 +15,7 @@
 #include <hprof/heap/core.h>
 #include <hprof/heap/diff.h>
 #include <hprof/heap/leaks.h>
+#include <hprof/heap/loaders.h>
 #include <hprof/heap/object.h>
 #include <hprof/heap/path.h>
 #include <hprof/heap/references.h>
