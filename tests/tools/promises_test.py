@@ -171,7 +171,7 @@ class Promises(tools.TestCase):
             manual += (tools.ROOT / "man/hprof-stat.1").read_text().replace("\\-", "-")
             for command in commands_of(tool):
                 with self.subTest(f"{tool} {command}"):
-                    self.assertIn(f"Example:\n  {tool} {command} ",
+                    self.assertIn(f"Examples:\n  {tool} {command} ",
                                   self.run_line(f"{tool} {command} --help").stdout)
                     names = {option.split("=")[0] for option in options_of(tool, command)}
                     self.assertEqual([name for name in names if name not in manual], [])

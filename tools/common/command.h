@@ -45,7 +45,8 @@ struct command {
     const char *summary;  /* One line for the list of commands. */
     const char *details;  /* More text for --help, or NULL. It is wrapped, and may hold newlines. */
     const char *example;  /* What follows the tool's name, such as "histogram app.hprof". */
-    unsigned uses;        /* A set of enum shared_options. */
+    const char *second_example;        /* Another use of the command, in the same form. */
+    unsigned uses;                     /* A set of enum shared_options. */
     const struct option_spec *options; /* The command's own options, or NULL. */
     uint64_t default_limit;            /* The rows that text shows. CSV and JSON show all rows. */
     bool limit_every_format;           /* The default limit applies to CSV and JSON too. */

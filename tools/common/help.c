@@ -42,15 +42,30 @@ static bool has_own_option(const struct command *command, const char *name)
     return false;
 }
 
-static void add_options(struct buffer *out, const struct command *command)
+/* A section without options has no title either. */
+static void add_options(struct buffer *out, const struct command *command,
+                        enum help_section section, const char *title)
 {
-    buffer_puts(out, "\nOptions:\n");
-    for (const struct option_spec *spec = command->options; spec && spec->name; spec++)
-        add_option(out, spec);
-    for (const struct shared_option *option = shared_options; option->spec.name; option++)
-        if ((!option->group || command->uses & option->group) &&
-            !has_own_option(command, option->spec.name))
+    size_t before = out->length;
+    buffer_printf(out, "\n%s:\n", title);
+    size_t after_title = out->length;
+    if (section == SECTION_OWN)
+        for (const struct option_spec *spec = command->options; spec && spec->name; spec++)
+            add_option(out, spec);
+    for (const struct shared_option *option = shared_options; option->spec.name; option++) {
+        bool is_used = !option->group || command->uses & option->group;
+        if (is_used && option->section == section && !has_own_option(command, option->spec.name))
             add_option(out, &option->spec);
+    }
+    if (out->length == after_title)
+        out->length = before;
+}
+
+static void add_examples(struct buffer *out, const struct tool *tool, const struct command *command)
+{
+    buffer_printf(out, "\nExamples:\n  %s %s\n", tool->name, command->example);
+    if (command->second_example)
+        buffer_printf(out, "  %s %s\n", tool->name, command->second_example);
 }
 
 static void add_paragraphs(struct buffer *out, const char *text)
@@ -80,16 +95,18 @@ void help_for_command(struct buffer *out, const struct tool *tool, const struct 
     buffer_printf(out, "Usage: %s %s %s%s [OPTION]...\n", tool->name, command->name,
                   command->operands, command->uses & USES_OUTPUT ? " -o OUT" : "");
     add_sentence(out, command->summary);
+    add_options(out, command, SECTION_OWN, "Options");
+    add_examples(out, tool, command);
     if (command->details) {
         buffer_put(out, '\n');
         add_paragraphs(out, command->details);
     }
-    buffer_printf(out, "\nExample:\n  %s %s\n", tool->name, command->example);
-    add_options(out, command);
+    add_options(out, command, SECTION_COMMON, "Common options");
     if (command->default_limit)
         buffer_printf(out, "\nWithout --limit, %s shows %" PRIu64 " rows.\n",
                       command->limit_every_format ? "every format" : "text",
                       command->default_limit);
+    add_options(out, command, SECTION_LAYOUT, "Layout overrides, which few dumps need");
 }
 
 static void add_command(struct buffer *out, const char *name, const struct command *command)
@@ -110,7 +127,7 @@ void help_for_tool(struct buffer *out, const struct tool *tool)
         add_command(out, "", tool->fallback);
     for (size_t i = 0; i < tool->command_count; i++)
         add_command(out, tool->commands[i]->name, tool->commands[i]);
-    buffer_printf(out, "\nExample:\n  %s %s\n", tool->name, first->example);
+    add_examples(out, tool, first);
     buffer_printf(out,
                   "\n'%s COMMAND --help' lists a command's options, which may go anywhere.\n"
                   "Exit status: 0 done, 1 failed, 2 wrong usage, 3 answered from a damaged dump,\n"

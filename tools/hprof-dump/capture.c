@@ -257,6 +257,7 @@ const struct command capture_command = {
                "container or "
                "belong to another user. A process that is not a HotSpot JVM is never signalled.",
     .example = "capture 4242 -o app.hprof",
+    .second_example = "capture 4242 --all -o app.hprof.gz",
     .uses = USES_READER | USES_OUTPUT,
     .options = options,
     .run = run,

@@ -228,6 +228,7 @@ const struct command print_command = {
     .details = "Offsets count the bytes of the uncompressed dump. Damage is listed as a DEFECT at "
                "its offset, and the list continues after it if it can.",
     .example = "print app.hprof --kind class --values",
+    .second_example = "print app.hprof --id 0x7ff8a2c40",
     .uses = USES_TABLES | USES_READER,
     .options = options,
     .run = run,

@@ -29,6 +29,7 @@ const struct command rewrite_command = {
                "records any such damage. OUT is compressed if its name ends in .gz, and - means "
                "standard output.",
     .example = "rewrite app.hprof --redact -o shareable.hprof.gz",
+    .second_example = "rewrite truncated.hprof -o repaired.hprof",
     .uses = USES_READER | USES_SCAN | USES_OUTPUT,
     .options = options,
     .run = run,

@@ -60,6 +60,7 @@ const struct command counters_command = {
                "names. For a JVM, they describe its collections, spaces and GC CPU time just "
                "before the dump was taken.",
     .example = "counters app.hprof",
+    .second_example = "counters app.hprof --format csv",
     .uses = USES_TABLES | USES_READER | USES_SCAN,
     .run = run,
 };

@@ -222,6 +222,7 @@ const struct command diff_command = {
         "lambdas and other generated classes. A budget limits the net growth of all classes, or of "
         "those that --class selects. If it is exceeded, the exit status is 4.",
     .example = "diff monday.hprof friday.hprof --budget 10M",
+    .second_example = "diff monday.hprof friday.hprof --retained --class 'com.shop.*'",
     .uses = USES_TABLES | USES_CLASS | USES_HEAP,
     .options =
         (const struct option_spec[]){

@@ -65,6 +65,7 @@ const struct command histogram_command = {
         "Counts every object, whether or not it is reachable. Each size is either recorded by the "
         "dump's writer, measured from addresses, or modelled from the declared fields.",
     .example = "histogram app.hprof --retained --class 'com.shop.*'",
+    .second_example = "histogram app.hprof --limit 50",
     .uses = USES_TABLES | USES_CLASS | USES_HEAP,
     .options =
         (const struct option_spec[]){

@@ -275,6 +275,7 @@ const struct command layout_command = {
                "--if options, which may be combined, forecast what the objects of each class would "
                "occupy in another VM.",
     .example = "layout app.hprof --class java.util.HashMap",
+    .second_example = "layout app.hprof --if-compact-headers",
     .uses = USES_TABLES | USES_CLASS | USES_READER | USES_SCAN,
     .options =
         (const struct option_spec[]){

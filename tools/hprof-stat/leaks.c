@@ -208,6 +208,7 @@ const struct command leaks_command = {
         "longest-lived holder, such as a static field, and ends at the accumulation point. One "
         "dump cannot distinguish a leak from a large cache, so use 'diff' to see what grows.",
     .example = "leaks app.hprof",
+    .second_example = "leaks app.hprof --brief",
     .uses = USES_TABLES | USES_HEAP,
     .options =
         (const struct option_spec[]){

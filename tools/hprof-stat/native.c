@@ -120,6 +120,7 @@ const struct command native_command = {
                "the part of the resident size that no category accounts for. In any dump, it also "
                "finds the direct and mapped buffers and their owners.",
     .example = "native app.hprof",
+    .second_example = "native app.hprof --format json",
     .uses = USES_TABLES | USES_HEAP,
     .default_limit = 10,
     .run = run,

@@ -55,6 +55,7 @@ const struct command objects_command = {
         "would be freed with it, so an owner's retained size includes those of the objects that it "
         "owns. CSV and JSON add each object's immediate dominator, where 0x0 is the virtual root.",
     .example = "objects app.hprof --class java.util.HashMap --limit 10",
+    .second_example = "objects app.hprof --format csv --limit 1000",
     .uses = USES_TABLES | USES_CLASS | USES_HEAP,
     .default_limit = 25,
     .limit_every_format = true,

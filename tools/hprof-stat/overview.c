@@ -104,6 +104,7 @@ const struct command overview_command = {
     .operands = "FILE",
     .summary = "show a summary, the largest classes and the suspects",
     .example = "app.hprof",
+    .second_example = "app.hprof.gz --format json",
     .uses = USES_TABLES | USES_HEAP,
     .default_limit = 6,
     .limit_every_format = true,

@@ -133,6 +133,7 @@ const struct command path_command = {
         "there is no such path. With --class instead of an id, the paths to all matching objects "
         "are merged, and each row counts the objects that are reached through it.",
     .example = "path app.hprof --class com.shop.Cart",
+    .second_example = "path app.hprof 0x7ff8a2c40",
     .uses = USES_TABLES | USES_CLASS | USES_HEAP,
     .default_limit = 30,
     .run = run,

@@ -76,6 +76,7 @@ const struct command references_command = {
         "that kind were cleared, and 'kept' is what they reach and no stronger kind does. A second "
         "table counts the objects that are only waiting for their finalizer, by class.",
     .example = "references app.hprof",
+    .second_example = "references app.hprof --format json",
     .uses = USES_TABLES | USES_HEAP,
     .default_limit = 25,
     .run = run,

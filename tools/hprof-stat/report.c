@@ -152,6 +152,7 @@ const struct command report_command = {
                "waste, the heap's layout, native memory and counters. It is smaller than 5 MB and "
                "needs no network, so it can be attached to a ticket.",
     .example = "report app.hprof -o app.html --no-values",
+    .second_example = "report app.hprof -o app.html --force",
     .uses = USES_HEAP | USES_OUTPUT,
     .options =
         (const struct option_spec[]){

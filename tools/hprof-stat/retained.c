@@ -46,6 +46,7 @@ const struct command retained_command = {
     .details = "This command needs --class. The retained set is exact. It includes what the "
                "objects only retain together, which the sum of their retained sizes leaves out.",
     .example = "retained app.hprof --class 'com.shop.Session'",
+    .second_example = "retained app.hprof --class 'org.hibernate.*' --format csv",
     .uses = USES_TABLES | USES_CLASS | USES_HEAP,
     .default_limit = 25,
     .run = run,

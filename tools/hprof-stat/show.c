@@ -185,6 +185,7 @@ const struct command show_command = {
                "a common collection. Strings, boxes and enums are shown as values. --limit applies "
                "to the elements and to the referrers.",
     .example = "show app.hprof 0x7ff8a2c40",
+    .second_example = "show app.hprof 'App.CACHE[\"key\"].items[3]'",
     .uses = USES_TABLES | USES_HEAP,
     .default_limit = 20,
     .run = run,

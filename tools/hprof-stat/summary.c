@@ -190,6 +190,7 @@ const struct command summary_command = {
     .details = "A dangling reference or root names an object that is not in the dump. A few of "
                "them are normal. --limit applies to the tables that follow the summary.",
     .example = "summary app.hprof",
+    .second_example = "summary app.hprof --quick",
     .uses = USES_TABLES | USES_HEAP,
     .options =
         (const struct option_spec[]){

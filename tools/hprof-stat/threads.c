@@ -322,6 +322,7 @@ const struct command threads_command = {
                "follow, with the objects that each frame holds and the thread locals. The thread "
                "that ran out of memory is marked. ID selects one thread by the id of its object.",
     .example = "threads app.hprof --name 'http-*'",
+    .second_example = "threads app.hprof --format json",
     .uses = USES_TABLES | USES_CLASS | USES_HEAP,
     .options =
         (const struct option_spec[]){

@@ -121,6 +121,7 @@ const struct command tree_command = {
                "one class share a row, which shows the id of the largest. The nodes of a linked "
                "structure also share a row. --limit keeps the largest rows, at any depth.",
     .example = "tree app.hprof 0x7ff8a2c40 --limit 60",
+    .second_example = "tree app.hprof --by package --depth 3",
     .uses = USES_TABLES | USES_HEAP,
     .options =
         (const struct option_spec[]){

@@ -41,6 +41,7 @@ const struct command verify_command = {
                "is lost, and gives exit status 3. A warning marks something unusual, or something "
                "that Eclipse MAT or VisualVM may reject. A note describes something normal.",
     .example = "verify app.hprof",
+    .second_example = "verify app.hprof.gz --format json",
     .uses = USES_TABLES | USES_HEAP,
     .default_limit = 50,
     .lists_defects = true,

@@ -114,6 +114,7 @@ const struct command waste_command = {
                "an element of a collection to the field that holds the collection. --class selects "
                "rows by the class that declares that field.",
     .example = "waste app.hprof --kind duplicate-string --class 'com.shop.*'",
+    .second_example = "waste app.hprof --limit 50",
     .uses = USES_TABLES | USES_CLASS | USES_HEAP,
     .options =
         (const struct option_spec[]){
