@@ -37,6 +37,7 @@ enum hp_part_id {
     HP_PART_REFERRERS,
     HP_PART_STATICS,
     HP_PART_PROCESS,
+    HP_PART_OWNERS,
     HP_PART_COUNT,
 };
 

@@ -4,6 +4,8 @@
 #include "analysis/leaks/loader_suspects.h"
 #include "analysis/leaks/path_text.h"
 #include "analysis/leaks/point_suspects.h"
+#include "analysis/owners/owners.h"
+#include "analysis/owners/ownership.h"
 #include "analysis/query.h"
 #include "base/system.h"
 #include "index/object_graph.h"
@@ -12,10 +14,8 @@
 struct leak_query {
     struct hprof_heap *heap;
     struct hp_query query;
-    struct hp_step_builder builder;
+    struct hp_ownership ownership;
     struct hp_leak_threshold threshold;
-    struct hp_loader_table loaders;
-    struct hp_owner_tree owners;
     struct hp_points points;
     hp_suspect_list suspects;
 };
@@ -31,21 +31,19 @@ static int compare_suspects(const void *left, const void *right)
 static bool find_suspects(struct leak_query *job)
 {
     struct hprof_heap *heap = job->heap;
-    struct hp_owner_inputs inputs = {&job->builder.roots, &job->builder.threads, &job->loaders};
     if (!hp_index_require(heap, HP_STEP_PARTS, &hp_object_graph_part, &hp_subtrees_part))
         return false;
     job->threshold = hp_leak_threshold(hp_tree(heap).retained[0]);
-    if (!hp_step_builder_open(heap, job->query.no_values, &job->builder))
+    if (!hp_ownership_open(heap, job->query.no_values, &job->ownership) ||
+        !hp_ownership_attribute(&job->ownership))
         return false;
-    if (!hp_loader_table_open(heap, &job->loaders))
+    if (!hp_find_accumulation_points(&job->ownership.tree, &job->ownership.builder.threads,
+                                     &job->threshold, &job->points))
         return false;
-    if (!hp_owner_tree_build(heap, &inputs, &job->owners))
+    if (!hp_add_point_suspects(&job->ownership.tree, &job->threshold, &job->points, &job->suspects))
         return false;
-    if (!hp_find_accumulation_points(&job->owners, inputs.threads, &job->threshold, &job->points))
-        return false;
-    if (!hp_add_point_suspects(&job->owners, &job->threshold, &job->points, &job->suspects))
-        return false;
-    if (!hp_add_loader_suspects(&job->owners, &job->loaders, &job->threshold, &job->suspects))
+    if (!hp_add_loader_suspects(&job->ownership.tree, &job->ownership.loaders, &job->threshold,
+                                &job->suspects))
         return false;
     HP_SORT(&job->suspects, compare_suspects);
     return true;
@@ -88,7 +86,7 @@ static void visit_suspects(const struct leak_query *job, hprof_suspect_fn *visit
     }
     for (size_t i = 0; i < hp_min(job->suspects.count, job->query.limit); i++) {
         const struct hp_suspect *suspect = &job->suspects.items[i];
-        if (!hp_suspect_path(&job->builder, &job->owners, suspect, path))
+        if (!hp_suspect_path(&job->ownership.builder, &job->ownership.tree, suspect, path))
             break;
         if (!visit_suspect(job, suspect, path, visit, context))
             break;
@@ -104,8 +102,8 @@ enum hprof_status hprof_heap_leaks(struct hprof_heap *heap, const struct hprof_q
         visit_suspects(&job, visit, context);
     free(job.suspects.items);
     hp_array_free(&heap->store, &job.points.label_array);
-    hp_owner_tree_free(&job.owners);
-    hp_loader_table_close(&job.loaders);
-    hp_step_builder_close(&job.builder);
+    if (!heap->error.status)
+        hp_owners_adopt(&job.ownership);
+    hp_ownership_close(&job.ownership);
     return hp_query_end(heap, &job.query);
 }

@@ -1,5 +1,6 @@
 #include "analysis/owners/owner_tree.h"
 
+#include "analysis/describe.h"
 #include "graph/search.h"
 #include "index/object_graph.h"
 #include "index/offsets.h"
@@ -7,14 +8,35 @@
 #include "java/loaders.h"
 #include "java/runtime_objects.h"
 #include "model/class_table.h"
-#include "model/edge.h"
+#include "model/roots.h"
 
 #define PREFETCH_DISTANCE 16
+
+/* The rounds in which the roots start the search. */
+enum round {
+    ROUND_THREADS,
+    ROUND_PROGRAM_CLASSES,
+    ROUND_BOOT_CLASSES,
+    ROUND_NAMED_ROOTS,
+    ROUND_GLOBAL_ROOTS,
+    ROUND_FRAMES,
+};
+
+/* A node to start from. Its members are the sort key, and only the last depends on an address. */
+struct start {
+    enum round round;
+    uint32_t height; /* A frame has so many frames below it. */
+    const char *name, *class_name;
+    uint64_t retained;
+    uint32_t node, parent;
+};
 
 struct owner_search {
     struct hprof_heap *heap;
     struct hp_owner_inputs inputs;
     struct hp_search search;
+    HP_LIST(struct start) starts;
+    size_t next_start;
     uint32_t threads_end; /* The queue begins with the root, and then threads up to here. */
     struct hp_map program_loaders; /* This is a set of ids. See note_context_loader(). */
 };
@@ -37,62 +59,96 @@ static bool note_context_loader(struct owner_search *job, uint32_t node)
     return hp_map_put(&job->program_loaders, id, 1) || hp_no_memory(job->heap);
 }
 
-/* The root and the threads are queued but skipped, because their edges belong to later rounds. */
-static bool add_threads(struct owner_search *job)
+static bool add_start(struct owner_search *job, struct start start)
 {
-    const struct hp_root_table *roots = job->inputs.roots;
-    hp_search_add(&job->search, 0, 0);
-    for (size_t i = 0; i < roots->entries.count; i++) {
-        const struct hp_root_entry *entry = &roots->entries.items[i];
-        uint32_t node = hp_root_entry_target(entry);
-        if (entry->root.kind != HPROF_ROOT_THREAD_OBJECT)
-            continue;
-        if (hp_search_add(&job->search, node, 0) && !note_context_loader(job, node))
+    struct hp_tree tree = hp_tree(job->heap);
+    start.class_name = hp_class_of(job->heap, start.node)->public.name;
+    start.retained = hp_retained_size(&tree, start.node);
+    return HP_PUSH(&job->starts, start) || hp_no_memory(job->heap);
+}
+
+static uint32_t frame_height(const struct owner_search *job, const struct hprof_root *root)
+{
+    const struct hp_thread_table *threads = job->inputs.references->threads;
+    const struct hp_thread *thread = hp_thread_by_serial(threads, root->thread_serial);
+    uint32_t depth = thread ? hp_trace_depth(&threads->records, thread->trace) : 0;
+    return hp_root_has_frame(root->kind) && root->frame < depth ? depth - root->frame : 0;
+}
+
+static bool list_root(struct owner_search *job, const struct hp_root_entry *entry)
+{
+    const struct hprof_root *root = &entry->root;
+    uint32_t reference = hp_reference_of_root(job->inputs.references, root);
+    if (!reference)
+        return false;
+    struct start start = {.round = ROUND_GLOBAL_ROOTS,
+                          .name = hp_reference(job->inputs.references, reference)->name,
+                          .node = hp_root_entry_target(entry),
+                          .parent = hp_root_entry_source(entry)};
+    if (root->kind == HPROF_ROOT_THREAD_OBJECT) {
+        start.round = ROUND_THREADS;
+        if (!note_context_loader(job, start.node))
             return false;
+    } else if (hp_root_is_on_stack(root->kind) || root->kind == HPROF_ROOT_MONITOR_USED) {
+        start.round = ROUND_FRAMES;
+        start.height = root->kind == HPROF_ROOT_MONITOR_USED ? UINT32_MAX : frame_height(job, root);
+    } else if (hp_is_named(job->heap, start.node)) {
+        start.round = ROUND_NAMED_ROOTS;
     }
-    job->threads_end = job->search.head = job->search.tail;
-    return true;
+    return add_start(job, start);
 }
 
 static bool is_never_unloaded(const struct owner_search *job, const struct hp_class *cls)
 {
-    uint32_t loader = hp_node(job->heap, cls->public.loader_id);
-    return !loader || hp_map_get(&job->program_loaders, cls->public.loader_id) ||
-           hp_is_builtin_loader(hp_class_of(job->heap, loader));
+    uint32_t node = hp_node(job->heap, cls->public.loader_id);
+    if (!node || hp_is_builtin_loader(hp_class_of(job->heap, node)))
+        return true;
+    const struct hp_loader *loader = hp_loader_with_id(job->inputs.loaders, cls->public.loader_id);
+    if (loader && loader->state != HPROF_LOADER_UNKNOWN)
+        return loader->state == HPROF_LOADER_LIVE;
+    return hp_map_get(&job->program_loaders, cls->public.loader_id);
 }
 
-static void add_permanent_classes(struct owner_search *job, bool of_boot_loader)
+static int compare_starts(const void *left, const void *right)
 {
+    const struct start *a = left, *b = right;
+    int order = hp_order(a->round, b->round);
+    order = order ? order : hp_order(a->height, b->height);
+    order = order ? order : strcmp(a->name, b->name);
+    order = order ? order : strcmp(a->class_name, b->class_name);
+    order = order ? order : hp_order(b->retained, a->retained);
+    order = order ? order : hp_order(a->node, b->node);
+    return order ? order : hp_order(a->parent, b->parent);
+}
+
+static bool list_starts(struct owner_search *job)
+{
+    const struct hp_root_table *roots = job->inputs.roots;
+    for (size_t i = 0; i < roots->entries.count; i++)
+        if (!list_root(job, &roots->entries.items[i]))
+            return false;
     const uint32_t *preorder = hp_tree(job->heap).preorder;
     HP_FOR_EACH_CLASS (cls, job->heap) {
-        if ((cls->public.loader_id == 0) != of_boot_loader)
-            continue;
-        uint32_t node = hp_class_node(job->heap, cls);
-        if (preorder[node] && is_never_unloaded(job, cls))
-            hp_search_add(&job->search, node, 0);
+        struct start start = {cls->public.loader_id ? ROUND_PROGRAM_CLASSES : ROUND_BOOT_CLASSES,
+                              .name = cls->public.name, .node = hp_class_node(job->heap, cls)};
+        if (preorder[start.node] && is_never_unloaded(job, cls) && !add_start(job, start))
+            return false;
     }
-}
-
-/* A local hangs from the virtual root where its thread is missing, but is still short-lived. */
-static bool is_global_root(const struct hp_root_entry *entry)
-{
-    enum hprof_root_kind kind = entry->root.kind;
-    return !hp_root_entry_source(entry) && kind != HPROF_ROOT_JAVA_FRAME &&
-           kind != HPROF_ROOT_JNI_LOCAL && kind != HPROF_ROOT_MONITOR_USED;
+    HP_SORT(&job->starts, compare_starts);
+    return true;
 }
 
 /* ---- The rounds ---- */
 
-static bool search_global_roots(struct owner_search *job, bool named_only)
+/* Queues the starts up to those of one round and height. */
+static void queue_starts(struct owner_search *job, enum round round, uint32_t height)
 {
-    const struct hp_root_table *roots = job->inputs.roots;
-    for (size_t i = 0; i < roots->entries.count; i++) {
-        const struct hp_root_entry *entry = &roots->entries.items[i];
-        uint32_t node = hp_root_entry_target(entry);
-        if (is_global_root(entry) && (!named_only || hp_is_named(job->heap, node)))
-            hp_search_add(&job->search, node, 0);
+    for (; job->next_start < job->starts.count; job->next_start++) {
+        const struct start *start = &job->starts.items[job->next_start];
+        if (start->round > round || start->height > height)
+            return;
+        hp_search_add(&job->search, start->node, start->parent);
     }
-    return hp_search_strong(&job->search);
 }
 
 /* The graph mixes a thread's fields with its locals, so the fields are read from its record. */
@@ -114,14 +170,9 @@ static bool search_thread_fields(struct owner_search *job)
 
 static bool search_frames(struct owner_search *job)
 {
-    const struct hp_thread_table *threads = job->inputs.threads;
-    for (size_t i = threads->stack_roots.count; i--;) {
-        const struct hp_stack_root *root = &threads->stack_roots.items[i];
-        uint32_t thread = hp_stack_root_thread(threads, root)->node;
-        bool hangs_from_thread = hp_root_between(job->inputs.roots, thread, root->node);
-        hp_search_add(&job->search, root->node, hangs_from_thread ? thread : 0);
-        bool completes_frame = i == 0 || root[-1].position != root->position;
-        if (completes_frame && !hp_search_strong(&job->search))
+    while (job->next_start < job->starts.count) {
+        queue_starts(job, ROUND_FRAMES, job->starts.items[job->next_start].height);
+        if (!hp_search_strong(&job->search))
             return false;
     }
     return true;
@@ -144,16 +195,18 @@ static bool run_rounds(struct owner_search *job, struct hp_owner_tree *owners)
     if (!hp_search_open(&job->search, hp_object_graph(heap), &heap->store, &heap->work))
         return false;
     job->search.parent = owners->owner;
-    if (!add_threads(job))
+    if (!list_starts(job))
         return false;
-    /* The program's classes go first, so that they win a tie against those of the JDK. */
-    add_permanent_classes(job, false);
-    add_permanent_classes(job, true);
-    if (!search_global_roots(job, true))
+    /* The root and the threads are queued but skipped, because their edges belong to later rounds.
+     */
+    hp_search_add(&job->search, 0, 0);
+    queue_starts(job, ROUND_THREADS, 0);
+    job->threads_end = job->search.head = job->search.tail;
+    queue_starts(job, ROUND_NAMED_ROOTS, 0);
+    if (!hp_search_strong(&job->search) || !search_thread_fields(job))
         return false;
-    if (!search_thread_fields(job))
-        return false;
-    if (!search_global_roots(job, false))
+    queue_starts(job, ROUND_GLOBAL_ROOTS, 0);
+    if (!hp_search_strong(&job->search))
         return false;
     if (!search_frames(job))
         return false;
@@ -173,6 +226,7 @@ static bool find_owners(struct hp_owner_tree *owners, const struct hp_owner_inpu
     job.search.queue_array = (struct hp_array){0};
     hp_search_close(&job.search);
     hp_map_free(&job.program_loaders);
+    free(job.starts.items);
     return ok;
 }
 

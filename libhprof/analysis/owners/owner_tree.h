@@ -1,5 +1,5 @@
 /*
- * The tree of owners, which charges each reachable byte to exactly one path.
+ * The tree of owners, which gives each reachable object one path from a root.
  *
  * An object's owner is its parent in a breadth-first search that runs in rounds. What lives longest
  * goes first, so that a static field wins over a frame that happens to be nearer:
@@ -10,14 +10,15 @@
  * 4. frames, from the outermost inwards;
  * 5. whatever else is strongly reachable, and last of all what is only weakly reachable.
  *
- * The tree knows nothing about suspects, so any analysis may build it.
+ * Within a round the nearest start wins. In a tie, the program's classes win against the JDK's, and
+ * then the first name in the alphabet, so that addresses do not matter.
  */
 #ifndef HP_ANALYSIS_OWNERS_OWNER_TREE_H
 #define HP_ANALYSIS_OWNERS_OWNER_TREE_H
 
 #include "analysis/loaders/loader_table.h"
+#include "analysis/owners/reference_table.h"
 #include "analysis/paths/root_table.h"
-#include "analysis/threads/thread_table.h"
 
 struct hp_owner_tree {
     struct hprof_heap *heap;
@@ -40,7 +41,7 @@ struct hp_owner_tree {
 /* The tables are needed only while the tree is built. */
 struct hp_owner_inputs {
     const struct hp_root_table *roots;
-    const struct hp_thread_table *threads;
+    struct hp_reference_table *references;
     const struct hp_loader_table *loaders;
 };
 

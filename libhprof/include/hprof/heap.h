@@ -14,9 +14,11 @@
 
 #include <hprof/heap/core.h>
 #include <hprof/heap/diff.h>
+#include <hprof/heap/holders.h>
 #include <hprof/heap/leaks.h>
 #include <hprof/heap/loaders.h>
 #include <hprof/heap/object.h>
+#include <hprof/heap/owners.h>
 #include <hprof/heap/path.h>
 #include <hprof/heap/references.h>
 #include <hprof/heap/resolve.h>

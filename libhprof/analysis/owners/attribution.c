@@ -1,0 +1,333 @@
+#include "analysis/owners/attribution.h"
+
+#include "analysis/owners/class_roles.h"
+#include "index/object_graph.h"
+#include "index/offsets.h"
+#include "index/root_edges.h"
+#include "java/class_names.h"
+#include "java/holding.h"
+
+/* The low bit of a mark says that a collection or a link lies between the node and its anchor. */
+#define ONE_OF_MANY 1u
+#define MAX_ANCHORS (UINT32_MAX >> 1)
+
+/* An outlier has half of its anchor's weight, or 1/20 of it and ten times its fair share. */
+#define OUTLIER_DIVISOR 20
+#define OUTLIER_FACTOR 10
+/* A field that recurs within so many anchors is a link in a recursive structure. */
+#define RECURSION_WINDOW 4
+/* A hand-written queue has at most so many references, of which two or more lead to its nodes. */
+#define MAX_QUEUE_REFERENCES 8
+#define PREFETCH_DISTANCE 16
+
+struct labelling {
+    struct hprof_heap *heap;
+    const struct hp_attribution_rules *rules;
+    struct hp_weighted_tree tree;
+    struct hp_attribution *result;
+    const struct hp_graph *graph;
+    struct hp_map links; /* This is the set of references that were found to recur. */
+};
+
+static uint8_t roles_of(const struct labelling *job, uint32_t node)
+{
+    return job->rules->roles[hp_node_type(job->heap, node)];
+}
+
+static bool is_cleared(const struct labelling *job, uint32_t reference)
+{
+    return job->rules->is_cleared && job->rules->is_cleared(job->rules->context, reference);
+}
+
+static bool add_anchor(struct labelling *job, uint32_t reference, uint32_t node)
+{
+    struct hp_attribution *result = job->result;
+    if (!reference)
+        return false;
+    uint32_t outer = hp_anchor_index(result, job->tree.parent[node]);
+    struct hp_anchor anchor = {reference, node, outer, job->tree.weight[node]};
+    if (result->anchors.count == MAX_ANCHORS || !HP_PUSH(&result->anchors, anchor))
+        return hp_no_memory(job->heap);
+    result->marks[node] = (uint32_t)(result->anchors.count - 1) << 1;
+    return true;
+}
+
+/* ---- Roots ---- */
+
+/* Returns the reference of the longest-lived root that makes the edge, or 0 where none does. */
+static uint32_t reference_of_roots(const struct labelling *job, uint32_t source, uint32_t target)
+{
+    const struct hp_root_table *roots = job->rules->roots;
+    size_t first, count = hp_roots_of_target(roots, target, &first);
+    for (size_t i = first; i < first + count; i++) {
+        const struct hp_root_entry *entry = &roots->entries.items[i];
+        if (hp_root_entry_source(entry) != source)
+            continue;
+        uint32_t reference = hp_reference_of_root(job->rules->references, &entry->root);
+        if (!is_cleared(job, reference))
+            return reference;
+    }
+    return 0;
+}
+
+/* The tree of owners starts at every permanent class, whether or not the dump has a root for it. */
+static bool label_root(struct labelling *job, uint32_t node)
+{
+    static const struct hprof_root loaded_class = {.kind = HPROF_ROOT_STICKY_CLASS};
+    bool is_class = hp_node_type(job->heap, node) == job->heap->classes.count;
+    uint32_t reference = is_class ? 0 : reference_of_roots(job, 0, node);
+    if (!reference)
+        reference = hp_reference_of_root(job->rules->references, is_class ? &loaded_class : NULL);
+    return add_anchor(job, reference, node);
+}
+
+static bool is_unlabelled_child(const struct labelling *job, uint32_t source, uint32_t node)
+{
+    return node && job->tree.parent[node] == source && !job->result->marks[node] &&
+           job->tree.weight[node];
+}
+
+static bool label_locals(struct labelling *job, uint32_t thread)
+{
+    struct hp_root_edges roots = hp_root_edges_from(job->heap, thread);
+    for (size_t i = 0; i < roots.count; i++) {
+        uint32_t node = hp_root_edge_target(&roots.items[i]);
+        uint32_t reference =
+            is_unlabelled_child(job, thread, node) ? reference_of_roots(job, thread, node) : 0;
+        if (reference && !add_anchor(job, reference, node))
+            return false;
+    }
+    return true;
+}
+
+/* ---- Fields ---- */
+
+static bool links_to_own_class(const struct labelling *job, uint32_t node)
+{
+    const uint32_t *target = hp_graph_targets(job->graph, node);
+    for (unsigned i = 0; i < MAX_QUEUE_REFERENCES && target[i]; i++)
+        if (target[i] != node &&
+            hp_node_type(job->heap, target[i]) == hp_node_type(job->heap, node))
+            return true;
+    return false;
+}
+
+/* Whether the source is a hand-written queue, with a head, a tail and so on of the child's class.
+ */
+static bool is_queue_of(const struct labelling *job, uint32_t source, uint32_t child)
+{
+    const uint32_t *target = hp_graph_targets(job->graph, source);
+    unsigned pointers = 0;
+    bool is_linked = false;
+    for (unsigned i = 0; target[i]; i++) {
+        if (i > MAX_QUEUE_REFERENCES)
+            return false;
+        if (hp_node_type(job->heap, target[i]) != hp_node_type(job->heap, child))
+            continue;
+        pointers++;
+        is_linked |= links_to_own_class(job, target[i]);
+    }
+    return pointers >= 2 && is_linked;
+}
+
+static bool is_link(const struct labelling *job, uint32_t source, const struct hp_edge *edge,
+                    uint32_t child)
+{
+    if (!edge->field || roles_of(job, child) & (HP_ROLE_STORAGE | HP_ROLE_FEW))
+        return false;
+    return hp_class_extends(hp_class_of(job->heap, child), edge->declarer) ||
+           is_queue_of(job, source, child);
+}
+
+static bool is_outlier(const struct labelling *job, uint32_t source, uint32_t child)
+{
+    const struct hp_class *cls = hp_class_of(job->heap, child);
+    if (cls->public.element_type && cls->public.element_type != HPROF_TYPE_OBJECT)
+        return false;
+    uint64_t weight = job->tree.weight[child], whole = hp_anchor_of(job->result, source)->weight;
+    uint64_t fair_share = whole / hp_max(hp_class_of(job->heap, source)->objects, 1);
+    return weight > whole / 2 ||
+           (weight >= whole / OUTLIER_DIVISOR && weight / OUTLIER_FACTOR >= fair_share);
+}
+
+static bool is_one_of_a_kind(const struct labelling *job, uint32_t node)
+{
+    uint8_t roles = roles_of(job, node);
+    return roles & HP_ROLE_SINGLETON ||
+           (roles & HP_ROLE_FEW && !(job->result->marks[node] & ONE_OF_MANY));
+}
+
+static bool field_takes_over(const struct labelling *job, uint32_t source,
+                             const struct hp_edge *edge, uint32_t reference, uint32_t child)
+{
+    if (edge->field) {
+        if (hp_is_storage_class(edge->declarer) || hp_is_synthetic_field(edge->field->public.name))
+            return false;
+        if (edge->declarer->extras && roles_of(job, child) & HP_ROLE_NAMED_SLOTS &&
+            hp_namespace_owner(job->rules->references, child))
+            return false;
+    }
+    if (roles_of(job, source) & HP_ROLE_DISPOSABLE)
+        return false;
+    bool holds_loader = roles_of(job, child) & HP_ROLE_LOADER;
+    if (hp_reference(job->rules->references, reference)->is_of_jdk) {
+        /* A loader's own fields hold its classes and its parent, which nobody can clear. */
+        if (roles_of(job, source) & HP_ROLE_LOADER)
+            return false;
+        if (!holds_loader && !(roles_of(job, child) & HP_ROLE_COLLECTION))
+            return false;
+    }
+    /* A table of variables stands for the object that it belongs to. */
+    uint32_t owner = hp_namespace_owner(job->rules->references, source);
+    return is_one_of_a_kind(job, owner ? job->tree.parent[source] : source) ||
+           is_outlier(job, source, child);
+}
+
+/* If the reference recurs above the source, this returns the anchor around the whole structure. */
+static uint32_t recursion_anchor(const struct labelling *job, uint32_t source, uint32_t reference)
+{
+    const struct hp_anchor *anchors = job->result->anchors.items;
+    uint32_t index = hp_anchor_index(job->result, source);
+    if (roles_of(job, source) & HP_ROLE_FEW)
+        return 0;
+    for (unsigned i = 0; i < RECURSION_WINDOW && index; i++, index = anchors[index].outer)
+        if (anchors[index].reference == reference)
+            return anchors[index].outer;
+    return 0;
+}
+
+static bool label_field(struct labelling *job, uint32_t source, const struct hp_edge *edge,
+                        uint32_t reference, uint32_t child)
+{
+    uint32_t *marks = job->result->marks;
+    if (hp_map_get(&job->links, reference) || is_link(job, source, edge, child)) {
+        marks[child] = marks[source] | ONE_OF_MANY;
+        return true;
+    }
+    if (!field_takes_over(job, source, edge, reference, child))
+        return true;
+    uint32_t outer = recursion_anchor(job, source, reference);
+    if (!outer)
+        return add_anchor(job, reference, child);
+    marks[child] = outer << 1 | ONE_OF_MANY;
+    return hp_map_put(&job->links, reference, 1) || hp_no_memory(job->heap);
+}
+
+static bool static_takes_over(const struct labelling *job, const struct hp_edge *edge)
+{
+    const char *name = hp_name(job->heap, edge->name_id, "<static>");
+    return name && !hp_is_synthetic_static(name) &&
+           !(job->rules->roles[edge->declarer->index] & HP_ROLE_DISPOSABLE);
+}
+
+static bool label_edge(struct labelling *job, uint32_t source, const struct hp_object *object,
+                       const struct hp_edge *edge, uint32_t child)
+{
+    uint32_t reference = hp_reference_of_edge(job->rules->references, object, edge);
+    if (!reference || is_cleared(job, reference))
+        return !job->heap->error.status;
+    switch (hp_reference(job->rules->references, reference)->kind) {
+    case HPROF_HOLDER_FIELD:
+        return label_field(job, source, edge, reference, child);
+    case HPROF_HOLDER_STATIC:
+        return !static_takes_over(job, edge) || add_anchor(job, reference, child);
+    default:
+        return add_anchor(job, reference, child);
+    }
+}
+
+/* Labels the children whose edges take over. The others inherit their label when their turn comes.
+ */
+static bool label_children(struct labelling *job, uint32_t source)
+{
+    struct hp_object object;
+    if (!hp_object_of(job->heap, source, &object))
+        return true;
+    bool holds_locals = hp_root_edges_from(job->heap, source).count;
+    struct hp_edge_cursor edges;
+    hp_edges_begin(&edges, job->heap, &object);
+    for (struct hp_edge edge; hp_edges_next(&edges, &edge);) {
+        uint32_t child = hp_node(job->heap, edge.target);
+        if (!is_unlabelled_child(job, source, child))
+            continue;
+        if (!label_edge(job, source, &object, &edge, child))
+            return false;
+        /* What a thread's field holds is not a local, even if a frame refers to it too. */
+        if (holds_locals && !job->result->marks[child] && !edge.weak && edge.field &&
+            !is_cleared(job, hp_reference_of_field(job->rules->references, edge.field)))
+            job->result->marks[child] = job->result->marks[source];
+    }
+    return !holds_locals || label_locals(job, source);
+}
+
+/* ---- The pass ---- */
+
+/* Most nodes are ruled out here, without a look at their records. */
+static bool may_hand_over(const struct labelling *job, uint32_t node)
+{
+    uint8_t roles = roles_of(job, node);
+    if (roles & HP_ROLE_NAMED_SLOTS || !job->tree.parent[node])
+        return true;
+    if (roles & HP_ROLE_STORAGE)
+        return false;
+    if (is_one_of_a_kind(job, node))
+        return true;
+    uint64_t least = hp_anchor_of(job->result, node)->weight / OUTLIER_DIVISOR;
+    if (job->tree.weight[node] < least)
+        return false;
+    for (const uint32_t *target = hp_graph_targets(job->graph, node); *target; target++)
+        if (hp_node_type(job->heap, *target) != hp_node_type(job->heap, node) &&
+            is_unlabelled_child(job, node, *target) && job->tree.weight[*target] >= least)
+            return true;
+    return false;
+}
+
+static bool label_nodes(struct labelling *job)
+{
+    const struct hp_weighted_tree tree = job->tree;
+    const uint32_t *words = hp_node_table(job->heap)->words;
+    uint32_t *marks = job->result->marks;
+    for (uint32_t i = 1; i < tree.count; i++) {
+        uint32_t upcoming = tree.order[hp_min(i + (uint64_t)PREFETCH_DISTANCE, tree.count - 1)];
+        __builtin_prefetch(&marks[upcoming]);
+        __builtin_prefetch(&tree.parent[upcoming]);
+        __builtin_prefetch(&tree.weight[upcoming]);
+        __builtin_prefetch(&words[upcoming]);
+        uint32_t node = tree.order[i], parent = tree.parent[node];
+        if (!marks[node] && !parent && !label_root(job, node))
+            return false;
+        if (!marks[node]) {
+            bool repeats = roles_of(job, parent) & HP_ROLE_COLLECTION ||
+                           hp_node_type(job->heap, parent) == hp_node_type(job->heap, node);
+            marks[node] = marks[parent] | (repeats ? ONE_OF_MANY : 0);
+        }
+        if (may_hand_over(job, node) && !label_children(job, node))
+            return false;
+    }
+    return !job->heap->error.status;
+}
+
+bool hp_attribute(const struct hp_attribution_rules *rules, const struct hp_weighted_tree *tree,
+                  struct hp_attribution *result)
+{
+    struct hprof_heap *heap = rules->references->heap;
+    if (result->marks)
+        memset(result->marks, 0, result->mark_array.bytes);
+    else if (!hp_heap_array(heap, &result->mark_array, heap->ids.nodes, sizeof *result->marks))
+        return false;
+    result->marks = result->mark_array.data;
+    result->anchors.count = 0;
+    if (!HP_PUSH(&result->anchors, (struct hp_anchor){0}))
+        return hp_no_memory(heap);
+    struct labelling job = {heap, rules, *tree, result, .graph = hp_object_graph(heap)};
+    bool ok = label_nodes(&job);
+    hp_map_free(&job.links);
+    return ok;
+}
+
+void hp_attribution_free(struct hprof_heap *heap, struct hp_attribution *result)
+{
+    free(result->anchors.items);
+    hp_array_free(&heap->store, &result->mark_array);
+    *result = (struct hp_attribution){0};
+}
