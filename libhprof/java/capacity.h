@@ -16,4 +16,11 @@ struct hp_capacity {
 struct hp_capacity hp_read_capacity(const struct hprof_heap *heap, const struct hp_object *object,
                                     const struct hp_collection_layout *layout);
 
+/*
+ * Returns the maximum size or weight of a bounded cache of Caffeine or Guava, or the capacity of a
+ * bounded queue. The object is what the program holds, or the map inside a cache. For any other
+ * object, and where the bound was redacted, the result is HPROF_ABSENT.
+ */
+uint64_t hp_collection_bound(const struct hprof_heap *heap, const struct hp_object *object);
+
 #endif

@@ -4,6 +4,9 @@
 
 #include "model/class.h"
 
+#define HP_CAFFEINE "com.github.benmanes.caffeine.cache."
+#define HP_GUAVA "com.google.common."
+
 /* Each comment says what the `storage` and `second` fields of a row mean for that shape. */
 enum hp_collection_shape {
     HP_SHAPE_INHERITED,     /* The row of a superclass describes the storage. */

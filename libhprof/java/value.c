@@ -17,6 +17,7 @@
 #define CACHE_STATIC "cache"
 #define ENUM_CLASS "java.lang.Enum"
 #define ENUM_NAME_FIELD "name"
+#define MAX_COUNTER_CELLS 4096
 
 /* Boolean is left out, because its two constants serve every program. */
 static const struct {
@@ -97,6 +98,16 @@ bool hp_unbox(const struct hprof_heap *heap, const struct hp_object *object, enu
 uint64_t hp_counter_value(const struct hprof_heap *heap, const struct hp_object *object)
 {
     return hp_read_or_zero(heap, object, hp_class_slot(object->cls, NULL, VALUE_FIELD));
+}
+
+uint64_t hp_sum_of_counters(const struct hprof_heap *heap, const struct hp_object *cells)
+{
+    struct hp_object cell;
+    uint64_t sum = 0;
+    for (uint64_t i = 0; i < hp_min(cells->count, MAX_COUNTER_CELLS); i++)
+        if (hp_object_with_id(heap, hp_array_element(heap, cells, i), &cell))
+            sum += hp_counter_value(heap, &cell);
+    return sum;
 }
 
 bool hp_enum_name(const struct hprof_heap *heap, const struct hp_object *object, char *out,

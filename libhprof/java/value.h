@@ -14,6 +14,8 @@ bool hp_unbox(const struct hprof_heap *heap, const struct hp_object *object, enu
               uint64_t *bits);
 /* Reads an atomic number or a counter cell, which may have padding fields. Anything else is 0. */
 uint64_t hp_counter_value(const struct hprof_heap *heap, const struct hp_object *object);
+/* Adds up the counter cells in an array of references. */
+uint64_t hp_sum_of_counters(const struct hprof_heap *heap, const struct hp_object *cells);
 
 /* Writes the name of an enum constant. Returns false for any other object. */
 bool hp_enum_name(const struct hprof_heap *heap, const struct hp_object *object, char *out,

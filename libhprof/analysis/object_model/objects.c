@@ -3,6 +3,7 @@
 #include "index/tree.h"
 #include "java/collection.h"
 #include "java/label.h"
+#include "java/values/values.h"
 
 #include <inttypes.h>
 
@@ -67,8 +68,18 @@ static enum hprof_status decode_value(struct hprof_handle handle, struct hp_obje
     return object->cls->heap->file.redacted ? hp_reject_redacted(error) : HPROF_OK;
 }
 
-enum hprof_status hprof_object_string(struct hprof_handle handle, char *out, size_t capacity,
-                                      size_t *length, struct hprof_error *error)
+static bool string_text(const struct hprof_heap *heap, const struct hp_object *object,
+                        struct hp_text *text)
+{
+    struct hp_string string;
+    if (!hp_string_of(heap, object, &string))
+        return false;
+    hp_text_string(text, string);
+    return true;
+}
+
+static enum hprof_status read_text(struct hprof_handle handle, bool must_be_string, char *out,
+                                   size_t capacity, size_t *length, struct hprof_error *error)
 {
     if (capacity)
         *out = '\0';
@@ -78,16 +89,26 @@ enum hprof_status hprof_object_string(struct hprof_handle handle, char *out, siz
     enum hprof_status status = decode_value(handle, &object, error);
     if (status)
         return status;
-    struct hp_string string;
-    if (!hp_string_of(object.cls->heap, &object, &string))
+    struct hp_text text = {.out = out, .capacity = capacity, .is_measured = length != NULL};
+    if (must_be_string && !string_text(object.cls->heap, &object, &text))
         return hp_reject_kind(handle, "a string with its characters in the dump", error);
-    /* Two bytes give at least one, so without `length` the rest need not be decoded. */
-    if (!length && capacity < string.bytes / 2)
-        string.bytes = hp_min(string.bytes, 2 * capacity + 8);
-    size_t needed = hprof_text_decode(string.data, string.bytes, string.encoding, out, capacity);
+    if (!must_be_string && !hp_value_text(object.cls->heap, &object, &text))
+        return hp_reject_kind(handle, "a value that can be read", error);
     if (length)
-        *length = needed;
+        *length = text.length;
     return HPROF_OK;
+}
+
+enum hprof_status hprof_object_string(struct hprof_handle handle, char *out, size_t capacity,
+                                      size_t *length, struct hprof_error *error)
+{
+    return read_text(handle, true, out, capacity, length, error);
+}
+
+enum hprof_status hprof_object_value(struct hprof_handle handle, char *out, size_t capacity,
+                                     size_t *length, struct hprof_error *error)
+{
+    return read_text(handle, false, out, capacity, length, error);
 }
 
 enum hprof_status hprof_object_unbox(struct hprof_handle handle, struct hprof_datum *out,

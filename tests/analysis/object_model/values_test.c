@@ -273,6 +273,24 @@ START_TEST(text_is_cut_between_characters)
     }
 END_TEST
 
+START_TEST(a_value_is_plain_text)
+    {
+        char out[32];
+        size_t length;
+        OK(hprof_object_value(object(BOX), out, sizeof out, &length, NULL));
+        ck_assert_str_eq(out, "true");
+        ck_assert_uint_eq(length, 4);
+        OK(hprof_object_value(object(TEXT), out, 5, &length, NULL));
+        ck_assert_str_eq(out, "caf");
+        ck_assert_uint_eq(length, strlen(text));
+        OK(hprof_object_value(object(BOX), NULL, 0, &length, NULL));
+        ck_assert_uint_eq(length, 4);
+        NOT_FOUND(hprof_object_value(object(ORDER), out, sizeof out, &length, &error), "a value");
+        ck_assert_str_eq(out, "");
+        ck_assert_uint_eq(length, 0);
+    }
+END_TEST
+
 START_TEST(slices_are_in_the_machines_order_and_checked)
     {
         int16_t shorts[3] = {0};
@@ -352,6 +370,7 @@ void add_tests(TCase *tests)
     tcase_add_test(tests, a_chain_may_go_on_after_a_failed_lookup);
     tcase_add_test(tests, a_slice_of_booleans_holds_only_0_and_1);
     tcase_add_test(tests, statics_are_inherited);
+    tcase_add_test(tests, a_value_is_plain_text);
     tcase_add_test(tests, text_is_cut_between_characters);
     tcase_add_test(tests, slices_are_in_the_machines_order_and_checked);
     tcase_add_test(tests, entries_come_from_arrays_and_maps);

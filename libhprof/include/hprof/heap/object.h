@@ -114,6 +114,14 @@ HPROF_API enum hprof_status hprof_object_read(struct hprof_handle object,
 HPROF_API enum hprof_status hprof_object_string(struct hprof_handle object, char *out,
                                                 size_t capacity, size_t *length,
                                                 struct hprof_error *error);
+/*
+ * Does the same for any object that reads as a value: a string, a box, an enum constant, a date, a
+ * big number, a UUID, a path, an address and so on. The text has no quotes, and is what Java's
+ * toString() gives. A char[] is its characters, and a byte[] is its text or else "0x" and hex.
+ */
+HPROF_API enum hprof_status hprof_object_value(struct hprof_handle object, char *out,
+                                               size_t capacity, size_t *length,
+                                               struct hprof_error *error);
 /* Reads the primitive in a box such as Integer, or in an AtomicLong and its like. */
 HPROF_API enum hprof_status hprof_object_unbox(struct hprof_handle object, struct hprof_datum *out,
                                                struct hprof_error *error);
