@@ -81,8 +81,9 @@ static void end_incomplete_segment(struct hp_walk *walk, struct hp_frame *frame,
                (unsigned long long)frame->offset);
     else
         report(walk, frame, stop, HPROF_SEVERITY_DAMAGE,
-               "the file is truncated: the last segment lacks %llu bytes; whole records up to "
-               "here were read, and the rest is lost; " COPY_AGAIN,
+               "the file is truncated, and an unknown amount is missing: the last %llu bytes of "
+               "this segment, and all that followed it; whole records up to here were read; "
+               COPY_AGAIN,
                (unsigned long long)(declared - length));
 }
 

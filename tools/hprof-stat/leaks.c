@@ -1,5 +1,6 @@
 /* hprof-stat leaks lists the leak suspects, each with the path that keeps it alive. */
 #include "hprof-stat/commands.h"
+#include "hprof-stat/findings.h"
 #include "hprof-stat/graph_output.h"
 
 #define CONTENTS_IN_TEXT 5
@@ -195,6 +196,8 @@ static enum exit_status run(struct call *call)
                         &listing.steps);
     buffer_free(&listing.text);
     hint(&listing, brief);
+    if (!status)
+        status = list_findings(call, heap, listing.count);
     return call_check(heap, status);
 }
 

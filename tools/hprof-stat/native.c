@@ -70,19 +70,20 @@ static bool add_owner(void *context, const struct hprof_buffer_owner *owner)
 {
     struct call *call = context;
     const struct hprof_object *largest = owner->largest;
+    const char *unreachable = output_is_text(call->output) ? "(unreachable)" : NULL;
     return OUTPUT_ROW(call->output, cell_text(owner->pool->name),
                       largest ? cell_class_of(call, largest) : cell_text("(unreachable)"),
                       cell_count(largest ? owner->owners : HPROF_ABSENT),
                       cell_count(owner->buffers), cell_bytes(owner->bytes),
-                      cell_id(largest ? largest->id : HPROF_ABSENT));
+                      cell_id(largest ? largest->id : HPROF_ABSENT), cell_text(owner->owner ? owner->owner : unreachable));
 }
 
 static enum exit_status list_owners(struct call *call, struct hprof_heap *heap)
 {
     static const struct column columns[] = {
-        {.name = "category"}, {.name = "class", .title = "owner", .last = true},
-        {.name = "owners"},   {.name = "buffers"},
-        {.name = "bytes"},    {.name = "id", .title = "largest"},
+        {.name = "category"}, {"class", .audience = ONLY_MACHINE},
+        {"owners", .audience = ONLY_MACHINE},   {.name = "buffers"},
+        {.name = "bytes"},    {"id", .title = "largest"}, {.name = "owner"},
     };
     output_table(call->output, &(struct table){.name = "owners",
                                                .title = "Who keeps the buffers alive",
@@ -118,7 +119,7 @@ const struct command native_command = {
     .summary = "show the native memory and buffers outside the heap",
     .details = "Lists the JVM's native memory by category if `hprof-dump capture` recorded it, and "
                "the part of the resident size that no category accounts for. In any dump, it also "
-               "finds the direct and mapped buffers and their owners.",
+               "finds the direct and mapped buffers, the memory segments, and their owners.",
     .example = "native app.hprof",
     .second_example = "native app.hprof --format json",
     .uses = USES_TABLES | USES_HEAP,

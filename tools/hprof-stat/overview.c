@@ -1,4 +1,4 @@
-/* hprof-stat FILE prints one screen with a summary, the largest classes and the leak suspects. */
+/* hprof-stat FILE prints one screen with a summary, the largest classes, suspects and findings. */
 #include "common/buffer.h"
 #include "hprof-stat/commands.h"
 

@@ -1,11 +1,9 @@
 /* hprof-stat threads lists the threads, their stacks, and the objects that each frame holds. */
 #include <fnmatch.h>
 
-#include "common/buffer.h"
 #include "hprof-stat/commands.h"
-
-#define MAX_OBJECTS_PER_FRAME 8 /* This applies to text, unless the limit is 0. */
-#define NATIVE_METHOD_LINE (-3) /* HPROF's line number for a native method. */
+#include "hprof-stat/thread_groups.h"
+#include "hprof-stat/thread_stack.h"
 
 struct listing {
     struct call *call;
@@ -15,23 +13,17 @@ struct listing {
     hprof_thread_fn *add;
     uint64_t matched, last_detailed;
     uint64_t hint_id;
+    bool adds_details;
     bool unmatched_stacks, unrooted_virtual;
-    struct buffer text;
+    bool by_stack;
+    bool folds; /* Threads with equal stacks share one row. */
+    struct thread_groups groups;
+    size_t next_group; /* This is the group whose stack is described next. */
 };
-
-static uint64_t id_of(const struct hprof_object *object)
-{
-    return object ? object->id : HPROF_ABSENT;
-}
 
 static uint64_t retained_by(const struct hprof_object *object)
 {
     return object ? object->retained : HPROF_ABSENT;
-}
-
-static const char *shown_name(const struct hprof_thread *thread)
-{
-    return thread->name && *thread->name ? thread->name : "(unnamed)";
 }
 
 /* ---- The table of threads ---- */
@@ -42,7 +34,6 @@ static const struct column thread_columns[] = {
     {"retained", .total = true},
     {.name = "state"},
     {.name = "frames"},
-    {"notes", "", .audience = ONLY_TEXT},
     {"out_of_memory", .audience = ONLY_MACHINE},
     {"virtual", .audience = ONLY_MACHINE},
     {"daemon", .audience = ONLY_MACHINE},
@@ -54,159 +45,109 @@ static const struct column thread_columns[] = {
 static bool add_thread(void *context, const struct hprof_thread *thread)
 {
     struct listing *listing = context;
-    bool text = output_is_text(listing->call->output), oom = thread->out_of_memory;
-    const char *notes = oom                   ? "out of memory"
-                        : thread->is_virtual  ? "virtual"
-                        : thread->daemon == 1 ? "daemon"
-                                              : NULL;
-    if (thread->object && !listing->hint_id)
-        listing->hint_id = thread->object->id;
-    listing->unmatched_stacks |= !thread->object && !thread->name;
-    listing->unrooted_virtual |= thread->is_virtual && thread->serial == HPROF_ABSENT;
     return OUTPUT_ROW(listing->call->output, cell_id(id_of(thread->object)),
-                      cell_marked(cell_text(text ? shown_name(thread) : thread->name), oom),
-                      cell_bytes(retained_by(thread->object)), cell_text(thread->state),
-                      cell_count(thread->frame_count), cell_marked(cell_text(notes), oom),
-                      cell_flag(oom), cell_flag(thread->is_virtual),
+                      cell_text(thread->name), cell_bytes(retained_by(thread->object)),
+                      cell_text(thread->state), cell_count(thread->frame_count),
+                      cell_flag(thread->out_of_memory), cell_flag(thread->is_virtual),
                       thread->daemon == HPROF_ABSENT ? cell_absent() : cell_flag(thread->daemon),
                       cell_integer_or_absent(thread->priority),
                       cell_text(thread->object ? thread->object->cls->name : NULL),
                       cell_integer_or_absent(thread->serial));
 }
 
-/* ---- Stacks, as text ---- */
+/* ---- Groups of threads ---- */
 
-static void print_frame(struct listing *listing, const struct hprof_stack_frame *frame)
+/* Text shows this table in place of the one above. */
+static const struct column group_columns[] = {
+    {.name = "id"},    {"threads", .total = true}, {"retained", .total = true}, {.name = "state"},
+    {.name = "frames"}, {"notes", .title = ""},             {.name = "name"},
+};
+
+static const struct column stack_columns[] = {
+    {"count", .total = true},
+    {"retained", .total = true},
+    {.name = "name"},
+    {.name = "frame"},
+    {"id", .audience = ONLY_MACHINE},
+    {"state", .audience = ONLY_MACHINE},
+    {"virtual", .audience = ONLY_MACHINE},
+};
+
+static struct cell cell_unless_empty(struct buffer *text)
 {
-    struct buffer *location = &listing->text;
-    location->length = 0;
-    buffer_puts(location, frame->line == NATIVE_METHOD_LINE ? "Native Method"
-                          : frame->file                     ? frame->file
-                                                            : "Unknown Source");
-    if (frame->line > 0)
-        buffer_printf(location, ":%d", frame->line);
-    output_line(listing->call->output, "  at %s%s%s(%s)",
-                frame->class_name ? frame->class_name : "", frame->class_name ? "." : "",
-                frame->method ? frame->method : "?", buffer_text(location));
+    return cell_text(text->length ? buffer_text(text) : NULL);
 }
 
-static void print_object(struct listing *listing, const struct hprof_object *object,
-                         const char *label)
+static void add_group(struct output *output, struct thread_group *group)
 {
-    struct output *output = listing->call->output;
-    label = output_hides_values(output) ? NULL : label;
-    output_line(output, "      holds %s  %s %s%s%s", format_cell(cell_bytes(object->retained)).text,
-                format_cell(cell_id(object->id)).text, cell_class_of(listing->call, object).text,
-                label ? " " : "", label ? label : "");
+    bool oom = group->out_of_memory;
+    const char *notes = oom                  ? "out of memory"
+                        : group->is_virtual  ? "virtual"
+                        : group->daemon == 1 ? "daemon"
+                                             : NULL;
+    OUTPUT_ROW(output, cell_id(group->id), cell_count(group->count), cell_bytes(group->retained),
+               cell_unless_empty(&group->state), cell_count(group->frame_count),
+               cell_marked(cell_text(notes), oom),
+               cell_marked(cell_text(shown_name(thread_group_name(group))), oom));
 }
 
-/* The thread's own object is left out, because its frames always hold it. `heading` may be NULL. */
-static void print_objects(struct listing *listing, const struct hprof_thread *thread,
-                          const struct hprof_stack_object *held, const char *heading)
+static void add_stack(struct output *output, struct thread_group *group)
 {
-    struct output *output = listing->call->output;
-    uint64_t count = 0, shown = listing->call->limit ? MAX_OBJECTS_PER_FRAME : UINT64_MAX;
-    for (; held; held = held->next) {
-        if (held->object->id == id_of(thread->object))
-            continue;
-        if (heading && !count)
-            output_line(output, "  %s", heading);
-        if (count++ < shown)
-            print_object(listing, held->object, held->label);
-    }
-    if (count > shown)
-        output_line(output, "      (%s more)", format_cell(cell_count(count - shown)).text);
+    const char *name = thread_group_name(group);
+    OUTPUT_ROW(output, cell_count(group->count), cell_bytes(group->retained),
+               cell_text(output_is_text(output) ? shown_name(name) : name),
+               cell_unless_empty(&group->frame), cell_id(group->id),
+               cell_unless_empty(&group->state), cell_flag(group->is_virtual));
 }
 
-static void print_local(struct listing *listing, const struct hprof_thread_local *local)
+static int order(uint64_t a, uint64_t b)
 {
-    output_line(listing->call->output, "  %sthread local %s",
-                local->inheritable ? "inheritable " : "",
-                local->key_name ? local->key_name
-                : local->key    ? format_cell(cell_id(local->key->id)).text
-                                : "(stale: its key was collected)");
-    print_object(listing, local->value, local->label);
+    return (a > b) - (a < b);
 }
 
-static bool print_stack(void *context, const struct hprof_thread *thread)
+static uint64_t known_bytes(uint64_t bytes)
+{
+    return bytes == HPROF_ABSENT ? 0 : bytes;
+}
+
+static int compare_firsts(const void *left, const void *right)
+{
+    const struct thread_group *a = left, *b = right;
+    return order(a->first, b->first);
+}
+
+static int compare_sizes(const void *left, const void *right)
+{
+    const struct thread_group *a = left, *b = right;
+    int result = order(b->out_of_memory, a->out_of_memory);
+    result = result ? result : order(known_bytes(b->retained), known_bytes(a->retained));
+    return result ? result : compare_firsts(a, b);
+}
+
+static int compare_counts(const void *left, const void *right)
+{
+    const struct thread_group *a = left, *b = right;
+    int result = order(b->count, a->count);
+    return result ? result : compare_sizes(a, b);
+}
+
+static bool collect_thread(void *context, const struct hprof_thread *thread)
 {
     struct listing *listing = context;
-    struct output *output = listing->call->output;
-    if (!thread->frames && !thread->objects && !thread->locals)
+    thread_groups_add(&listing->groups, thread, listing->folds);
+    return true;
+}
+
+/* The groups are in the order in which their first threads arrive here. */
+static bool describe_stack_of_group(void *context, const struct hprof_thread *thread)
+{
+    struct listing *listing = context;
+    struct thread_group *group = thread_group_at(&listing->groups, listing->next_group);
+    if (group->first + 1 != listing->matched)
         return true;
-    output_heading(output, "%s%s%s%s", shown_name(thread), thread->object ? " " : "",
-                   thread->object ? format_cell(cell_id(thread->object->id)).text : "",
-                   thread->out_of_memory ? " ran out of memory" : "");
-    for (const struct hprof_stack_frame *frame = thread->frames; frame; frame = frame->next) {
-        print_frame(listing, frame);
-        print_objects(listing, thread, frame->objects, NULL);
-    }
-    print_objects(listing, thread, thread->objects, "in no known frame");
-    for (const struct hprof_thread_local *local = thread->locals; local; local = local->next)
-        print_local(listing, local);
-    return !output_failed(output);
-}
-
-/* ---- Stacks, as tables ---- */
-
-static const struct column frame_columns[] = {
-    {.name = "thread"}, {.name = "serial"}, {.name = "depth"},
-    {.name = "class"},  {.name = "method"}, {.name = "signature"},
-    {.name = "file"},   {.name = "line"},   {.name = "native"},
-};
-
-static bool add_frames(void *context, const struct hprof_thread *thread)
-{
-    struct output *output = ((struct listing *)context)->call->output;
-    uint64_t depth = 0;
-    for (const struct hprof_stack_frame *frame = thread->frames; frame; frame = frame->next)
-        OUTPUT_ROW(output, cell_id(id_of(thread->object)), cell_integer_or_absent(thread->serial),
-                   cell_count(depth++), cell_text(frame->class_name), cell_text(frame->method),
-                   cell_text(frame->signature), cell_text(frame->file),
-                   frame->line > 0 ? cell_integer(frame->line) : cell_absent(),
-                   cell_flag(frame->line == NATIVE_METHOD_LINE));
-    return !output_failed(output);
-}
-
-static const struct column object_columns[] = {
-    {.name = "thread"}, {.name = "serial"},   {.name = "depth"},         {.name = "id"},
-    {.name = "class"},  {.name = "retained"}, {"value", .values = true}, {.name = "root"},
-};
-
-static void add_held(struct output *output, const struct hprof_thread *thread, uint64_t depth,
-                     const struct hprof_stack_object *held)
-{
-    for (; held; held = held->next)
-        OUTPUT_ROW(output, cell_id(id_of(thread->object)), cell_integer_or_absent(thread->serial),
-                   cell_count(depth), cell_id(held->object->id), cell_text(held->object->cls->name),
-                   cell_bytes(held->object->retained), cell_text(held->label),
-                   cell_text(hprof_root_kind_name(held->kind)));
-}
-
-static bool add_objects(void *context, const struct hprof_thread *thread)
-{
-    struct output *output = ((struct listing *)context)->call->output;
-    uint64_t depth = 0;
-    for (const struct hprof_stack_frame *frame = thread->frames; frame; frame = frame->next)
-        add_held(output, thread, depth++, frame->objects);
-    add_held(output, thread, HPROF_ABSENT, thread->objects);
-    return !output_failed(output);
-}
-
-static const struct column local_columns[] = {
-    {.name = "thread"}, {.name = "key"},      {.name = "key_name"},      {.name = "id"},
-    {.name = "class"},  {.name = "retained"}, {"value", .values = true}, {.name = "inheritable"},
-};
-
-static bool add_locals(void *context, const struct hprof_thread *thread)
-{
-    struct output *output = ((struct listing *)context)->call->output;
-    for (const struct hprof_thread_local *local = thread->locals; local; local = local->next)
-        OUTPUT_ROW(output, cell_id(id_of(thread->object)), cell_id(id_of(local->key)),
-                   cell_text(local->key_name), cell_id(local->value->id),
-                   cell_text(local->value->cls->name), cell_bytes(local->value->retained),
-                   cell_text(local->label), cell_flag(local->inheritable));
-    return !output_failed(output);
+    if (group->is_listed)
+        describe_stack(listing->call, thread, group->count - 1, &group->stack);
+    return ++listing->next_group < listing->groups.count;
 }
 
 /* ---- The command ---- */
@@ -218,57 +159,110 @@ static bool has_name(const struct hprof_thread *thread, const char *pattern)
            (!strcmp(pattern, thread->name) || !fnmatch(pattern, thread->name, FNM_CASEFOLD));
 }
 
-/*
- * The table of threads receives every matching thread, so that its total is complete. Details are
- * shown for the threads within the limit, and always for the one that ran out of memory.
- */
 static bool filter(void *context, const struct hprof_thread *thread)
 {
     struct listing *listing = context;
-    uint64_t limit = listing->call->limit;
     if (listing->id && id_of(thread->object) != listing->id)
         return true;
     if (listing->pattern && !has_name(thread, listing->pattern))
         return true;
+    uint64_t limit = listing->call->limit;
     bool detailed = listing->matched++ < limit || !limit || thread->out_of_memory;
-    if (listing->add != add_thread) {
-        if (detailed && !listing->add(listing, thread))
+    if (listing->adds_details) {
+        if (detailed && !listing->add(listing->call->output, thread))
             return false;
         return listing->matched < listing->last_detailed;
     }
     if (detailed)
         listing->last_detailed = listing->matched;
-    return add_thread(listing, thread);
+    if (thread->object && !listing->hint_id)
+        listing->hint_id = thread->object->id;
+    listing->unmatched_stacks |= !thread->object && !thread->name;
+    listing->unrooted_virtual |= thread->is_virtual && thread->serial == HPROF_ABSENT;
+    return listing->add(listing, thread);
 }
 
 static enum hprof_status each_thread(struct listing *listing, hprof_thread_fn *add)
 {
     struct hprof_query query = call_query(listing->call);
     query.limit = 0;
-    query.no_values = add == add_thread || add == add_frames;
+    query.no_values = add == add_thread || add == collect_thread || add == add_thread_frames;
     listing->add = add;
     listing->matched = 0;
     return hprof_heap_threads(listing->heap, &query, filter, listing);
 }
 
+/* These tables cover the threads within the limit, and always the one that ran out of memory. */
 static enum hprof_status list_details(struct listing *listing)
 {
     static const struct {
-        struct table table;
+        const struct table *table;
         hprof_thread_fn *add;
     } details[] = {
-        {{.name = "frames", COLUMNS(frame_columns)}, add_frames},
-        {{.name = "stack_objects", COLUMNS(object_columns)}, add_objects},
-        {{.name = "thread_locals", COLUMNS(local_columns)}, add_locals},
+        {&frames_table, add_thread_frames},
+        {&stack_objects_table, add_thread_objects},
+        {&thread_locals_table, add_thread_locals},
     };
-    if (output_is_text(listing->call->output))
-        return each_thread(listing, print_stack);
     enum hprof_status status = HPROF_OK;
+    listing->adds_details = true;
     for (size_t i = 0; !status && i < COUNT_OF(details); i++) {
-        output_table(listing->call->output, &details[i].table);
+        output_table(listing->call->output, details[i].table);
         if (output_shows_table(listing->call->output))
             status = each_thread(listing, details[i].add);
     }
+    return status;
+}
+
+static void sort_as_listed(struct listing *listing)
+{
+    thread_groups_sort(&listing->groups, listing->by_stack ? compare_counts : compare_sizes);
+}
+
+/* The threads arrive in another order than the groups have, so their stacks are collected first. */
+static enum hprof_status print_stacks(struct listing *listing)
+{
+    if (!listing->groups.count)
+        return HPROF_OK;
+    thread_groups_sort(&listing->groups, compare_firsts);
+    enum hprof_status status = each_thread(listing, describe_stack_of_group);
+    sort_as_listed(listing);
+    for (size_t i = 0; !status && i < listing->groups.count; i++)
+        print_stack(listing->call->output, &thread_group_at(&listing->groups, i)->stack);
+    return status;
+}
+
+static void list_groups(struct listing *listing)
+{
+    struct call *call = listing->call;
+    sort_as_listed(listing);
+    for (size_t i = 0; i < listing->groups.count; i++) {
+        struct thread_group *group = thread_group_at(&listing->groups, i);
+        group->is_listed = !call->limit || i < call->limit || group->out_of_memory;
+        if (listing->by_stack)
+            add_stack(call->output, group);
+        else
+            add_group(call->output, group);
+    }
+    if (listing->groups.count && thread_group_at(&listing->groups, 0)->id != HPROF_ABSENT)
+        listing->hint_id = thread_group_at(&listing->groups, 0)->id;
+}
+
+static enum hprof_status list_threads(struct listing *listing, bool narrowed)
+{
+    struct output *output = listing->call->output;
+    struct table table = {"threads", COLUMNS(thread_columns)};
+    if (listing->by_stack)
+        table = (struct table){"stacks", COLUMNS(stack_columns)};
+    else if (output_is_text(output))
+        table = (struct table){COLUMNS(group_columns)};
+    table.empty = narrowed ? NULL : "No threads.";
+    table.limit = listing->call->limit;
+    output_table(output, &table);
+    if (table.columns == thread_columns)
+        return each_thread(listing, add_thread);
+    enum hprof_status status = each_thread(listing, collect_thread);
+    if (!status)
+        list_groups(listing);
     return status;
 }
 
@@ -294,17 +288,17 @@ static enum exit_status run(struct call *call)
     if (!listing.heap)
         return EXIT_FAILED;
     bool narrowed = call->operands[1] || listing.pattern;
-    output_table(call->output, &(struct table){.name = "threads",
-                                               COLUMNS(thread_columns),
-                                               .empty = narrowed ? NULL : "No threads.",
-                                               .limit = call->limit});
-    enum hprof_status status = each_thread(&listing, add_thread);
+    listing.by_stack = listing.groups.joins_stackless = option_given(call, "by");
+    listing.folds = listing.by_stack || call->limit;
+    enum hprof_status status = list_threads(&listing, narrowed);
     if (!status && narrowed && !listing.matched)
         return fail("no thread matches '%s'; leave it out to list all threads",
                     listing.pattern ? listing.pattern : call->operands[1]);
-    if (!status)
+    if (!status && output_is_text(call->output))
+        status = print_stacks(&listing);
+    else if (!status && !listing.by_stack)
         status = list_details(&listing);
-    buffer_free(&listing.text);
+    thread_groups_free(&listing.groups);
     add_notes(&listing);
     if (listing.hint_id)
         call_hint(call, "to see what the first thread holds", "tree",
@@ -319,13 +313,14 @@ const struct command threads_command = {
     .operands = "FILE [ID]",
     .summary = "list the threads, their stacks and what they hold",
     .details = "Lists the live threads, including virtual ones, by retained size. Their stacks "
-               "follow, with the objects that each frame holds and the thread locals. The thread "
-               "that ran out of memory is marked. ID selects one thread by the id of its object.",
+               "follow, with the objects that each frame holds and the thread locals. Text shows threads with equal stacks together, and begins with the thread "
+               "that ran out of memory. ID selects one thread by the id of its object.",
     .example = "threads app.hprof --name 'http-*'",
     .second_example = "threads app.hprof --format json",
     .uses = USES_TABLES | USES_CLASS | USES_HEAP,
     .options =
         (const struct option_spec[]){
+            {"by", OPTION_CHOICE, "stack", .help = "list the stacks, with the most threads first"},
             {"name", OPTION_TEXT, "GLOB", .help = "show only the threads whose name matches"},
             {0},
         },

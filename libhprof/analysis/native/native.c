@@ -22,7 +22,7 @@ static bool visit_categories(const struct hprof_heap *heap, hprof_native_fn *vis
 static void visit_pools(const struct hp_buffer_pools *pools, hprof_native_fn *visit, void *context)
 {
     for (unsigned kind = HPROF_NATIVE_DIRECT; kind < HP_NATIVE_KINDS; kind++) {
-        if (kind == HPROF_NATIVE_WRAPPED && !pools->rows[kind].buffers)
+        if (kind >= HPROF_NATIVE_WRAPPED && !pools->rows[kind].buffers)
             continue;
         if (!visit(context, &pools->rows[kind]))
             return;

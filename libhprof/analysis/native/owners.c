@@ -1,17 +1,18 @@
 /*
- * Finds who keeps the buffers alive. A buffer's owner is its nearest dominator of a class outside
- * the JDK, or else its topmost dominator.
+ * Finds who keeps the buffers alive. A buffer's owner is the one that every command uses. Its
+ * *keeper* is the nearest object of a class outside the JDK on the path that gave it this owner, or
+ * else the top of that path.
  */
+#include "analysis/owners/owners.h"
 #include "analysis/native/pools.h"
 #include "analysis/query.h"
-#include "index/tree.h"
 #include "model/vm_names.h"
 
-/* The buffers of one kind whose owners are of one type. */
+/* The buffers of one kind and one owner whose keepers are of one type. */
 struct owner_group {
     struct hprof_buffer_owner row;
-    uint32_t owner_type;
-    uint32_t largest_owner; /* It is 0 for the buffers that are unreachable. */
+    uint32_t owner, keeper_type;
+    uint32_t largest_keeper; /* It is 0 for the buffers that are unreachable. */
     uint64_t largest_bytes;
 };
 
@@ -28,56 +29,57 @@ static bool is_application_object(const struct hprof_heap *heap, uint32_t node)
     return !hp_is_of_jdk(cls->public.name) && !cls->public.element_type;
 }
 
-/* Each class has two types, one for its class object and one for its instances. No owner is 0. */
-static uint32_t owner_type(const struct hprof_heap *heap, uint32_t owner)
+/* Each class has two types, one for its class object and one for its instances. No keeper is 0. */
+static uint32_t keeper_type(const struct hprof_heap *heap, uint32_t keeper)
 {
-    if (!owner)
+    if (!keeper)
         return 0;
-    return 2 * effective_class(heap, owner)->index + (hp_as_class(heap, owner) ? 1 : 2);
+    return 2 * effective_class(heap, keeper)->index + (hp_as_class(heap, keeper) ? 1 : 2);
 }
 
-/* `cache` keeps the answer for each preorder number passed, so a long list is climbed only once. */
-static uint32_t find_owner(const struct hprof_heap *heap, uint32_t *cache, uint32_t preorder)
+/* `cache` keeps the answer for each node passed, so a long list is climbed only once. */
+static uint32_t find_keeper(const struct hprof_heap *heap, uint32_t *cache, uint32_t node)
 {
-    struct hp_tree tree = hp_tree(heap);
-    uint32_t top = preorder;
-    while (!cache[top] && tree.idom[top] && !is_application_object(heap, tree.node[top]))
-        top = tree.idom[top];
-    uint32_t owner = cache[top] ? cache[top] : top;
-    for (; preorder != top; preorder = tree.idom[preorder])
-        cache[preorder] = owner;
-    return tree.node[owner];
+    const uint32_t *parent = hp_owners(heap)->parent;
+    uint32_t top = node;
+    while (!cache[top] && parent[top] && !is_application_object(heap, top))
+        top = parent[top];
+    uint32_t keeper = cache[top] ? cache[top] : top;
+    for (; node != top; node = parent[node])
+        cache[node] = keeper;
+    return keeper;
 }
 
 static int compare_group_keys(const struct hp_pooled_buffer *a, const struct hp_pooled_buffer *b)
 {
     int order = hp_order(a->buffer.kind, b->buffer.kind);
-    return order ? order : hp_order(a->owner_type, b->owner_type);
+    order = order ? order : hp_order(a->owner, b->owner);
+    return order ? order : hp_order(a->keeper_type, b->keeper_type);
 }
 
-static int compare_owners(const void *left, const void *right)
+static int compare_keepers(const void *left, const void *right)
 {
     const struct hp_pooled_buffer *a = left, *b = right;
     int order = compare_group_keys(a, b);
-    return order ? order : hp_order(a->owner, b->owner);
+    return order ? order : hp_order(a->keeper, b->keeper);
 }
 
 static bool sort_by_owner(struct hprof_heap *heap, struct hp_buffer_pools *pools)
 {
-    if (!hp_index_require(heap, &hp_preorder_part))
+    if (!hp_index_require(heap, &hp_preorder_part, &hp_owners_part))
         return false;
-    struct hp_tree tree = hp_tree(heap);
     struct hp_array cache;
-    if (!hp_heap_array(heap, &cache, tree.count, sizeof(uint32_t)))
+    if (!hp_heap_array(heap, &cache, heap->ids.nodes, sizeof(uint32_t)))
         return false;
     for (uint64_t i = 0; i < pools->count; i++) {
         struct hp_pooled_buffer *pooled = &pools->buffers[i];
-        uint32_t preorder = tree.preorder[hp_node(heap, pooled->buffer.id)];
-        pooled->owner = preorder ? find_owner(heap, cache.data, preorder) : 0;
-        pooled->owner_type = owner_type(heap, pooled->owner);
+        uint32_t node = hp_node(heap, pooled->buffer.id);
+        pooled->owner = node ? hp_owner_of(heap, node) : 0;
+        pooled->keeper = pooled->owner ? find_keeper(heap, cache.data, node) : 0;
+        pooled->keeper_type = keeper_type(heap, pooled->keeper);
     }
     hp_array_free(&heap->store, &cache);
-    hp_sort(pools->buffers, pools->count, sizeof *pools->buffers, compare_owners);
+    hp_sort(pools->buffers, pools->count, sizeof *pools->buffers, compare_keepers);
     return true;
 }
 
@@ -86,20 +88,21 @@ static struct owner_group next_group(const struct hp_buffer_pools *pools, uint64
 {
     const struct hp_pooled_buffer *first = &pools->buffers[*next];
     struct owner_group group = {.row.pool = &pools->rows[first->buffer.kind],
-                                .owner_type = first->owner_type};
-    uint64_t owner_bytes = 0;
+                                .owner = first->owner,
+                                .keeper_type = first->keeper_type};
+    uint64_t keeper_bytes = 0;
     for (; *next < pools->count && !compare_group_keys(first, &pools->buffers[*next]); ++*next) {
         const struct hp_pooled_buffer *pooled = &pools->buffers[*next];
-        if (pooled == first || pooled->owner != pooled[-1].owner) {
-            owner_bytes = 0;
-            group.row.owners += pooled->owner != 0;
+        if (pooled == first || pooled->keeper != pooled[-1].keeper) {
+            keeper_bytes = 0;
+            group.row.owners += pooled->keeper != 0;
         }
-        owner_bytes += pooled->buffer.bytes;
+        keeper_bytes += pooled->buffer.bytes;
         group.row.buffers++;
         group.row.bytes += pooled->buffer.bytes;
-        if (pooled == first || owner_bytes > group.largest_bytes) {
-            group.largest_owner = pooled->owner;
-            group.largest_bytes = owner_bytes;
+        if (pooled == first || keeper_bytes > group.largest_bytes) {
+            group.largest_keeper = pooled->keeper;
+            group.largest_bytes = keeper_bytes;
         }
     }
     return group;
@@ -111,7 +114,8 @@ static int compare_groups(const void *left, const void *right)
     int order = hp_order(b->row.bytes, a->row.bytes);
     order = order ? order : hp_order(b->row.buffers, a->row.buffers);
     order = order ? order : hp_order(a->row.pool->kind, b->row.pool->kind);
-    return order ? order : hp_order(a->owner_type, b->owner_type);
+    order = order ? order : hp_order(a->owner, b->owner);
+    return order ? order : hp_order(a->keeper_type, b->keeper_type);
 }
 
 static void visit_groups(struct hprof_heap *heap, const struct hp_buffer_pools *pools,
@@ -128,9 +132,10 @@ static void visit_groups(struct hprof_heap *heap, const struct hp_buffer_pools *
     HP_SORT(&groups, compare_groups);
     for (size_t i = 0; i < groups.count; i++) {
         struct hprof_buffer_owner row = groups.items[i].row;
+        row.owner = hp_owner_name(heap, groups.items[i].owner);
         struct hprof_object largest;
-        if (groups.items[i].largest_owner) {
-            largest = hp_describe(heap, groups.items[i].largest_owner);
+        if (groups.items[i].largest_keeper) {
+            largest = hp_describe(heap, groups.items[i].largest_keeper);
             row.largest = &largest;
         }
         if (!pools->has_sizes)

@@ -1,6 +1,6 @@
 /*
  * Native memory is known from two sources: the categories that a runtime recorded, and the buffers
- * on the heap. This module finds the buffers and adds them up in one *pool* for each kind, counting
+ * and segments on the heap. This module finds both and adds them up in one *pool* for each kind, counting
  * each byte once. native.c reports both sources, and owners.c finds who keeps the buffers alive.
  */
 #ifndef HP_ANALYSIS_NATIVE_POOLS_H
@@ -8,13 +8,13 @@
 
 #include "java/buffers.h"
 
-#define HP_NATIVE_KINDS (HPROF_NATIVE_WRAPPED + 1)
+#define HP_NATIVE_KINDS (HPROF_NATIVE_SEGMENT + 1)
 
 struct hp_pooled_buffer {
     struct hp_buffer buffer;
+    bool is_jdk_image; /* The JDK has mapped its own classes here. */
     /* owners.c sets these. */
-    uint32_t owner;
-    uint32_t owner_type;
+    uint32_t owner, keeper, keeper_type;
 };
 
 struct hp_buffer_pools {

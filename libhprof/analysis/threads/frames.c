@@ -1,5 +1,7 @@
 #include "analysis/threads/frames.h"
 
+#include "java/frames.h"
+
 /* Moves through the table's stack roots, one frame after another. */
 struct root_cursor {
     const struct hp_thread_table *table;
@@ -52,6 +54,8 @@ bool hp_list_frames(struct hp_thread_row_builder *builder, const struct hp_threa
             return false;
         if (!list_objects(builder, &cursor, hp_stack_position(thread->number, i), &frame->objects))
             return false;
+        if (!row->key_frame || hp_frame_rank(frame) > hp_frame_rank(row->key_frame))
+            row->key_frame = frame;
         *link = frame;
         link = &frame->next;
     }

@@ -5,7 +5,7 @@
 #include "analysis/threads/row.h"
 #include "analysis/threads/thread_table.h"
 
-/* Sets the row's frames, frame_count, objects and out_of_memory. */
+/* Sets the row's frames, frame_count, key_frame, objects and out_of_memory. */
 bool hp_list_frames(struct hp_thread_row_builder *builder, const struct hp_thread_table *table,
                     const struct hp_thread *thread, struct hprof_thread *row);
 

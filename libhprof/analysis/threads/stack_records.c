@@ -94,6 +94,23 @@ bool hp_trace_frame(const struct hp_stack_records *records, uint64_t trace, uint
     return read_frame(records, id, frame);
 }
 
+/* HotSpot gives each frame of each thread an id of its own, so the ids cannot be compared. */
+uint64_t hp_trace_hash(const struct hp_stack_records *records, uint64_t trace, uint64_t multiplier)
+{
+    unsigned id_size = records->heap->file.id_size;
+    struct hprof_record record = record_at(records, trace);
+    uint64_t hash = hp_scatter(record.as.trace.count, multiplier);
+    for (uint64_t i = 0; i < record.as.trace.count; i++) {
+        uint64_t id = hp_load_id(record.as.trace.frames + i * id_size, id_size);
+        struct hprof_record frame = record_at(records, hp_map_get(&records->frames, id));
+        hash = hp_hash_add(hash, frame.as.frame.class_serial, multiplier);
+        hash = hp_hash_add(hash, frame.as.frame.method_id, multiplier);
+        hash = hp_hash_add(hash, frame.as.frame.signature_id, multiplier);
+        hash = hp_hash_add(hash, (uint32_t)frame.as.frame.line, multiplier);
+    }
+    return hash;
+}
+
 bool hp_recorded_thread_name(const struct hp_stack_records *records, uint64_t serial,
                              const char **name)
 {

@@ -22,12 +22,19 @@ static inline uint64_t hp_find_trace(const struct hp_stack_records *records, uin
     return hp_map_get(&records->traces, serial);
 }
 
+static inline uint64_t hp_hash_add(uint64_t hash, uint64_t value, uint64_t multiplier)
+{
+    return hp_scatter(hash ^ value, multiplier) + multiplier;
+}
+
 uint32_t hp_trace_depth(const struct hp_stack_records *records, uint64_t trace);
 /* Returns the serial of the thread that the trace belongs to. */
 uint32_t hp_trace_thread(const struct hp_stack_records *records, uint64_t trace);
 /* Sets the names and the line of a frame. It sets nothing where the dump lacks that frame. */
 bool hp_trace_frame(const struct hp_stack_records *records, uint64_t trace, uint32_t depth,
                     struct hprof_stack_frame *frame);
+/* Hashes the methods and lines of all frames with a multiplier from hp_random_multiplier(). */
+uint64_t hp_trace_hash(const struct hp_stack_records *records, uint64_t trace, uint64_t multiplier);
 
 /* Sets `*name` to the name in the thread's START_THREAD record, or to null where there is none. */
 bool hp_recorded_thread_name(const struct hp_stack_records *records, uint64_t serial,

@@ -8,7 +8,7 @@
  *
  * stack_records.h reads the records, and java/threads.h reads the thread's object. threads.c
  * answers the query: it builds one row at a time (row.h) from the frames (frames.h) and the thread
- * locals (locals.h).
+ * locals (locals.h). similarity.h tells which threads are alike.
  */
 #ifndef HP_ANALYSIS_THREADS_THREAD_TABLE_H
 #define HP_ANALYSIS_THREADS_THREAD_TABLE_H

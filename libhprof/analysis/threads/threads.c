@@ -2,6 +2,7 @@
 #include "analysis/query.h"
 #include "analysis/threads/frames.h"
 #include "analysis/threads/locals.h"
+#include "analysis/threads/similarity.h"
 #include "index/offsets.h"
 
 struct thread_query {
@@ -10,6 +11,7 @@ struct thread_query {
     struct hp_thread_table table;
     struct hp_key_names key_names;
     struct hp_thread_row_builder builder;
+    struct hp_stack_numbers stack_numbers;
 };
 
 /* Sets what the thread's object tells, apart from the name. */
@@ -33,7 +35,7 @@ static bool describe_object(struct thread_query *job, uint32_t node, struct hpro
 static bool visit_thread(struct thread_query *job, const struct hp_thread *thread,
                          hprof_thread_fn *visit, void *context)
 {
-    char name[HP_NAME_SIZE];
+    char name[HP_NAME_SIZE], pattern[HP_NAME_SIZE];
     struct hprof_thread row = {
         .serial = thread->serial, .priority = HPROF_ABSENT, .daemon = HPROF_ABSENT};
     if (!describe_object(job, thread->node, &row))
@@ -42,6 +44,9 @@ static bool visit_thread(struct thread_query *job, const struct hp_thread *threa
         return false;
     if (!hp_list_frames(&job->builder, &job->table, thread, &row))
         return false;
+    if (!hp_stack_number(&job->stack_numbers, &job->table, thread, &row.stack_number))
+        return false;
+    row.name_pattern = row.name ? hp_name_pattern(row.name, pattern) : NULL;
     return visit(context, &row);
 }
 
@@ -89,6 +94,7 @@ enum hprof_status hprof_heap_threads(struct hprof_heap *heap, const struct hprof
         visit_threads(&job, visit, context);
     hp_arena_free(&job.builder.arena);
     hp_key_names_free(&job.key_names);
+    hp_stack_numbers_free(&job.stack_numbers);
     hp_thread_table_close(&job.table);
     return hp_query_end(heap, &job.query);
 }

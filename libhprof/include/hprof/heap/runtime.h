@@ -23,10 +23,11 @@ struct hprof_process_summary {
 
 enum hprof_native_kind {
     HPROF_NATIVE_CATEGORY = 0, /* a category that the runtime tracked */
-    /* The other kinds come from java.nio buffers in the heap, and may overlap the categories. */
+    /* The other kinds come from objects in the heap, and may overlap the categories. */
     HPROF_NATIVE_DIRECT = 1,  /* ByteBuffer.allocateDirect() */
     HPROF_NATIVE_MAPPED = 2,  /* FileChannel.map() */
     HPROF_NATIVE_WRAPPED = 3, /* memory that a buffer points at and something else frees */
+    HPROF_NATIVE_SEGMENT = 4, /* the MemorySegments and allocations of arenas that are open */
 };
 
 struct hprof_native_row {
@@ -36,16 +37,18 @@ struct hprof_native_row {
     uint64_t buffers;                   /* the number of buffers; HPROF_ABSENT for a category */
 };
 
-/* The buffers of one kind that the objects of one class own. */
+/* The buffers of one kind and one owner that the objects of one class keep. */
 struct hprof_buffer_owner {
     const struct hprof_native_row *pool;
     /*
-     * The object that owns most of these bytes, or NULL for unreachable buffers. A buffer's owner
-     * is its nearest dominator outside the JDK's own classes, or its farthest dominator if there is
-     * no such object.
+     * The object that keeps most of these bytes, or NULL for unreachable buffers. A buffer is kept
+     * by the nearest object outside the JDK's own classes on its owner's path, or by the first
+     * object of that path if there is none.
      */
     const struct hprof_object *largest;
-    uint64_t owners, buffers, bytes;
+    uint64_t owners; /* the number of such objects */
+    uint64_t buffers, bytes;
+    const char *owner; /* the reference, such as "App.POOL"; NULL for unreachable buffers */
 };
 
 struct hprof_counter_row {
