@@ -170,6 +170,8 @@ static enum exit_status check_operands(const struct arguments *arguments)
         int length = (int)strcspn(name, " ");
         if (!*operand && *name != '[')
             return fail_usage("missing %.*s", length, name);
+        if (memmem(name, (size_t)length, "...", strlen("...")))
+            return EXIT_DONE;
         operand += *operand != NULL;
         name += length;
     }
@@ -208,7 +210,9 @@ static enum exit_status read_words(struct arguments *arguments, const char *name
     parser_init(&parser, &arguments->command, arguments->command != NULL, argc, argv);
     for (struct word word; (word = next_word(&parser)).kind != WORD_END;) {
         if (word.kind == WORD_OPERAND) {
-            if (word.text != name && operands < MAX_OPERANDS)
+            if (operands == MAX_OPERANDS)
+                return fail_usage("at most %d files can be named", MAX_OPERANDS);
+            if (word.text != name)
                 arguments->operands[operands++] = word.text;
         } else if (word.kind != WORD_OPTION) {
             return reject_option(&parser, word);

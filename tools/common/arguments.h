@@ -4,7 +4,7 @@
 
 #include "common/command.h"
 
-#define MAX_OPERANDS 4
+#define MAX_OPERANDS 1000
 #define MAX_OPTIONS 96 /* The number of distinct options in one tool. */
 
 struct given_option {

@@ -47,12 +47,17 @@ uint64_t option_number(const struct call *call, const char *name, uint64_t other
     return given ? given->number : otherwise;
 }
 
+/* A dump is identified by its operand's address, which an inner command shares with its caller. */
 static struct open_dump *dump_of(struct call *call, unsigned operand)
 {
-    assert(operand < MAX_DUMPS && call->operands[operand]);
-    struct open_dump *dump = &call->session->dumps[operand];
-    dump->path = call->session->last_path = call->operands[operand];
-    return dump;
+    struct session *session = call->session;
+    const char *path = session->last_path = call->operands[operand];
+    assert(path);
+    for (size_t i = 0; i < session->dump_count; i++)
+        if (session->dumps[i].path == path)
+            return &session->dumps[i];
+    session->dumps[session->dump_count].path = path;
+    return &session->dumps[session->dump_count++];
 }
 
 static void report_open_error(struct call *call, enum activity activity, const char *path,
@@ -75,6 +80,19 @@ struct hprof_heap *call_heap(struct call *call, unsigned operand)
     if (!dump->heap)
         report_open_error(call, OPENING_HEAP, dump->path, &error);
     return dump->heap;
+}
+
+void call_close_heap(struct call *call, unsigned operand)
+{
+    session_close_dump(call->session, dump_of(call, operand));
+}
+
+unsigned call_operand_count(const struct call *call)
+{
+    unsigned count = 0;
+    while (call->operands[count])
+        count++;
+    return count;
 }
 
 /* Accepts only an object that is in the dump. */
@@ -192,6 +210,24 @@ void call_hint(struct call *call, const char *purpose, const char *command, ...)
     for (const char *word; (word = va_arg(words, const char *));)
         add_word(line, word);
     va_end(words);
+    repeat_options(line, session->arguments);
+}
+
+void call_hint_again(struct call *call, const char *purpose, const char *const *words)
+{
+    if (!output_is_text(call->output))
+        return;
+    struct session *session = call->session;
+    struct buffer *line = &session->hint_command;
+    session->hint_purpose.length = line->length = 0;
+    buffer_puts(&session->hint_purpose, purpose);
+    buffer_printf(line, "%s %s", session->tool->name, call->command->name);
+    for (const char *const *path = call->operands; *path; path++) {
+        buffer_puts(line, (*path)[0] == '-' && (*path)[1] ? " ./" : " ");
+        escape_shell(line, *path);
+    }
+    for (; *words; words++)
+        add_word(line, *words);
     repeat_options(line, session->arguments);
 }
 

@@ -38,10 +38,13 @@ uint64_t option_number(const struct call *call, const char *name, uint64_t other
 bool call_id(struct call *call, unsigned operand, uint64_t *id);
 
 /*
- * Returns the dump that operand 0 or 1 names. It is opened with the shared options on first use,
+ * Returns the dump that an operand names. It is opened with the shared options on first use,
  * and the framework closes it. If this prints an error and returns NULL, return EXIT_FAILED.
  */
 struct hprof_heap *call_heap(struct call *call, unsigned operand);
+/* Closes a dump early, to make room for the next. Its warnings still follow the answer. */
+void call_close_heap(struct call *call, unsigned operand);
+unsigned call_operand_count(const struct call *call);
 /* Like call_heap(), but without a scan. The command must return EXIT_DAMAGED if it finds damage. */
 const struct hprof_reader *call_reader(struct call *call, unsigned operand);
 /* Returns the shared options as the library takes them. They are valid during the call. */
@@ -60,6 +63,8 @@ enum exit_status call_check(const struct hprof_heap *heap, enum hprof_status sta
  */
 void call_hint(struct call *call, const char *purpose, const char *command, ...)
     __attribute__((sentinel));
+/* Hints at the same command on the same operands, with the options in `words`. NULL ends them. */
+void call_hint_again(struct call *call, const char *purpose, const char *const *words);
 
 /*
  * Runs another command on the same dump and into the same output. `words` has that command's

@@ -41,10 +41,11 @@ struct call;
 
 struct command {
     const char *name;
-    const char *operands; /* Such as "FILE [ID]". The number of operands is checked against it. */
-    const char *summary;  /* One line for the list of commands. */
-    const char *details;  /* More text for --help, or NULL. It is wrapped, and may hold newlines. */
-    const char *example;  /* What follows the tool's name, such as "histogram app.hprof". */
+    /* Such as "FILE [ID]" or "OLD NEW [LATER...]". The number of operands is checked against it. */
+    const char *operands;
+    const char *summary; /* One line for the list of commands. */
+    const char *details; /* More text for --help, or NULL. It is wrapped, and may hold newlines. */
+    const char *example; /* What follows the tool's name, such as "histogram app.hprof". */
     const char *second_example;        /* Another use of the command, in the same form. */
     unsigned uses;                     /* A set of enum shared_options. */
     const struct option_spec *options; /* The command's own options, or NULL. */

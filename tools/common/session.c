@@ -60,8 +60,11 @@ static bool warn_of_dump(const struct hprof_heap *heap, bool listed, struct warn
 bool session_warnings(const struct session *session, void (*visit)(void *, const char *),
                       void *context)
 {
-    bool damaged = false;
-    for (size_t i = 0; i < MAX_DUMPS; i++) {
+    const struct buffer *earlier = &session->earlier_warnings;
+    for (size_t at = 0; at < earlier->length; at += strlen(earlier->bytes + at) + 1)
+        visit(context, earlier->bytes + at);
+    bool damaged = session->earlier_damage;
+    for (size_t i = 0; i < session->dump_count; i++) {
         const struct open_dump *dump = &session->dumps[i];
         struct warning_sink sink = {.path = dump->path, .visit = visit, .context = context};
         if (dump->heap)
@@ -70,37 +73,61 @@ bool session_warnings(const struct session *session, void (*visit)(void *, const
     return damaged;
 }
 
+static void advise(const struct session *session, const struct open_dump *dump)
+{
+    const char *advice = dump->heap ? advice_for_other_dumps(dump->heap, &session->options) : NULL;
+    if (advice)
+        inform("%s: %s", dump->path, advice);
+}
+
 void session_advise(const struct session *session)
 {
-    for (size_t i = 0; i < MAX_DUMPS; i++) {
-        const struct open_dump *dump = &session->dumps[i];
-        const char *advice =
-            dump->heap ? advice_for_other_dumps(dump->heap, &session->options) : NULL;
-        if (advice)
-            inform("%s: %s", dump->path, advice);
-    }
+    for (size_t i = 0; i < session->dump_count; i++)
+        advise(session, &session->dumps[i]);
+}
+
+static void save_index(struct hprof_heap *heap)
+{
+    if (!heap || hprof_heap_save_index(heap) == HPROF_OK)
+        return;
+    const struct hprof_error *error = hprof_heap_error(heap);
+    warning("no index was saved: %s%s", error->message,
+            advice_for_error(error, SAVING_INDEX, NULL));
 }
 
 void session_save_indexes(struct session *session)
 {
-    for (size_t i = 0; i < MAX_DUMPS; i++) {
-        struct hprof_heap *heap = session->dumps[i].heap;
-        if (!heap || hprof_heap_save_index(heap) == HPROF_OK)
-            continue;
-        const struct hprof_error *error = hprof_heap_error(heap);
-        warning("no index was saved: %s%s", error->message,
-                advice_for_error(error, SAVING_INDEX, NULL));
-    }
+    for (size_t i = 0; i < session->dump_count; i++)
+        save_index(session->dumps[i].heap);
+}
+
+static void keep_warning(void *warnings, const char *text)
+{
+    buffer_add(warnings, text, strlen(text) + 1);
+}
+
+void session_close_dump(struct session *session, struct open_dump *dump)
+{
+    if (!dump->heap)
+        return;
+    struct warning_sink sink = {
+        .path = dump->path, .visit = keep_warning, .context = &session->earlier_warnings};
+    session->earlier_damage |= warn_of_dump(dump->heap, false, &sink);
+    advise(session, dump);
+    save_index(dump->heap);
+    hprof_heap_close(dump->heap);
+    dump->heap = NULL;
 }
 
 void session_close(struct session *session)
 {
-    for (size_t i = 0; i < MAX_DUMPS; i++) {
+    for (size_t i = 0; i < session->dump_count; i++) {
         if (session->dumps[i].heap)
             hprof_heap_close(session->dumps[i].heap);
         if (session->dumps[i].reader)
             hprof_reader_close(session->dumps[i].reader);
     }
+    buffer_free(&session->earlier_warnings);
     buffer_free(&session->hint_purpose);
     buffer_free(&session->hint_command);
     buffer_free(&session->class_label);
