@@ -5,9 +5,14 @@
 
 /* Each is the beginning of a class's name. */
 static const char *const waiting_classes[] = {
-    "java.lang.Object",       "java.lang.System$",           "java.lang.Thread",
-    "java.lang.VirtualThread", "java.util.concurrent.locks.", "jdk.internal.misc.",
-    "jdk.internal.vm.",       "sun.misc.Unsafe",
+    "java.lang.Object",
+    "java.lang.System$",
+    "java.lang.Thread",
+    "java.lang.VirtualThread",
+    "java.util.concurrent.locks.",
+    "jdk.internal.misc.",
+    "jdk.internal.vm.",
+    "sun.misc.Unsafe",
 };
 
 enum hp_frame_rank hp_frame_rank(const struct hprof_stack_frame *frame)

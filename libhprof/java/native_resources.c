@@ -4,6 +4,7 @@
 
 #define LAST_STANDARD_DESCRIPTOR 2
 #define CLOSED_SOCKET_STATE 5
+#define NATIVE_ZIP_FIELD "jzfile" /* Up to JDK 8, native code opens a zip file. */
 #define CHANNEL_CLASS "java.nio.channels.spi.AbstractInterruptibleChannel"
 
 /* How the field `state` is read. */
@@ -54,6 +55,11 @@ static bool layout_of_row(const struct hp_resource_class *row, const struct hp_c
         .state = hp_inherited_slot(cls, ancestor, row->state),
         .resource = hp_inherited_slot(cls, cls, row->resource),
     };
+    if (row->kind == HP_RESOURCE_ZIP_FILE) {
+        layout->uses[HP_RESOURCE_INFLATER] = true;
+        layout->uses[HP_RESOURCE_DESCRIPTOR] =
+            !hp_class_slot(ancestor, NULL, NATIVE_ZIP_FIELD).type;
+    }
     if (row->state && !layout->state.type)
         return false;
     return !row->resource || layout->resource.type == HPROF_TYPE_OBJECT;
@@ -77,7 +83,8 @@ static bool stream_has_address(const struct hprof_heap *heap, const struct hp_ob
     return hp_object_field(heap, &stream, "address", &address) && address;
 }
 
-/* A descriptor is -1 once it is closed. Windows has a handle in its place, unless it is a socket. */
+/* A descriptor is -1 once it is closed. Windows has a handle in its place, unless it is a socket.
+ */
 static uint64_t descriptor_number(const struct hprof_heap *heap, const struct hp_object *object,
                                   struct hp_slot slot)
 {

@@ -24,6 +24,8 @@ struct hp_resource_layout {
     const struct hp_resource_class *row;
     enum hp_resource_kind kind;
     bool is_user;
+    /* An open instance accounts for one resource of each of these kinds, as a zip file does. */
+    bool uses[HP_RESOURCE_KINDS];
     struct hp_slot state, resource;
 };
 

@@ -82,8 +82,8 @@ static void end_incomplete_segment(struct hp_walk *walk, struct hp_frame *frame,
     else
         report(walk, frame, stop, HPROF_SEVERITY_DAMAGE,
                "the file is truncated, and an unknown amount is missing: the last %llu bytes of "
-               "this segment, and all that followed it; whole records up to here were read; "
-               COPY_AGAIN,
+               "this segment, and all that followed it; whole records up to here were "
+               "read; " COPY_AGAIN,
                (unsigned long long)(declared - length));
 }
 

@@ -90,9 +90,9 @@ static bool add_native(void *context, const struct hprof_native_row *row)
 
 static bool add_owner(void *context, const struct hprof_buffer_owner *owner)
 {
-    return TRANSCRIPT_ROW(context, "%s of %s: %u with %u bytes", owner->pool->name,
-                          owner->largest ? owner->largest->cls->name : NULL, owner->buffers,
-                          owner->bytes);
+    return TRANSCRIPT_ROW(context, "%s of %s by %s: %u with %u bytes", owner->pool->name,
+                          owner->largest ? owner->largest->cls->name : NULL, owner->owner,
+                          owner->buffers, owner->bytes);
 }
 
 static bool add_counter(void *context, const struct hprof_counter_row *row)
@@ -169,8 +169,9 @@ START_TEST(a_slice_adds_nothing_to_its_buffer)
         struct builder *builder = build_buffers();
         ASSERT_ROWS("Direct buffers: 2 with 130 bytes\nMapped buffers: 1 with 4096 bytes\n",
                     hprof_heap_native, builder->heap, add_native);
-        ASSERT_ROWS("Mapped buffers of -: 1 with 4096 bytes\n"
-                    "Direct buffers of app.Pool: 2 with 130 bytes\n",
+        ASSERT_ROWS("Mapped buffers of - by -: 1 with 4096 bytes\n"
+                    "Direct buffers of app.Pool by app.Pool.large: 1 with 100 bytes\n"
+                    "Direct buffers of app.Pool by app.Pool.small: 1 with 30 bytes\n",
                     hprof_heap_buffer_owners, builder->heap, add_owner);
         builder_free(builder);
     }

@@ -26,6 +26,8 @@ RUNS = """
     hprof-stat show SHOP ID
     hprof-stat leaks SHOP
     hprof-stat threads SHOP
+    hprof-stat threads SHOP --by stack
+    hprof-stat leaks CUT
     hprof-stat references SHOP
     hprof-stat references DEMO
     hprof-stat waste SHOP

@@ -70,9 +70,10 @@ enum hprof_status list_findings(struct call *call, struct hprof_heap *heap, bool
         output_table(output, &(struct table){"findings", COLUMNS(machine_columns)});
         return output_shows_table(output) ? hprof_heap_findings(heap, add_row, output) : HPROF_OK;
     }
-    const char *title = has_suspects ? "Findings that also need attention"
-                                     : "But these findings need attention";
-    output_table(output, &(struct table){.title = title, COLUMNS(text_columns), .headerless = true});
+    const char *title =
+        has_suspects ? "Findings that also need attention" : "But these findings need attention";
+    output_table(output,
+                 &(struct table){.title = title, COLUMNS(text_columns), .headerless = true});
     struct listing listing = {call, .needs_hint = !has_suspects};
     enum hprof_status status = hprof_heap_findings(heap, add_line, &listing);
     buffer_free(&listing.text);

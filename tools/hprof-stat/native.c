@@ -75,15 +75,20 @@ static bool add_owner(void *context, const struct hprof_buffer_owner *owner)
                       largest ? cell_class_of(call, largest) : cell_text("(unreachable)"),
                       cell_count(largest ? owner->owners : HPROF_ABSENT),
                       cell_count(owner->buffers), cell_bytes(owner->bytes),
-                      cell_id(largest ? largest->id : HPROF_ABSENT), cell_text(owner->owner ? owner->owner : unreachable));
+                      cell_id(largest ? largest->id : HPROF_ABSENT),
+                      cell_text(owner->owner ? owner->owner : unreachable));
 }
 
 static enum exit_status list_owners(struct call *call, struct hprof_heap *heap)
 {
     static const struct column columns[] = {
-        {.name = "category"}, {"class", .audience = ONLY_MACHINE},
-        {"owners", .audience = ONLY_MACHINE},   {.name = "buffers"},
-        {.name = "bytes"},    {"id", .title = "largest"}, {.name = "owner"},
+        {.name = "category"},
+        {"class", .audience = ONLY_MACHINE},
+        {"owners", .audience = ONLY_MACHINE},
+        {.name = "buffers"},
+        {.name = "bytes"},
+        {"id", .title = "largest"},
+        {.name = "owner"},
     };
     output_table(call->output, &(struct table){.name = "owners",
                                                .title = "Who keeps the buffers alive",

@@ -24,7 +24,8 @@ static const char *or_empty(const char *text)
 static void begin_group(struct thread_groups *groups, const struct hprof_thread *thread)
 {
     struct thread_group group = {.count = 1,
-                                 .retained = thread->object ? thread->object->retained : HPROF_ABSENT,
+                                 .retained =
+                                     thread->object ? thread->object->retained : HPROF_ABSENT,
                                  .first = groups->threads,
                                  .id = thread->object ? thread->object->id : HPROF_ABSENT,
                                  .frame_count = thread->frame_count,
@@ -82,7 +83,8 @@ static size_t *entry_of_stack(struct thread_groups *groups, uint64_t number)
     return (size_t *)groups->by_stack.bytes + number;
 }
 
-void thread_groups_add(struct thread_groups *groups, const struct hprof_thread *thread, bool may_join)
+void thread_groups_add(struct thread_groups *groups, const struct hprof_thread *thread,
+                       bool may_join)
 {
     size_t *entry = entry_of_stack(groups, thread->stack_number);
     if (may_join && *entry && (thread->frames || thread->is_virtual || groups->joins_stackless)) {

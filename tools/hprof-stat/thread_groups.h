@@ -16,7 +16,7 @@ struct thread_group {
     struct buffer pattern; /* A shell pattern that covers all of the names. */
     struct buffer state;   /* It is empty unless all threads have the same state. */
     struct buffer frame;   /* The key frame, or nothing. */
-    struct buffer stack; /* The caller may describe the stack here. */
+    struct buffer stack;   /* The caller may describe the stack here. */
     bool names_differ;
     bool is_listed; /* The caller sets this if the group is within the limit. */
 };
@@ -31,7 +31,8 @@ struct thread_groups {
 };
 
 /* Unless `may_join` is set, the thread gets a group of its own. */
-void thread_groups_add(struct thread_groups *groups, const struct hprof_thread *thread, bool may_join);
+void thread_groups_add(struct thread_groups *groups, const struct hprof_thread *thread,
+                       bool may_join);
 /* No thread may be added after this. */
 void thread_groups_sort(struct thread_groups *groups, int (*compare)(const void *, const void *));
 void thread_groups_free(struct thread_groups *groups);

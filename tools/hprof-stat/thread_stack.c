@@ -54,7 +54,8 @@ static void describe_local(struct call *call, const struct hprof_thread_local *l
     describe_object(call, local->value, local->label, lines);
 }
 
-static void describe_heading(const struct hprof_thread *thread, uint64_t others, struct buffer *lines)
+static void describe_heading(const struct hprof_thread *thread, uint64_t others,
+                             struct buffer *lines)
 {
     buffer_puts(lines, shown_name(thread->name));
     if (thread->object)

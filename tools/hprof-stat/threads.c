@@ -59,8 +59,9 @@ static bool add_thread(void *context, const struct hprof_thread *thread)
 
 /* Text shows this table in place of the one above. */
 static const struct column group_columns[] = {
-    {.name = "id"},    {"threads", .total = true}, {"retained", .total = true}, {.name = "state"},
-    {.name = "frames"}, {"notes", .title = ""},             {.name = "name"},
+    {.name = "id"},    {"threads", .total = true}, {"retained", .total = true},
+    {.name = "state"}, {.name = "frames"},         {"notes", .title = ""},
+    {.name = "name"},
 };
 
 static const struct column stack_columns[] = {
@@ -313,7 +314,8 @@ const struct command threads_command = {
     .operands = "FILE [ID]",
     .summary = "list the threads, their stacks and what they hold",
     .details = "Lists the live threads, including virtual ones, by retained size. Their stacks "
-               "follow, with the objects that each frame holds and the thread locals. Text shows threads with equal stacks together, and begins with the thread "
+               "follow, with the objects that each frame holds and the thread locals. Text shows "
+               "threads with equal stacks together, and begins with the thread "
                "that ran out of memory. ID selects one thread by the id of its object.",
     .example = "threads app.hprof --name 'http-*'",
     .second_example = "threads app.hprof --format json",

@@ -11,7 +11,8 @@ bool hp_check_damage(const struct hp_finding_sink *sink)
     const struct hprof_summary *summary = &sink->heap->summary;
     if (!summary->damaged)
         return true;
-    struct hp_finding finding = {HPROF_FINDING_DAMAGE, .count = HPROF_ABSENT, .bytes = HPROF_ABSENT};
+    struct hp_finding finding = {HPROF_FINDING_DAMAGE, .count = HPROF_ABSENT,
+                                 .bytes = HPROF_ABSENT};
     hp_finding_append(&finding, "The dump is damaged, and an unknown amount of it is missing. "
                                 "Counts and sizes are lower bounds, and the real leak may be in "
                                 "the missing part. ");
@@ -55,7 +56,8 @@ bool hp_check_garbage(const struct hp_finding_sink *sink)
                                  .bytes = totals->unreachable_bytes};
     if (finding.bytes < MIN_GARBAGE_BYTES || finding.bytes <= totals->reachable_bytes)
         return true;
-    double share = (double)finding.bytes / ((double)finding.bytes + (double)totals->reachable_bytes);
+    double share =
+        (double)finding.bytes / ((double)finding.bytes + (double)totals->reachable_bytes);
     const struct hp_class *largest = largest_garbage_class(heap);
     if (!largest)
         return false;

@@ -13,10 +13,10 @@ static const struct pool_wording {
     enum hprof_finding_kind kind;
     const char *one, *many, *what;
 } wordings[] = {
-    {HPROF_NATIVE_DIRECT, HPROF_FINDING_DIRECT_BUFFERS, "direct buffer holds", "direct buffers hold",
-     "memory outside the heap"},
-    {HPROF_NATIVE_MAPPED, HPROF_FINDING_MAPPED_BUFFERS, "mapped buffer keeps", "mapped buffers keep",
-     "file contents mapped outside the heap"},
+    {HPROF_NATIVE_DIRECT, HPROF_FINDING_DIRECT_BUFFERS, "direct buffer holds",
+     "direct buffers hold", "memory outside the heap"},
+    {HPROF_NATIVE_MAPPED, HPROF_FINDING_MAPPED_BUFFERS, "mapped buffer keeps",
+     "mapped buffers keep", "file contents mapped outside the heap"},
     {HPROF_NATIVE_WRAPPED, HPROF_FINDING_WRAPPED_BUFFERS, "direct buffer wraps",
      "direct buffers wrap", "memory outside the heap that no collection will free"},
     {HPROF_NATIVE_SEGMENT, HPROF_FINDING_MEMORY_SEGMENTS, "MemorySegment of an open arena holds",

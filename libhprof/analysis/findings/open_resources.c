@@ -9,16 +9,15 @@
 
 static const struct {
     enum hprof_finding_kind kind;
-    bool is_in_zip_files; /* Each open zip file has one, which raises the threshold. */
     const char *text;
 } kinds[HP_RESOURCE_KINDS] = {
-    [HP_RESOURCE_ZIP_FILE] = {HPROF_FINDING_ZIP_FILES, false,
+    [HP_RESOURCE_ZIP_FILE] = {HPROF_FINDING_ZIP_FILES,
                               "zip files (ZipFile, JarFile) are open and not on a class path."},
-    [HP_RESOURCE_DEFLATER] = {HPROF_FINDING_DEFLATERS, false,
+    [HP_RESOURCE_DEFLATER] = {HPROF_FINDING_DEFLATERS,
                               "Deflaters have not been ended, and hold zlib's native memory."},
-    [HP_RESOURCE_INFLATER] = {HPROF_FINDING_INFLATERS, true,
+    [HP_RESOURCE_INFLATER] = {HPROF_FINDING_INFLATERS,
                               "Inflaters have not been ended, and hold zlib's native memory."},
-    [HP_RESOURCE_DESCRIPTOR] = {HPROF_FINDING_FILE_DESCRIPTORS, true,
+    [HP_RESOURCE_DESCRIPTOR] = {HPROF_FINDING_FILE_DESCRIPTORS,
                                 "file descriptors of files or sockets are open."},
 };
 
@@ -29,9 +28,9 @@ struct resource_search {
     struct hp_resource_layout *layouts;
     struct hp_selection selection;
     struct hp_map exempt_ids;
-    uint64_t open_zip_files; /* This includes those that are exempt. */
     struct {
         uint64_t objects;
+        uint64_t expected; /* Other open resources, exempt or not, account for so many. */
         struct hp_map keys;
         struct hp_finding finding;
     } of_kind[HP_RESOURCE_KINDS];
@@ -71,7 +70,8 @@ static bool add_if_open(struct resource_search *search, const struct hp_object *
     uint64_t key = layout->is_user ? 0 : hp_open_resource_key(heap, object, layout);
     if (!key)
         return true;
-    search->open_zip_files += layout->kind == HP_RESOURCE_ZIP_FILE;
+    for (unsigned kind = 0; kind < HP_RESOURCE_KINDS; kind++)
+        search->of_kind[kind].expected += layout->uses[kind];
     struct hp_map *keys = &search->of_kind[layout->kind].keys;
     if (hp_map_get(&search->exempt_ids, object->id) || hp_map_get(keys, key))
         return true;
@@ -107,8 +107,7 @@ static bool report_kind(const struct hp_finding_sink *sink, struct resource_sear
                         enum hp_resource_kind kind)
 {
     struct hp_finding *finding = &search->of_kind[kind].finding;
-    uint64_t expected = kinds[kind].is_in_zip_files ? search->open_zip_files : 0;
-    if (finding->count < expected + MIN_OPEN_RESOURCES)
+    if (finding->count < search->of_kind[kind].expected + MIN_OPEN_RESOURCES)
         return true;
     finding->kind = kinds[kind].kind;
     finding->bytes = HPROF_ABSENT;

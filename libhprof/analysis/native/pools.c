@@ -145,7 +145,8 @@ static void fill_pools(const struct buffer_search *search)
         }
         covered_end = hp_max(covered_end, end);
         bool is_jdk_image = hp_map_get(&search->image_addresses, buffer.address);
-        pools->buffers[pools->count++] = (struct hp_pooled_buffer){buffer, .is_jdk_image = is_jdk_image};
+        pools->buffers[pools->count++] =
+            (struct hp_pooled_buffer){buffer, .is_jdk_image = is_jdk_image};
         pools->rows[buffer.kind].buffers++;
         pools->rows[buffer.kind].committed += buffer.bytes;
     }

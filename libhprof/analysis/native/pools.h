@@ -1,7 +1,8 @@
 /*
  * Native memory is known from two sources: the categories that a runtime recorded, and the buffers
- * and segments on the heap. This module finds both and adds them up in one *pool* for each kind, counting
- * each byte once. native.c reports both sources, and owners.c finds who keeps the buffers alive.
+ * and segments on the heap. This module finds both and adds them up in one *pool* for each kind,
+ * counting each byte once. native.c reports both sources, and owners.c finds who keeps the buffers
+ * alive.
  */
 #ifndef HP_ANALYSIS_NATIVE_POOLS_H
 #define HP_ANALYSIS_NATIVE_POOLS_H

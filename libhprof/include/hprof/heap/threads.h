@@ -53,7 +53,8 @@ struct hprof_thread {
     const struct hprof_stack_frame *frames;
     const struct hprof_stack_object *objects; /* held by its stack, but by no known frame */
     const struct hprof_thread_local *locals;
-    /* Threads with equal stacks have the same number. They count from 0 in the order of the rows. */
+    /* Threads with equal stacks have the same number. They count from 0 in the order of the rows.
+     */
     uint64_t stack_number;
     const char *name_pattern; /* the name with `*` in place of each number, or NULL */
     /* The one of `frames` that says best what the thread is doing, or NULL. */
