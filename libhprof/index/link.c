@@ -2,6 +2,7 @@
 
 #include "base/system.h"
 #include "index/infer.h"
+#include "index/inferred_edges.h"
 #include "index/link_worker.h"
 #include "model/pass.h"
 
@@ -136,7 +137,7 @@ static bool run_job(struct hp_link_job *job, struct hp_graph_columns *graph,
 bool hp_link_objects(struct hprof_heap *heap, struct hp_graph_columns *graph,
                      struct hp_node_columns *nodes)
 {
-    if (!hp_index_require(heap, &hp_root_edges_part))
+    if (!hp_index_require(heap, &hp_root_edges_part, &hp_inferred_edges_part))
         return false;
     struct hp_link_job job = {heap, .size_bits = hp_size_bits(heap)};
     job.workers = hp_calloc(heap->work.threads, sizeof *job.workers);

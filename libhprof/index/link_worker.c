@@ -49,7 +49,7 @@ HP_INLINE void end_list(struct hp_link_worker *worker, uint32_t node, uint32_t *
 
 /* ---- The general path, for any object ---- */
 
-/* Returns an upper bound, without the edge to the object's class and those of roots. */
+/* Returns an upper bound, without inferred edges, those of roots and the one to the class. */
 static uint64_t count_edges(const struct hp_link_job *job, const struct hp_object *object)
 {
     const struct hprof_heap *heap = job->heap;
@@ -118,7 +118,7 @@ static bool link_object(struct hp_link_worker *worker, const struct hp_object *o
     struct hp_root_edges roots = {0};
     if (hp_bit(job->root_sources, node))
         roots = hp_root_edges_from(heap, node);
-    uint64_t count = count_edges(job, object);
+    uint64_t count = count_edges(job, object) + hp_inferred_edges_of(heap, object).count;
     uint32_t *begin = hp_pool_begin(&job->pool, &worker->room, count + roots.count + 1);
     if (!node || !begin)
         return hp_fail_file_changed(worker->error, object->offset);

@@ -1,5 +1,7 @@
 #include "index/nodes.h"
 
+#include "index/inferred_edges.h"
+
 struct nodes {
     struct hp_node_columns columns;
     struct hp_node_table view;
@@ -17,6 +19,8 @@ static bool build_nodes(struct hprof_heap *heap, void *self)
 static const void *open_nodes(struct hprof_heap *heap, void *self)
 {
     struct nodes *nodes = self;
+    if (!hp_index_require(heap, &hp_inferred_edges_part))
+        return NULL;
     nodes->view = hp_node_table_in(heap, &nodes->columns);
     if (nodes->view.totals->roots_inferred && !heap->summary.roots_inferred)
         heap->summary.roots_inferred = true;

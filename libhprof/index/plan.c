@@ -40,6 +40,7 @@ static bool plan_instances(const struct hprof_heap *heap, struct hp_plans *plans
     plan->offsets = offsets;
     unsigned size_bits = hp_size_bits(heap);
     bool is_ordinary = !has_referent && !cls->extras && !cls->sized_singly &&
+                       !cls->has_inferred_edges &&
                        cls->public.instance_size < hp_size_mask(size_bits);
     if (is_ordinary) {
         plan->usual_length = cls->longest;
@@ -90,7 +91,7 @@ bool hp_plans_make(struct hprof_heap *heap, struct hp_plans *plans)
     /* Instances that are shorter than their class says have fewer references. */
     plans->max_edges = hp_min(plans->max_edges + heap->file.tail_references,
                               heap->file.heap_bytes / heap->file.id_size);
-    plans->max_edges += heap->ids.nodes + hp_root_edges(heap).count;
+    plans->max_edges += heap->ids.nodes + hp_root_edges(heap).count + heap->inferred.count;
     if (!map_plans(&heap->classes.of_instances, plans->by_index, &plans->instances))
         return hp_no_memory(heap);
     return map_plans(&heap->classes.of_arrays, plans->by_index, &plans->arrays) ||

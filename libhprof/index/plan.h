@@ -25,7 +25,7 @@ struct hp_plans {
     uint64_t max_edges; /* The whole graph has at most so many. */
 };
 
-/* This needs hp_root_edges_part. The caller frees the plans, even on failure. */
+/* This needs the root edges and the inferred edges. The caller frees the plans, even on failure. */
 bool hp_plans_make(struct hprof_heap *heap, struct hp_plans *plans);
 void hp_plans_free(struct hp_plans *plans);
 

@@ -1,6 +1,7 @@
 /* The part takes two passes over the edges: one counts the referrers, and one lists them. */
 #include "index/referrers.h"
 
+#include "index/inferred_edges.h"
 #include "model/edge.h"
 #include "model/pass.h"
 
@@ -82,7 +83,9 @@ static bool sort_lists(void *context, uint64_t task, unsigned worker, struct hpr
 
 static const void *open_referrers(struct hprof_heap *heap, void *self)
 {
-    return hp_index_require(heap, &hp_offsets_part, &hp_all_roots_part) ? self : NULL;
+    return hp_index_require(heap, &hp_offsets_part, &hp_inferred_edges_part, &hp_all_roots_part)
+               ? self
+               : NULL;
 }
 
 static bool build_referrers(struct hprof_heap *heap, void *self)

@@ -12,6 +12,18 @@ static void key_text(const struct hprof_heap *heap, uint64_t id, char out[HP_SHO
         hp_primitive_text(HPROF_TYPE_OBJECT, id, out);
 }
 
+static const char *inferred_name(enum hp_inference inference)
+{
+    switch (inference) {
+    case HP_INFERRED_REFLECTION_DATA:
+        return "<inferred reflectionData>";
+    case HP_INFERRED_GENERIC_INFO:
+        return "<inferred genericInfo>";
+    default:
+        return "<inferred ClassValue entry>";
+    }
+}
+
 bool hp_edge_name(struct hprof_heap *heap, const struct hp_edge *edge, bool any,
                   char out[HP_LABEL_SIZE])
 {
@@ -21,9 +33,10 @@ bool hp_edge_name(struct hprof_heap *heap, const struct hp_edge *edge, bool any,
         [HPROF_VIA_KEY] = "<key>",         [HPROF_VIA_CLASS] = "<class>",
         [HPROF_VIA_SUPER] = "<super>",     [HPROF_VIA_LOADER] = "<loader>",
         [HPROF_VIA_SIGNERS] = "<signers>", [HPROF_VIA_DOMAIN] = "<protection domain>"};
-    const char *name = edge->kind == HPROF_VIA_FIELD    ? edge->field->public.name
-                       : edge->kind == HPROF_VIA_STATIC ? hp_name(heap, edge->name_id, "<static>")
-                                                        : fixed[edge->kind];
+    const char *name = edge->kind == HPROF_VIA_FIELD      ? edge->field->public.name
+                       : edge->kind == HPROF_VIA_STATIC   ? hp_name(heap, edge->name_id, "<static>")
+                       : edge->kind == HPROF_VIA_INFERRED ? inferred_name(edge->inference)
+                                                          : fixed[edge->kind];
     char key[HP_SHORT_TEXT_SIZE];
     struct hp_object object;
     *out = '\0';

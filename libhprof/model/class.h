@@ -61,6 +61,8 @@ struct hp_class {
     bool sized_singly;    /* An instance may have a size of its own in `object_sizes`. */
     uint64_t own_bytes;   /* Where instances differ in size, all of them take so many bytes. */
     uint64_t flat_size;   /* Unless it is 0, each instance with a flat id has this size. */
+
+    bool has_inferred_edges; /* Its instances may be sources in heap->inferred. */
 };
 
 /* All classes of a heap. class_table.h has the lookups. */

@@ -16,10 +16,24 @@ static void begin_class(struct hp_edge_cursor *cursor)
     cursor->group = HP_EDGES_OF_CLASS;
 }
 
+struct hp_inferred_edges hp_inferred_edges_of(const struct hprof_heap *heap,
+                                              const struct hp_object *object)
+{
+    struct hp_inferred_edges all = heap->inferred;
+    if (HP_LIKELY(!object->as_class && !object->cls->has_inferred_edges) || !all.count)
+        return (struct hp_inferred_edges){0};
+    size_t first = hp_count_below(all.items, all.count, sizeof *all.items, object->id);
+    size_t end = first;
+    if (object->id != UINT64_MAX)
+        end = hp_count_below(all.items, all.count, sizeof *all.items, object->id + 1);
+    return (struct hp_inferred_edges){all.items + first, end - first};
+}
+
 void hp_edges_begin(struct hp_edge_cursor *cursor, const struct hprof_heap *heap,
                     const struct hp_object *object)
 {
-    *cursor = (struct hp_edge_cursor){heap, object, .group = HP_EDGES_OF_FIELDS};
+    *cursor = (struct hp_edge_cursor){heap, object, .group = HP_EDGES_OF_FIELDS,
+                                      .inferred = hp_inferred_edges_of(heap, object)};
     if (object->as_class)
         begin_class(cursor);
     else if (!object->cls->public.element_type)
@@ -111,6 +125,16 @@ HP_INLINE bool read_array_slot(const struct hp_edge_cursor *cursor, struct hp_ed
     return true;
 }
 
+HP_INLINE bool read_inferred(const struct hp_edge_cursor *cursor, struct hp_edge *edge)
+{
+    if (cursor->index >= cursor->inferred.count)
+        return false;
+    const struct hp_inferred_edge *inferred = &cursor->inferred.items[cursor->index];
+    *edge = (struct hp_edge){HPROF_VIA_INFERRED, inferred->target, cursor->index,
+                             .inference = (enum hp_inference)inferred->inference};
+    return true;
+}
+
 static bool read_class(const struct hp_edge_cursor *cursor, struct hp_edge *edge)
 {
     const struct hp_class *cls = cursor->object->cls;
@@ -131,6 +155,9 @@ HP_INLINE bool read_slot(struct hp_edge_cursor *cursor, struct hp_edge *edge)
         break;
     case HP_EDGES_OF_FIELDS:
         found = read_field(cursor, edge);
+        break;
+    case HP_EDGES_INFERRED:
+        found = read_inferred(cursor, edge);
         break;
     case HP_EDGE_TO_CLASS:
         found = read_class(cursor, edge);
@@ -178,7 +205,7 @@ static unsigned rank(const struct hp_edge *edge)
         [HPROF_VIA_FIELD] = 0,   [HPROF_VIA_STATIC] = 0, [HPROF_VIA_ATTRIBUTE] = 1,
         [HPROF_VIA_ELEMENT] = 2, [HPROF_VIA_VALUE] = 3,  [HPROF_VIA_KEY] = 4,
         [HPROF_VIA_SUPER] = 5,   [HPROF_VIA_LOADER] = 5, [HPROF_VIA_SIGNERS] = 5,
-        [HPROF_VIA_DOMAIN] = 5,  [HPROF_VIA_CLASS] = 6};
+        [HPROF_VIA_DOMAIN] = 5,  [HPROF_VIA_CLASS] = 6,  [HPROF_VIA_INFERRED] = 7};
     return edge->weak ? UINT8_MAX : by_kind[edge->kind];
 }
 

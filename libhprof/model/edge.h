@@ -3,8 +3,9 @@
  *
  * An instance refers to what its fields and its tails hold, and an array to its elements. A class
  * refers to its superclass, its loader and what its statics hold, and under HPROF_EDGES_GC also to
- * its signers and protection domain. Every object refers to its class. The edges that come from
- * roots are in roots.h.
+ * its signers and protection domain. Every object refers to its class. Under HPROF_EDGES_GC, a
+ * class or a ClassValue may also have inferred edges (index/inferred_edges.h). The edges that come
+ * from roots are in roots.h.
  *
  * The linker, the analyses and the public iterators all read edges with this cursor. It changes
  * nothing, so any thread may use it.
@@ -23,7 +24,8 @@ struct hp_edge {
     const struct hp_field *field;
     /* This is a static's UTF8 record, the object that names an attribute, or an entry's key. */
     uint64_t name_id;
-    bool weak; /* The field is Reference.referent. */
+    bool weak;                   /* The field is Reference.referent. */
+    enum hp_inference inference; /* It is set for an inferred edge. */
 };
 
 /* The groups of an object's references, in the order in which the cursor reads them. */
@@ -34,6 +36,7 @@ enum hp_edge_group {
     HP_EDGES_OF_ELEMENTS,
     HP_EDGES_OF_ENTRIES,
     HP_EDGES_OF_ATTRIBUTES,
+    HP_EDGES_INFERRED,
     HP_EDGE_TO_CLASS,
     HP_EDGES_DONE,
 };
@@ -49,7 +52,12 @@ struct hp_edge_cursor {
     struct hp_field_cursor fields;
     struct hprof_members statics;
     uint64_t class_links[HP_CLASS_LINKS];
+    struct hp_inferred_edges inferred;
 };
+
+/* Returns the inferred edges that leave an object. */
+struct hp_inferred_edges hp_inferred_edges_of(const struct hprof_heap *heap,
+                                              const struct hp_object *object);
 
 /* The object must outlive the cursor. */
 void hp_edges_begin(struct hp_edge_cursor *cursor, const struct hprof_heap *heap,

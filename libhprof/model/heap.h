@@ -10,7 +10,8 @@
  * Whatever is derived for each node, such as its offset or its dominator, belongs to index/.
  *
  * load/ fills the model when the heap is opened. After that it does not change, so any thread may
- * read it. The exception is the cache of decoded names, which names.h describes.
+ * read it. The exceptions are the cache of decoded names, which names.h describes, and the inferred
+ * edges, which the index sets once.
  *
  * A function that returns bool has set heap->error where it returns false, unless its name asks a
  * question or its comment says otherwise.
@@ -21,6 +22,7 @@
 #include "model/class.h"
 #include "model/file.h"
 #include "model/ids.h"
+#include "model/inferred.h"
 
 #include <hprof/heap.h>
 
@@ -49,6 +51,7 @@ struct hprof_heap {
     enum hp_dialect dialect;
     struct hprof_vm_layout vm;
     struct hprof_summary summary;
+    struct hp_inferred_edges inferred;
 
     /* Each of these belongs to the module of the same name. */
     struct hp_names *names;

@@ -13,6 +13,7 @@
 #define HP_MIRROR_CLASS "java.lang.Class"
 #define HP_THREAD_CLASS "java.lang.Thread"
 #define HP_VIRTUAL_THREAD_CLASS "java.lang.VirtualThread"
+#define HP_CLASS_VALUE_CLASS "java.lang.ClassValue"
 #define HP_UNSAFE_CLASS "jdk.internal.misc.Unsafe"
 
 /* The collector does not trace this field, so it makes a weak edge. */

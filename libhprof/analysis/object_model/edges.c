@@ -1,5 +1,6 @@
 /* The iterators over the object graph and its dominator tree. */
 #include "analysis/object_model/iterator.h"
+#include "index/inferred_edges.h"
 #include "index/instances.h"
 #include "index/referrers.h"
 #include "index/statics.h"
@@ -88,7 +89,8 @@ struct hprof_iterator *hprof_object_iterate_outgoing(struct hprof_handle handle,
     if (hp_handle_decode(handle, &object, error))
         return NULL;
     struct hprof_heap *heap = object.cls->heap;
-    if (hp_index_require_shared(heap, error, &hp_root_edges_part, &hp_statics_part))
+    if (hp_index_require_shared(heap, error, &hp_root_edges_part, &hp_inferred_edges_part,
+                                &hp_statics_part))
         return NULL;
     struct outgoing_iterator *iterator =
         hp_iterator_create(heap, sizeof *iterator, next_outgoing, error);

@@ -19,6 +19,8 @@ enum hprof_via_kind {
     HPROF_VIA_LOADER = 9,
     HPROF_VIA_SIGNERS = 10,
     HPROF_VIA_DOMAIN = 11,
+    /* From a class or a ClassValue, for a field of java.lang.Class that the dump lacks. */
+    HPROF_VIA_INFERRED = 12,
 };
 
 /* An object, and the reference that leads to it. */
