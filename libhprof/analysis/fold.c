@@ -1,17 +1,27 @@
 #include "analysis/fold.h"
 
+#include "base/saturated.h"
 #include "base/system.h"
 
 /* A key has 22 bits for a row, and each of these rows may also get an overflow row. */
 #define MAX_ROWS (1u << 21)
+/* The rows become scarce at this many, or at FREE_ROWS_PER_SELECTED for each that is wanted. */
+#define MIN_FREE_ROWS (1u << 17)
+#define MAX_FREE_ROWS (MAX_ROWS / 4 * 3)
+#define FREE_ROWS_PER_SELECTED 8
+/* A new row then takes this part of the whole weight, and twice as much after each step. */
+#define FIRST_WEIGHT_DIVISOR (1u << 18)
+#define ROWS_PER_STEP (1u << 15)
 #define OVERFLOW_KIND ((1u << HP_FOLD_KIND_BITS) - 1)
 /* A kind forms a chain if it occurs MIN_CHAIN_REPEATS times among the nearest CHAIN_WINDOW rows. */
 #define CHAIN_WINDOW 12
 #define MIN_CHAIN_REPEATS 3
 
-bool hp_fold_begin(struct hprof_heap *heap, uint64_t max_depth, struct hp_fold *fold)
+bool hp_fold_begin(struct hprof_heap *heap, struct hp_fold_options options, struct hp_fold *fold)
 {
-    *fold = (struct hp_fold){heap, .max_depth = max_depth};
+    uint64_t wanted = hp_min(options.limit, MAX_ROWS) * FREE_ROWS_PER_SELECTED;
+    *fold = (struct hp_fold){heap, options,
+                             .raise_at = hp_min(hp_max(wanted, MIN_FREE_ROWS), MAX_FREE_ROWS)};
     /* No child has this kind, so none is ever merged into the top. */
     return HP_PUSH(&fold->rows, (struct hp_fold_row){.kind = OVERFLOW_KIND}) || hp_no_memory(heap);
 }
@@ -62,7 +72,38 @@ static uint32_t add_row(struct hp_fold *fold, uint64_t key, uint32_t parent, uin
     return 0;
 }
 
-uint32_t hp_fold_add(struct hp_fold *fold, uint64_t key, bool merges_with_parent)
+static bool raise_min_weight(struct hp_fold *fold)
+{
+    uint64_t whole = fold->options.weigh(fold->options.context, 0);
+    if (whole == UINT64_MAX)
+        return false;
+    uint64_t doubled = hp_saturated_sum(fold->min_weight, fold->min_weight);
+    fold->min_weight = hp_max(whole / FIRST_WEIGHT_DIVISOR + 1, doubled);
+    fold->raise_at += ROWS_PER_STEP;
+    return true;
+}
+
+/* Decides whether a child that has no row gets one. */
+static bool admit(struct hp_fold *fold, uint32_t parent, uint32_t object, bool *admitted)
+{
+    struct hp_fold_row *row = &fold->rows.items[parent];
+    *admitted = false;
+    if (fold->is_recounting || row->depth >= fold->options.max_depth ||
+        fold->rows.count >= MAX_ROWS)
+        return true;
+    if (fold->rows.count >= fold->raise_at && !raise_min_weight(fold))
+        return false;
+    uint64_t weight = fold->min_weight ? fold->options.weigh(fold->options.context, object) : 0;
+    if (weight == UINT64_MAX)
+        return false;
+    row->passed_over += weight;
+    *admitted = row->passed_over >= fold->min_weight;
+    if (*admitted)
+        row->passed_over = 0;
+    return true;
+}
+
+uint32_t hp_fold_add(struct hp_fold *fold, uint64_t key, uint32_t object, bool merges_with_parent)
 {
     uint32_t parent = (uint32_t)(key >> (HP_FOLD_KIND_BITS + HP_FOLD_VARIANT_BITS));
     uint32_t kind = (uint32_t)(key >> HP_FOLD_VARIANT_BITS) % (1u << HP_FOLD_KIND_BITS);
@@ -73,11 +114,26 @@ uint32_t hp_fold_add(struct hp_fold *fold, uint64_t key, bool merges_with_parent
         fold->rows.items[row].chained = true;
         return map_key(fold, key, row);
     }
-    if (fold->rows.items[parent].depth < fold->max_depth && fold->rows.count < MAX_ROWS)
+    bool admitted;
+    if (!admit(fold, parent, object, &admitted))
+        return 0;
+    if (admitted)
         return add_row(fold, key, parent, kind);
     uint64_t overflow_key = hp_fold_key(parent, OVERFLOW_KIND, 0);
     row = (uint32_t)hp_map_get(&fold->children, overflow_key);
     return row ? row : add_row(fold, overflow_key, parent, OVERFLOW_KIND);
+}
+
+bool hp_fold_needs_recount(struct hp_fold *fold)
+{
+    if (!fold->min_weight || fold->is_recounting)
+        return false;
+    fold->is_recounting = true;
+    for (size_t i = 0; i < fold->rows.count; i++) {
+        struct hp_fold_row *row = &fold->rows.items[i];
+        row->sample_weight = row->count = row->weight = 0;
+    }
+    return true;
 }
 
 struct ranked_row {
@@ -93,7 +149,7 @@ static int compare_ranked_rows(const void *left, const void *right)
     return order ? order : hp_order(a->index, b->index);
 }
 
-bool hp_fold_select(struct hp_fold *fold, uint64_t limit)
+bool hp_fold_select(struct hp_fold *fold)
 {
     struct hp_fold_row *rows = fold->rows.items;
     struct ranked_row *ranked = hp_calloc(fold->rows.count, sizeof *ranked);
@@ -109,7 +165,7 @@ bool hp_fold_select(struct hp_fold *fold, uint64_t limit)
     }
     rows[0].total = rows[0].weight + rows[0].omitted;
     hp_sort(ranked, count, sizeof *ranked, compare_ranked_rows);
-    for (size_t i = hp_min(count, limit - 1); i--;) {
+    for (size_t i = hp_min(count, fold->options.limit - 1); i--;) {
         struct hp_fold_row *row = &rows[ranked[i].index], *parent = &rows[row->parent];
         row->next_sibling = parent->first_child;
         parent->first_child = ranked[i].index;

@@ -19,6 +19,7 @@ struct tree_query {
     struct hp_tree tree;
     struct hp_step_builder builder;
     struct hp_fold fold;
+    uint32_t top; /* This is the preorder number of the object in row 0. */
     /* This maps a class index to the first class of its package or loader, or is null. */
     uint32_t *group;
 };
@@ -99,17 +100,26 @@ HP_INLINE void add_to_row(struct hp_fold_row *row, uint32_t preorder, uint64_t s
 }
 
 /* Returns 0 on failure. */
-HP_INLINE uint32_t child_row(struct tree_query *job, uint32_t parent_row, uint32_t node)
+HP_INLINE uint32_t child_row(struct tree_query *job, uint32_t parent_row, uint32_t preorder,
+                             uint32_t node)
 {
     const struct hprof_heap *heap = job->heap;
     const struct hp_class *cls = hp_class_of(heap, node);
     uint32_t kind = hp_fold_kind(heap, node);
     if (!job->group)
-        return hp_fold_child(&job->fold, parent_row, kind, 0, !hp_is_container(cls));
+        return hp_fold_child(&job->fold, parent_row, kind, 0, preorder, !hp_is_container(cls));
     /* An array of primitives has no package or loader of its own. */
     if (parent_row && cls->public.element_type > HPROF_TYPE_OBJECT)
         return parent_row;
-    return hp_fold_child(&job->fold, parent_row, job->group[kind % heap->classes.count], 0, true);
+    return hp_fold_child(&job->fold, parent_row, job->group[kind % heap->classes.count], 0,
+                         preorder, true);
+}
+
+static uint64_t weigh(void *context, uint32_t preorder)
+{
+    const struct tree_query *job = context;
+    /* The size in a corrupt dump may saturate, which must not read as a failure. */
+    return hp_min(job->tree.retained[preorder ? preorder : job->top], UINT64_MAX - 1);
 }
 
 /* A dominator of the current object, with its row and the end of its subtree in tree.order. */
@@ -130,7 +140,7 @@ static bool fold_subtree(struct tree_query *job, uint32_t top, struct ancestor *
             &node_words[tree.node[tree.order[hp_min(at + PREFETCH_DISTANCE, tree.count - 1)]]]);
         while (stack->end <= at)
             stack--;
-        uint32_t row = child_row(job, stack->row, node);
+        uint32_t row = child_row(job, stack->row, preorder, node);
         if (!row)
             return false;
         add_to_row(&job->fold.rows.items[row], preorder, hp_shallow(heap, node),
@@ -192,14 +202,21 @@ static bool build_rows(struct tree_query *job, uint32_t top)
     const struct hprof_tree_query *query = &job->query;
     if (query->grouping != HPROF_GROUP_BY_CLASS && !group_classes(job))
         return false;
-    if (!hp_fold_begin(heap, query->depth ? query->depth : UINT64_MAX, &job->fold))
+    job->top = top;
+    struct hp_fold_options options = {.max_depth = query->depth ? query->depth : UINT64_MAX,
+                                      .limit = query->limit ? query->limit : UINT64_MAX,
+                                      .weigh = weigh,
+                                      .context = job};
+    if (!hp_fold_begin(heap, options, &job->fold))
         return false;
     struct hp_array stack;
     if (!hp_heap_array(heap, &stack, job->tree.count, sizeof(struct ancestor)))
         return false;
     bool ok = fold_subtree(job, top, stack.data);
+    if (ok && hp_fold_needs_recount(&job->fold))
+        ok = fold_subtree(job, top, stack.data);
     hp_array_free(&heap->store, &stack);
-    return ok && hp_fold_select(&job->fold, query->limit ? query->limit : UINT64_MAX);
+    return ok && hp_fold_select(&job->fold);
 }
 
 static void visit_tree(struct tree_query *job, hprof_branch_fn *visit, void *context)

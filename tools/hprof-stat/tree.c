@@ -10,6 +10,7 @@ struct listing {
     struct call *call;
     bool by_class;
     uint64_t rows, top_retained;
+    uint64_t omitted; /* So many bytes are in rows that the limit or the depth left out. */
     /* The hint follows the largest branch down, and stops at the first row of several objects. */
     uint64_t hint_id;
     bool hint_is_final;
@@ -24,7 +25,7 @@ static const struct column columns[] = {
     {"class", .audience = ONLY_MACHINE},
     {.name = "count"},
     {.name = "retained"},
-    {"share", .audience = ONLY_TEXT},
+    {"share", .title = "of top", .audience = ONLY_TEXT},
     {"class", .audience = ONLY_TEXT},
     {"shallow", .audience = ONLY_MACHINE},
     {"via", .audience = ONLY_MACHINE},
@@ -38,6 +39,7 @@ static void count_branch(struct listing *listing, const struct hprof_branch *bra
 {
     if (!listing->rows)
         listing->top_retained = branch->retained;
+    listing->omitted += branch->omitted;
     if (branch->depth == listing->rows++ && branch->object && !listing->hint_is_final) {
         listing->hint_id = branch->object->id;
         listing->hint_is_final = branch->count > 1 && branch->depth > 1;
@@ -81,6 +83,22 @@ static bool add_stack(void *context, const struct hprof_branch *branch)
     return !output_failed(listing->call->output);
 }
 
+/* A note among folded stacks would be read as a stack, so there it goes to standard error. */
+static void note_omitted(const struct listing *listing, uint64_t max_depth, bool folded)
+{
+    struct buffer note = {0};
+    buffer_printf(&note,
+                  "%s rows with %s in all are left out, and count towards the rows above them. "
+                  "Raise --limit%s to see more.",
+                  max_depth ? "Smaller and deeper" : "Smaller",
+                  format_cell(cell_bytes(listing->omitted)).text, max_depth ? " or --depth" : "");
+    if (folded)
+        inform("%s", buffer_text(&note));
+    else if (output_is_text(listing->call->output))
+        output_note(listing->call->output, "%s", buffer_text(&note));
+    buffer_free(&note);
+}
+
 static enum exit_status run(struct call *call)
 {
     bool folded = option_given(call, "folded");
@@ -104,6 +122,8 @@ static enum exit_status run(struct call *call)
         hprof_heap_tree(heap, &query, folded ? add_stack : add_branch, &listing);
     if (!status && !listing.rows && !folded)
         note_unreachable(call, query.id);
+    if (!status && listing.omitted)
+        note_omitted(&listing, query.depth, folded);
     if (!folded && (listing.hint_id || query.id))
         call_hint(call, "to look into a part of the largest branch", "show",
                   format_cell(cell_id(listing.hint_id ? listing.hint_id : query.id)).text, NULL);

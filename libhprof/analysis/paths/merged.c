@@ -24,6 +24,11 @@ struct pending_node {
     bool is_namespace;
 };
 
+struct path_subtree {
+    uint32_t chosen;           /* The paths to so many chosen objects pass the node. */
+    uint32_t pending_children; /* So many children have not been added to `chosen` yet. */
+};
+
 struct merge_query {
     struct hprof_heap *heap;
     struct hp_query query;
@@ -39,6 +44,7 @@ struct merge_query {
     bool *has_one_edge_name; /* It caches the function of that name for each node type. */
     struct hp_map numbers;   /* It gives small numbers to the ids of names and of named roots. */
     uint64_t searched_bytes;
+    struct hp_array subtrees; /* It has a struct path_subtree for each node, once weigh() ran. */
 };
 
 static void mark_paths(struct merge_query *job)
@@ -56,6 +62,45 @@ static void mark_paths(struct merge_query *job)
     }
 }
 
+static bool is_on_path(const struct merge_query *job, uint32_t node)
+{
+    return hp_bit(job->has_children.data, node) ||
+           (job->query.chosen[hp_class_of(job->heap, node)->index] &&
+            hp_parent(job->heap, node) != HP_UNREACHED);
+}
+
+/* Each walk goes up from a leaf for as long as it completes a node, so this takes linear time. */
+static void count_subtrees(const struct merge_query *job, struct path_subtree *subtrees)
+{
+    const struct hprof_heap *heap = job->heap;
+    for (uint32_t node = 1; node < heap->ids.nodes; node++) {
+        if (!is_on_path(job, node))
+            continue;
+        subtrees[node].chosen = job->query.chosen[hp_class_of(heap, node)->index];
+        subtrees[hp_parent(heap, node)].pending_children++;
+    }
+    for (uint32_t leaf = 1; leaf < heap->ids.nodes; leaf++) {
+        if (hp_bit(job->has_children.data, leaf) || !subtrees[leaf].chosen)
+            continue;
+        for (uint32_t at = leaf; at && !subtrees[at].pending_children; at = hp_parent(heap, at)) {
+            subtrees[hp_parent(heap, at)].chosen += subtrees[at].chosen;
+            subtrees[hp_parent(heap, at)].pending_children--;
+        }
+    }
+}
+
+static uint64_t weigh(void *context, uint32_t node)
+{
+    struct merge_query *job = context;
+    if (!job->subtrees.data) {
+        if (!hp_heap_array(job->heap, &job->subtrees, job->heap->ids.nodes,
+                           sizeof(struct path_subtree)))
+            return UINT64_MAX;
+        count_subtrees(job, job->subtrees.data);
+    }
+    return ((const struct path_subtree *)job->subtrees.data)[node].chosen;
+}
+
 static bool is_unassigned_child(const struct merge_query *job, uint32_t node)
 {
     return hp_bit(job->unassigned.data, node) && hp_parent(job->heap, node) == job->parent.node;
@@ -65,9 +110,9 @@ static bool add_child(struct merge_query *job, uint32_t node, enum hprof_via_kin
                       uint64_t discriminator, bool is_namespace)
 {
     const struct hp_class *cls = hp_class_of(job->heap, node);
-    uint32_t index =
-        hp_fold_child(&job->fold, job->parent.row, hp_fold_kind(job->heap, node),
-                      (uint32_t)discriminator << EDGE_KIND_BITS | kind, !hp_is_container(cls));
+    uint32_t index = hp_fold_child(&job->fold, job->parent.row, hp_fold_kind(job->heap, node),
+                                   (uint32_t)discriminator << EDGE_KIND_BITS | kind, node,
+                                   !hp_is_container(cls));
     if (!index)
         return false;
     struct hp_fold_row *row = &job->fold.rows.items[index];
@@ -240,7 +285,21 @@ static bool allocate(struct merge_query *job)
     job->has_one_edge_name = hp_calloc(heap->classes.count + 1ull, sizeof(bool));
     if (!job->has_one_edge_name)
         return hp_no_memory(heap);
-    return hp_fold_begin(heap, UINT64_MAX, &job->fold);
+    /* The top row is not visited, so it does not count towards the caller's limit. */
+    uint64_t limit = job->query.limit == UINT64_MAX ? UINT64_MAX : job->query.limit + 1;
+    return hp_fold_begin(heap, (struct hp_fold_options){UINT64_MAX, limit, weigh, job}, &job->fold);
+}
+
+static bool fold_paths(struct merge_query *job)
+{
+    const struct hp_graph graph = *hp_object_graph(job->heap);
+    mark_paths(job);
+    *(struct pending_node *)job->stack.data = (struct pending_node){0}; /* This is the root. */
+    job->height = 1;
+    while (job->height)
+        if (!add_batch(job, &graph))
+            return false;
+    return true;
 }
 
 static bool build_rows(struct merge_query *job)
@@ -254,16 +313,11 @@ static bool build_rows(struct merge_query *job)
         return false;
     HP_FOR_EACH_CLASS (cls, heap)
         job->has_one_edge_name[cls->index] = cls->objects && has_one_edge_name(cls);
-    mark_paths(job);
-
-    const struct hp_graph graph = *hp_object_graph(heap);
-    job->height = 1; /* The stack is zeroed, so its first item is the virtual root in row 0. */
-    while (job->height)
-        if (!add_batch(job, &graph))
-            return false;
-    /* The top row is not visited, so it does not count towards the caller's limit. */
-    uint64_t limit = job->query.limit;
-    return hp_fold_select(&job->fold, limit == UINT64_MAX ? limit : limit + 1);
+    if (!fold_paths(job))
+        return false;
+    if (hp_fold_needs_recount(&job->fold) && !fold_paths(job))
+        return false;
+    return hp_fold_select(&job->fold);
 }
 
 /* Removes from a step whatever is true only of the row's sample. */
@@ -324,6 +378,7 @@ enum hprof_status hprof_heap_merged_paths(struct hprof_heap *heap, const struct 
     hp_array_free(&heap->store, &job.unassigned);
     hp_array_free(&heap->store, &job.has_children);
     hp_array_free(&heap->store, &job.stack);
+    hp_array_free(&heap->store, &job.subtrees);
     free(job.has_one_edge_name);
     hp_map_free(&job.numbers);
     hp_fold_end(&job.fold);
