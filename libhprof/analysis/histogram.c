@@ -56,7 +56,28 @@ static int compare_rows(const void *left, const void *right)
 {
     const struct hprof_histogram_row *a = left, *b = right;
     int order = hp_order(b->retained, a->retained);
+    order = order ? order : hp_order(b->shallow, a->shallow);
     return order ? order : hp_compare_classes(hp_class_from(a->cls), hp_class_from(b->cls));
+}
+
+/* Fills in `count` and `shallow`. The rows are by class index. */
+static void count_objects(const struct hprof_heap *heap, bool unreachable,
+                          struct hprof_histogram_row *rows)
+{
+    if (!unreachable) {
+        HP_FOR_EACH_CLASS (cls, heap)
+            rows[cls->index] = (struct hprof_histogram_row){.count = cls->public.count,
+                                                            .shallow = cls->public.shallow};
+        return;
+    }
+    const uint32_t *preorder = hp_tree(heap).preorder;
+    for (uint32_t node = 1; node < heap->ids.nodes; node++) {
+        if (preorder[node])
+            continue;
+        struct hprof_histogram_row *row = &rows[hp_class_of(heap, node)->index];
+        row->count++;
+        row->shallow += hp_shallow(heap, node);
+    }
 }
 
 /* `retained` is by class index, or null where the caller did not ask for it. */
@@ -68,11 +89,15 @@ static void visit_rows(struct hprof_heap *heap, const struct hp_query *query,
         hp_no_memory(heap);
         return;
     }
+    count_objects(heap, query->unreachable, rows);
     size_t count = 0;
-    HP_FOR_EACH_CLASS (cls, heap)
-        if (query->chosen[cls->index] && cls->public.count)
-            rows[count++] = (struct hprof_histogram_row){
-                &cls->public, retained ? retained[cls->index] : HPROF_ABSENT};
+    HP_FOR_EACH_CLASS (cls, heap) {
+        struct hprof_histogram_row row = rows[cls->index];
+        row.cls = &cls->public;
+        row.retained = retained ? retained[cls->index] : HPROF_ABSENT;
+        if (query->chosen[cls->index] && row.count)
+            rows[count++] = row;
+    }
     hp_sort(rows, count, sizeof *rows, compare_rows);
     for (size_t i = 0; i < hp_min(count, query->limit); i++)
         if (!visit(context, &rows[i]))
@@ -83,8 +108,11 @@ static void visit_rows(struct hprof_heap *heap, const struct hp_query *query,
 static void visit_histogram(struct hprof_heap *heap, const struct hp_query *query,
                             hprof_histogram_fn *visit, void *context)
 {
-    uint64_t *retained = query->retained ? hp_retained_by_class(heap, NULL) : NULL;
-    if (query->retained && !retained)
+    if (query->unreachable && !hp_index_require(heap, &hp_preorder_part))
+        return;
+    bool wants_retained = query->retained && !query->unreachable;
+    uint64_t *retained = wants_retained ? hp_retained_by_class(heap, NULL) : NULL;
+    if (wants_retained && !retained)
         return;
     visit_rows(heap, query, retained, visit, context);
     free(retained);

@@ -1,5 +1,6 @@
-/* Describes a single object, and lists the objects that retain most. */
+/* Describes a single object, and lists the objects that retain most or the largest garbage. */
 #include "analysis/query.h"
+#include "index/top_k.h"
 #include "model/roots.h"
 
 struct object_visitor {
@@ -32,10 +33,34 @@ static void visit_saved_list(struct hprof_heap *heap, uint64_t limit,
             return;
 }
 
+static void visit_unreachable(struct hprof_heap *heap, const struct hp_query *query,
+                              const struct object_visitor *visitor)
+{
+    if (!hp_index_require(heap, &hp_preorder_part))
+        return;
+    const struct hp_tree tree = hp_tree(heap);
+    uint64_t unreachable = heap->ids.nodes - tree.count;
+    struct hp_top_k top;
+    if (!unreachable || !hp_top_k_begin(heap, &top, query->limit, unreachable))
+        return;
+    for (uint32_t node = 1; node < heap->ids.nodes; node++)
+        if (!tree.preorder[node] && query->chosen[hp_class_of(heap, node)->index])
+            hp_top_k_offer(&top, (struct hp_candidate){hp_shallow(heap, node), .node = node});
+    hp_top_k_sort(&top);
+    for (uint64_t i = 0; i < top.count; i++) {
+        struct hprof_object object = hp_describe(heap, top.items[i].node);
+        if (!visitor->visit(visitor->context, &object))
+            break;
+    }
+    hp_array_free(&heap->store, &top.array);
+}
+
 static void visit_largest(struct hprof_heap *heap, const struct hp_query *query,
                           struct object_visitor *visitor)
 {
-    if (saved_list_suffices(heap, query))
+    if (query->unreachable)
+        visit_unreachable(heap, query, visitor);
+    else if (saved_list_suffices(heap, query))
         visit_saved_list(heap, query->limit, visitor);
     else if (hp_index_require(heap, &hp_dominators_part))
         hp_each_largest(heap, query->narrowed ? query->chosen : NULL, query->limit, visit_ranked,

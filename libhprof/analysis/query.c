@@ -10,11 +10,14 @@ bool hp_query_begin(struct hprof_heap *heap, const struct hprof_query *given,
     struct hprof_query options;
     hp_query_reset(heap);
     *query = (struct hp_query){0};
-    if (!hp_options_copy(&options, sizeof options, given))
+    static const uint8_t zeros[sizeof options.reserved];
+    if (!hp_options_copy(&options, sizeof options, given) ||
+        memcmp(options.reserved, zeros, sizeof zeros) != 0)
         return hp_fail(&heap->error, HPROF_ERROR_MISUSE, HP_BAD_OPTIONS);
     *query = (struct hp_query){.limit = options.limit ? options.limit : UINT64_MAX,
                                .retained = options.retained,
                                .no_values = options.no_values,
+                               .unreachable = options.unreachable,
                                .narrowed = options.class_glob,
                                .chosen = hp_malloc(heap->classes.count * sizeof *query->chosen)};
     if (!query->chosen)

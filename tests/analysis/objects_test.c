@@ -129,6 +129,26 @@ START_TEST(an_object_has_its_sizes_and_its_dominator)
     }
 END_TEST
 
+static bool add_row(void *context, const struct hprof_histogram_row *row)
+{
+    return TRANSCRIPT_ROW(context, "%s: %u in %u bytes, retained %u", row->cls->name, row->count,
+                          row->shallow, row->retained);
+}
+
+START_TEST(a_query_may_ask_for_the_garbage)
+    {
+        struct builder *builder = build();
+        struct hprof_heap *heap = builder->heap;
+        ASSERT_ROWS("shop.Item: 1 in 16 bytes, retained -\n", hprof_heap_histogram, heap,
+                    QUERY(.class_glob = "shop.*", .retained = true, .unreachable = true), add_row);
+        ASSERT_ROWS("0x4000 shop.Item shallow 16 retained - dominator -\n", hprof_heap_objects,
+                    heap, QUERY(.class_glob = "shop.*", .unreachable = true), add_object);
+        ASSERT_FAILS(heap, HPROF_ERROR_MISUSE, "newer", hprof_heap_objects, heap,
+                     QUERY(.reserved = {1}), add_object);
+        builder_free(builder);
+    }
+END_TEST
+
 START_TEST(an_objects_value_is_a_reference_to_it)
     {
         struct builder *builder = build();
@@ -187,6 +207,7 @@ void add_tests(TCase *tests)
     tcase_add_test(tests, a_class_is_found_by_its_id);
     tcase_add_test(tests, classes_come_by_id_even_without_instances);
     tcase_add_test(tests, an_object_has_its_sizes_and_its_dominator);
+    tcase_add_test(tests, a_query_may_ask_for_the_garbage);
     tcase_add_test(tests, an_objects_value_is_a_reference_to_it);
     tcase_add_test(tests, fields_come_before_inherited_ones);
     tcase_add_test(tests, only_arrays_and_collections_have_elements);

@@ -29,7 +29,7 @@ static const struct column kind_columns[] = {
     {.name = "kind"},
     {.name = "count"},
     {.name = "bytes"},
-    {"share", .audience = ONLY_TEXT},
+    {"share", .title = "of heap", .audience = ONLY_TEXT},
     {"remedy", .audience = ONLY_TEXT},
 };
 

@@ -70,6 +70,7 @@ struct hprof_histogram_row {
      * HPROF_ABSENT unless the query asks for retained sizes.
      */
     uint64_t retained;
+    uint64_t count, shallow; /* as in `cls`, or of its unreachable objects if the query says so */
 };
 
 struct hprof_object {
@@ -96,6 +97,12 @@ struct hprof_query {
     bool retained;  /* also compute retained sizes, in a query that omits them by default */
     bool no_values; /* omit labels and keys, which quote strings that may be secret */
     HPROF_END_OF_RELEASE(uint64_t);
+    /*
+     * Makes hprof_heap_histogram() and hprof_heap_objects() list only what no root leads to. Such
+     * objects have no retained size. Other queries ignore it.
+     */
+    bool unreachable;
+    uint8_t reserved[7]; /* must be zero */
 };
 
 typedef bool hprof_class_fn(void *context, const struct hprof_class *cls);
@@ -140,7 +147,7 @@ HPROF_API enum hprof_status hprof_heap_histogram(struct hprof_heap *heap,
                                                  hprof_histogram_fn *visit, void *context);
 /*
  * Visits the reachable objects of the matching classes, most retained bytes first. Ties are sorted
- * by address.
+ * by address. If the query asks for unreachable objects, they are sorted by shallow bytes.
  */
 HPROF_API enum hprof_status hprof_heap_objects(struct hprof_heap *heap,
                                                const struct hprof_query *query,
