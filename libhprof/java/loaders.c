@@ -74,8 +74,8 @@ static const char *const generated_code_loaders[] = {
     "jasper.servlet.JasperLoader",
 };
 
-static const char *const generated_class_marks[] = {"$$", "$Proxy", "Generated", "$ByteBuddy$",
-                                                    "$HibernateProxy$", "$MockitoMock$"};
+static const char *const generated_class_marks[] = {
+    "$$", "$Proxy", "Generated", "$ByteBuddy$", "$HibernateProxy$", "$MockitoMock$"};
 
 static bool has_any_part(const char *name, const char *const *parts, size_t count)
 {
@@ -88,7 +88,8 @@ static bool has_any_part(const char *name, const char *const *parts, size_t coun
 bool hp_is_generated_code_loader(const struct hp_class *cls)
 {
     for (; cls; cls = cls->super)
-        if (has_any_part(cls->public.name, generated_code_loaders, HP_COUNT(generated_code_loaders)))
+        if (has_any_part(cls->public.name, generated_code_loaders,
+                         HP_COUNT(generated_code_loaders)))
             return true;
     return false;
 }

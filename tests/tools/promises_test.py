@@ -25,6 +25,7 @@ RUNS = """
     hprof-stat path SHOP --class Shop$Cart
     hprof-stat show SHOP ID
     hprof-stat leaks SHOP
+    hprof-stat loaders SHOP
     hprof-stat threads SHOP
     hprof-stat threads SHOP --by stack
     hprof-stat leaks CUT

@@ -20,6 +20,7 @@ extern const struct command tree_command;
 extern const struct command path_command;
 extern const struct command show_command;
 extern const struct command leaks_command;
+extern const struct command loaders_command;
 extern const struct command threads_command;
 extern const struct command references_command;
 extern const struct command waste_command;

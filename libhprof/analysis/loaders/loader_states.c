@@ -120,6 +120,9 @@ static struct definition define(const struct state_job *job, const struct hp_cla
 /* Lists the classes of the loaders that have duplicates and that no record speaks of. */
 static bool list_definitions(struct state_job *job)
 {
+    /* Redaction erases the code sources, without which any two users of a library look alike. */
+    if (job->heap->file.redacted)
+        return true;
     HP_FOR_EACH_CLASS (cls, job->heap) {
         const struct hp_loader *loader = hp_loader_with_id(job->table, cls->public.loader_id);
         if (!loader || !loader->duplicates || loader->evidence)
