@@ -49,8 +49,8 @@ class Overlooked17(tools.TestCase):
         for row in rows("loaders", self.dump, "--class", "Overlooked$PluginLoader"):
             states[row["repeated_class"].removeprefix("Overlooked$")].append(row["state"])
         self.assertEqual(states, {"Idle": ["dead"] * 4, "Busy": ["dead", "live"],
-                                  "Pair": ["unknown"] * 2, "Shared": ["unknown"] * 3,
-                                  "GeneratedQuery": ["unknown"] * 5})
+                                  "Pair": ["unknown"] * 2, "Stuck": ["unknown"] * 2,
+                                  "Shared": ["unknown"] * 3, "GeneratedQuery": ["unknown"] * 5})
 
     def test_the_tree_keeps_its_largest_rows_and_counts_them_exactly(self):
         found = rows("tree", self.dump, "--limit", "60")

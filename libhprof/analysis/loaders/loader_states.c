@@ -10,7 +10,7 @@
 
 /* Classes are loaded on demand, so one copy may have a few that the others have not needed. */
 #define MIN_TWINNED_PERCENT 90
-/* Of two idle copies one is probably in use, and the dump does not say which. */
+/* Two idle copies may well both be wanted, as when a program isolates two of its parts. */
 #define MIN_IDLE_COPIES 3
 #define SOURCE_SIZE 1024
 
@@ -21,7 +21,9 @@ struct loader_facts {
     uint32_t classes, twinned; /* Neither counts generated classes. */
     uint32_t sources, twinned_sources;
     uint32_t copies;         /* The class with the most twins is defined so many times. */
-    uint32_t running_copies; /* So many of the loaders that define it run a thread. */
+    /* HotSpot numbers the classes of the newest loader first, so a lower serial is newer. */
+    uint32_t serial;
+    const struct loader_facts *newest; /* This is the newest of those copies, if that is known. */
     bool runs_thread;
 };
 
@@ -70,7 +72,7 @@ static void read_records(const struct state_job *job)
     }
 }
 
-/* Only frames count. Being a thread's context loader is one of the commonest ways to leak. */
+/* Finds the serials too. Only frames count: being a thread's context loader is a common leak. */
 static bool find_running(const struct state_job *job)
 {
     const struct hp_file *file = &job->heap->file;
@@ -89,12 +91,12 @@ static bool find_running(const struct state_job *job)
     size_t count;
     const struct hp_class_load *loads = hp_class_loads(job->heap, &count);
     for (size_t i = 0; i < count; i++) {
-        if (!hp_map_get(&serials, loads[i].serial))
-            continue;
         const struct hp_class *cls = hp_class_in(&job->heap->classes.by_id, loads[i].id);
         struct loader_facts *facts = cls ? facts_with_id(job, cls->public.loader_id) : NULL;
-        if (facts)
-            facts->runs_thread = true;
+        if (!facts)
+            continue;
+        facts->runs_thread |= hp_map_get(&serials, loads[i].serial) != 0;
+        facts->serial = loads[i].serial;
     }
     hp_map_free(&serials);
     return true;
@@ -146,12 +148,14 @@ static int compare_twin_keys(const void *left, const void *right)
 /* The definitions all have one key, and are sorted by loader. */
 static void count_twins(const struct state_job *job, struct definition *twins, size_t count)
 {
-    uint32_t copies = 0, running = 0;
+    uint32_t copies = 0;
+    const struct loader_facts *newest = &job->facts[twins->loader];
     for (size_t i = 0; i < count; i++) {
         if (i && twins[i].loader == twins[i - 1].loader)
             continue;
         copies++;
-        running += job->facts[twins[i].loader].runs_thread;
+        if (job->facts[twins[i].loader].serial < newest->serial)
+            newest = &job->facts[twins[i].loader];
     }
     for (size_t i = 0; i < count; i++) {
         struct loader_facts *facts = &job->facts[twins[i].loader];
@@ -160,7 +164,7 @@ static void count_twins(const struct state_job *job, struct definition *twins, s
         facts->twinned += twins[i].has_twin;
         if (copies > facts->copies) {
             facts->copies = copies;
-            facts->running_copies = running;
+            facts->newest = job->heap->dialect == HP_DIALECT_HOTSPOT ? newest : NULL;
         }
     }
 }
@@ -203,14 +207,15 @@ static bool is_copy(const struct loader_facts *facts)
 static void judge_by_graph(struct hp_loader *loader, const struct loader_facts *facts)
 {
     bool copy = is_copy(facts);
-    if (facts->runs_thread && copy && facts->running_copies > 1)
-        set_state(loader, HPROF_LOADER_UNKNOWN, "it and its copies each run a thread");
+    bool is_replaced = facts->newest && facts->newest->runs_thread;
+    if (facts->runs_thread && copy && facts->newest != facts)
+        set_state(loader, HPROF_LOADER_UNKNOWN, "it runs a thread, but may have been replaced");
     else if (facts->runs_thread)
         set_state(loader, HPROF_LOADER_LIVE, "a thread runs its code");
-    else if (copy && (facts->copies >= MIN_IDLE_COPIES || facts->running_copies))
+    else if (copy && (facts->copies >= MIN_IDLE_COPIES || is_replaced))
         set_state(loader, HPROF_LOADER_DEAD, "it repeats other loaders and runs no thread");
     else if (copy)
-        set_state(loader, HPROF_LOADER_UNKNOWN, "it or its one copy may be in use");
+        set_state(loader, HPROF_LOADER_UNKNOWN, "it has one copy, and both may be in use");
 }
 
 /* A walk ends at a loader that has been decided, so all walks together take linear time. */
