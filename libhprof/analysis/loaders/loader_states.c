@@ -20,7 +20,7 @@ struct loader_facts {
     uint64_t parent_id;
     uint32_t classes, twinned; /* Neither counts generated classes. */
     uint32_t sources, twinned_sources;
-    uint32_t copies;         /* The class with the most twins is defined so many times. */
+    uint32_t copies; /* The class with the most twins is defined so many times. */
     /* HotSpot numbers the classes of the newest loader first, so a lower serial is newer. */
     uint32_t serial;
     const struct loader_facts *newest; /* This is the newest of those copies, if that is known. */
