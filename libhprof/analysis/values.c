@@ -88,7 +88,8 @@ static bool read_statics(const struct value_reader *reader)
     struct hprof_record record;
     hp_class_record(reader->heap, reader->object.as_class, &record);
     for (struct hprof_member member; hprof_members_next(&record.as.class_dump.statics, &member);) {
-        struct hp_edge edge = {HPROF_VIA_STATIC, member.value, .name_id = member.name_id};
+        struct hp_edge edge = {HPROF_VIA_STATIC, member.value, .declarer = reader->object.as_class,
+                               .name_id = member.name_id};
         if (!emit_edge(reader, &edge, member.type))
             return false;
     }

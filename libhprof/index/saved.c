@@ -2,6 +2,7 @@
 
 #include "base/system.h"
 #include "index/largest.h"
+#include "model/mapping.h"
 
 #include <limits.h>
 #include <xxhash.h>
@@ -38,6 +39,9 @@ static uint64_t make_key(const struct hprof_heap *heap)
     uint64_t key = XXH3_64bits(HPROF_VERSION, sizeof HPROF_VERSION);
     key = XXH3_64bits_withSeed(facts, sizeof facts, key);
     key = XXH3_64bits_withSeed(vm->array_base, sizeof vm->array_base, key);
+    /* Parts such as the owners depend on what classes and fields are called. */
+    if (heap->mapping)
+        key = XXH3_64bits_withSeed(&heap->mapping->hash, sizeof heap->mapping->hash, key);
     uint64_t bytes = hp_min(SAMPLED_BYTES, length);
     for (uint64_t i = 0; i < SAMPLED_BLOCKS; i++) {
         uint64_t at = (length - bytes) * i / (SAMPLED_BLOCKS - 1);

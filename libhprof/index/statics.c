@@ -1,7 +1,7 @@
 #include "index/statics.h"
 
 #include "model/class_table.h"
-#include "model/names.h"
+#include "model/mapping.h"
 
 struct statics {
     struct hp_static_fields *by_class;
@@ -19,7 +19,7 @@ static bool decode_statics(struct hprof_heap *heap, struct statics *statics,
         return hp_no_memory(heap);
     statics->by_class[cls->index] = (struct hp_static_fields){field, members.count};
     for (struct hprof_member member; hprof_members_next(&members, &member); field++) {
-        const char *name = hp_name(heap, member.name_id, "<unnamed>");
+        const char *name = hp_static_name(heap, cls, member.name_id, "<unnamed>");
         if (!name)
             return false;
         *field = (struct hp_static_field){{name, member.type, true, &cls->public}, member.value};

@@ -1,7 +1,7 @@
 #include "java/edge_name.h"
 
 #include "index/offsets.h"
-#include "model/names.h"
+#include "model/mapping.h"
 
 #include <inttypes.h>
 
@@ -33,8 +33,9 @@ bool hp_edge_name(struct hprof_heap *heap, const struct hp_edge *edge, bool any,
         [HPROF_VIA_KEY] = "<key>",         [HPROF_VIA_CLASS] = "<class>",
         [HPROF_VIA_SUPER] = "<super>",     [HPROF_VIA_LOADER] = "<loader>",
         [HPROF_VIA_SIGNERS] = "<signers>", [HPROF_VIA_DOMAIN] = "<protection domain>"};
-    const char *name = edge->kind == HPROF_VIA_FIELD      ? edge->field->public.name
-                       : edge->kind == HPROF_VIA_STATIC   ? hp_name(heap, edge->name_id, "<static>")
+    const char *name = edge->kind == HPROF_VIA_FIELD ? edge->field->public.name
+                       : edge->kind == HPROF_VIA_STATIC
+                           ? hp_static_name(heap, edge->declarer, edge->name_id, "<static>")
                        : edge->kind == HPROF_VIA_INFERRED ? inferred_name(edge->inference)
                                                           : fixed[edge->kind];
     char key[HP_SHORT_TEXT_SIZE];

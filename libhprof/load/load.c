@@ -1,15 +1,19 @@
 #include "load/load.h"
 
+#include "load/mapping_file.h"
 #include "load/sizes/find.h"
 #include "load/stages.h"
 #include "model/class_table.h"
 #include "model/defects.h"
+#include "model/mapping.h"
 #include "model/metadata.h"
 #include "model/names.h"
 
 bool hp_load_top_level(struct hprof_heap *heap, const char *path, struct hp_source memory)
 {
     struct hp_file *file = &heap->file;
+    if (!hp_load_mapping(heap))
+        return false;
     file->reader = hp_reader_open(path, memory, heap->options.index_dir, &heap->work);
     if (!file->reader)
         return false;
@@ -73,7 +77,9 @@ bool hp_load_model(struct hprof_heap *heap, const struct hp_scan_result *scan)
         return false;
     if (!hp_find_sizes(heap) || !hp_size_flat_values(heap))
         return false;
-    return hp_sum_histogram(heap, scan) && hp_defects_finish(heap);
+    if (!hp_sum_histogram(heap, scan) || !hp_defects_finish(heap))
+        return false;
+    return hp_mapping_apply(heap);
 }
 
 void hp_unload(struct hprof_heap *heap)
@@ -82,6 +88,7 @@ void hp_unload(struct hprof_heap *heap)
     hp_ids_close(&heap->ids);
     hp_defects_free(heap->defects);
     hp_metadata_free(heap->metadata);
+    hp_mapping_free(heap->mapping);
     hp_names_free(heap->names);
     free(heap->file.segments.items);
     free(heap->file.stack_records.items);

@@ -1,5 +1,6 @@
 #include "model/class_table.h"
 
+#include "model/mapping.h"
 #include "model/names.h"
 
 struct hp_class *hp_class_named(const struct hprof_heap *heap, const char *name)
@@ -29,6 +30,7 @@ bool hp_class_static(const struct hprof_heap *heap, const struct hp_class *cls, 
         return false;
     struct hprof_record record;
     hp_class_record(heap, cls, &record);
+    name = hp_obfuscated_field(heap, cls, name);
     while (hprof_members_next(&record.as.class_dump.statics, member))
         if (hp_name_is(heap, member->name_id, name))
             return true;

@@ -55,6 +55,7 @@ struct hprof_heap {
 
     /* Each of these belongs to the module of the same name. */
     struct hp_names *names;
+    struct hp_mapping *mapping; /* It is null unless the caller gave one. */
     struct hp_metadata *metadata;
     struct hp_defects *defects;
     struct hp_sizes *sizes;

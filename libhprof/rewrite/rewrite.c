@@ -2,6 +2,7 @@
 #include "analysis/query.h"
 #include "base/options.h"
 #include "base/system.h"
+#include "model/mapping.h"
 #include "model/metadata.h"
 #include "rewrite/classes.h"
 #include "rewrite/declarations.h"
@@ -148,8 +149,10 @@ enum hprof_status hprof_rewrite(struct hprof_heap *heap, hprof_sink_fn *sink, vo
 {
     struct hp_rewrite job = {.heap = heap};
     hp_query_reset(heap);
+    hp_mapping_toggle(heap); /* The new dump keeps the names of the old one. */
     if (accept_options(&job, sink, options))
         run(&job, sink, context);
+    hp_mapping_toggle(heap);
     free_job(&job);
     return heap->error.status;
 }

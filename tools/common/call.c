@@ -64,7 +64,9 @@ static void report_open_error(struct call *call, enum activity activity, const c
                               const struct hprof_error *error)
 {
     const char *advice = advice_for_error(error, activity, path);
-    if (strstr(error->message, path))
+    if (call->session->options.mapping && strstr(error->message, "mapping file "))
+        fail("%s", error->message);
+    else if (strstr(error->message, path))
         fail("%s%s", error->message, advice);
     else
         fail("%s: %s%s", path, error->message, advice);

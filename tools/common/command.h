@@ -34,7 +34,8 @@ enum shared_options {
     USES_SCAN = 1 << 3,   /* --dump --memory, and the layout overrides */
     USES_GRAPH = 1 << 4,  /* --edges --no-index */
     USES_OUTPUT = 1 << 5, /* -o, which is then required, and --force */
-    USES_HEAP = USES_READER | USES_SCAN | USES_GRAPH,
+    USES_NAMES = 1 << 6,  /* --mapping */
+    USES_HEAP = USES_READER | USES_SCAN | USES_GRAPH | USES_NAMES,
 };
 
 struct call;

@@ -50,6 +50,7 @@ enum exit_status heap_options_from_arguments(const struct arguments *arguments,
                                              struct hprof_vm_layout *layout)
 {
     const struct given_option *index_dir = arguments_find(arguments, "index-dir");
+    const struct given_option *mapping = arguments_find(arguments, "mapping");
     read_layout(arguments, layout);
     *options = (struct hprof_heap_options){
         .size = sizeof *options,
@@ -61,6 +62,7 @@ enum exit_status heap_options_from_arguments(const struct arguments *arguments,
         .memory = number(arguments, "memory"),
         .layout = layout,
         .progress = progress_show,
+        .mapping = mapping ? mapping->text : NULL,
     };
     if (layout->alignment & (layout->alignment - 1))
         return fail_usage("--alignment takes a power of two, not %u", layout->alignment);

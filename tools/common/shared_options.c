@@ -16,6 +16,9 @@ const struct shared_option shared_options[] = {
                            .help = "the output format; csv prints only the main table"}},
     {USES_TABLES,
      .spec = {"limit", OPTION_COUNT, "N", "show at most N rows; 0 shows all", .letter = 'n'}},
+    {USES_NAMES, true,
+     .spec = {"mapping", OPTION_TEXT, "FILE",
+              .help = "restore obfuscated names with a ProGuard or R8 mapping"}},
     {USES_GRAPH, true,
      .spec = {"edges", OPTION_CHOICE, "gc|mat",
               .help =

@@ -276,7 +276,7 @@ const struct command layout_command = {
                "occupy in another VM.",
     .example = "layout app.hprof --class java.util.HashMap",
     .second_example = "layout app.hprof --if-compact-headers",
-    .uses = USES_TABLES | USES_CLASS | USES_READER | USES_SCAN,
+    .uses = USES_TABLES | USES_CLASS | USES_READER | USES_SCAN | USES_NAMES,
     .options =
         (const struct option_spec[]){
             {"if-compact-headers", OPTION_FLAG, .help = "forecast -XX:+UseCompactObjectHeaders"},

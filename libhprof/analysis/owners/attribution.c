@@ -215,7 +215,7 @@ static bool label_field(struct labelling *job, uint32_t source, const struct hp_
 
 static bool static_takes_over(const struct labelling *job, const struct hp_edge *edge)
 {
-    const char *name = hp_name(job->heap, edge->name_id, "<static>");
+    const char *name = hp_static_name(job->heap, edge->declarer, edge->name_id, "<static>");
     return name && !hp_is_synthetic_static(name) &&
            !(job->rules->roles[edge->declarer->index] & HP_ROLE_DISPOSABLE);
 }

@@ -5,7 +5,7 @@
 #include "java/class_names.h"
 #include "java/holding.h"
 #include "model/class_table.h"
-#include "model/names.h"
+#include "model/mapping.h"
 
 #include <stdio.h>
 
@@ -36,7 +36,8 @@ static bool offer_edges(struct hprof_heap *heap, struct hp_thread_local_names *n
         uint32_t target = hp_node(heap, edge.target);
         if (!edge.declarer || edge.weak || !hp_bit(keys, target))
             continue;
-        const char *name = edge.field ? edge.field->public.name : hp_name(heap, edge.name_id, "?");
+        const char *name = edge.field ? edge.field->public.name
+                                      : hp_static_name(heap, edge.declarer, edge.name_id, "?");
         if (!name || !offer(names, target, edge.declarer->public.name, ".", name))
             return hp_no_memory(heap);
     }

@@ -69,7 +69,7 @@ uint32_t hp_reference_of_field(struct hp_reference_table *table, const struct hp
 uint32_t hp_reference_of_static(struct hp_reference_table *table, const struct hp_class *cls,
                                 uint64_t name_id)
 {
-    const char *name = hp_name(table->heap, name_id, "<static>");
+    const char *name = hp_static_name(table->heap, cls, name_id, "<static>");
     return name ? intern_member(table, "", cls->public.name, name, HPROF_HOLDER_STATIC) : 0;
 }
 

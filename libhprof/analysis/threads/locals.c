@@ -3,7 +3,7 @@
 #include "analysis/describe.h"
 #include "java/threads.h"
 #include "model/class_table.h"
-#include "model/names.h"
+#include "model/mapping.h"
 
 #include <stdio.h>
 
@@ -54,7 +54,7 @@ static bool name_key(struct hp_thread_row_builder *builder, struct hp_key_names 
     const struct static_field *field = hp_map_pointer(&names->by_id, local->key->id);
     if (!field)
         return true;
-    const char *name = hp_name(builder->heap, field->name_id, "?");
+    const char *name = hp_static_name(builder->heap, field->declarer, field->name_id, "?");
     if (!name)
         return false;
     size_t size = strlen(field->declarer->public.name) + strlen(name) + sizeof ".";

@@ -1,6 +1,7 @@
 #include "analysis/threads/stack_records.h"
 
 #include "model/names.h"
+#include "model/retrace.h"
 #include "reader/framing.h"
 
 /* All of the result is zero for offset 0. */
@@ -83,15 +84,23 @@ static bool read_frame(const struct hp_stack_records *records, uint64_t id,
     return !heap->error.status;
 }
 
-bool hp_trace_frame(const struct hp_stack_records *records, uint64_t trace, uint32_t depth,
-                    struct hprof_stack_frame *frame)
+bool hp_trace_inlined_frame(const struct hp_stack_records *records, uint64_t trace, uint32_t depth,
+                            uint32_t level, struct hprof_stack_frame *frame, uint32_t *levels)
 {
+    *levels = 1;
     unsigned id_size = records->heap->file.id_size;
     struct hprof_record record = record_at(records, trace);
     if (depth >= record.as.trace.count)
         return true;
     uint64_t id = hp_load_id(record.as.trace.frames + (uint64_t)depth * id_size, id_size);
-    return read_frame(records, id, frame);
+    return read_frame(records, id, frame) && hp_retrace(records->heap, level, frame, levels);
+}
+
+bool hp_trace_frame(const struct hp_stack_records *records, uint64_t trace, uint32_t depth,
+                    struct hprof_stack_frame *frame)
+{
+    uint32_t levels;
+    return hp_trace_inlined_frame(records, trace, depth, 0, frame, &levels);
 }
 
 /* HotSpot gives each frame of each thread an id of its own, so the ids cannot be compared. */

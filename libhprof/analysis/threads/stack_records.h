@@ -33,6 +33,9 @@ uint32_t hp_trace_thread(const struct hp_stack_records *records, uint64_t trace)
 /* Sets the names and the line of a frame. It sets nothing where the dump lacks that frame. */
 bool hp_trace_frame(const struct hp_stack_records *records, uint64_t trace, uint32_t depth,
                     struct hprof_stack_frame *frame);
+/* Does the same for one of the calls that were inlined into the frame, as hp_retrace() counts. */
+bool hp_trace_inlined_frame(const struct hp_stack_records *records, uint64_t trace, uint32_t depth,
+                            uint32_t level, struct hprof_stack_frame *frame, uint32_t *levels);
 /* Hashes the methods and lines of all frames with a multiplier from hp_random_multiplier(). */
 uint64_t hp_trace_hash(const struct hp_stack_records *records, uint64_t trace, uint64_t multiplier);
 

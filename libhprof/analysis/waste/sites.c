@@ -3,7 +3,7 @@
 #include "java/class_names.h"
 #include "model/class_table.h"
 #include "model/edge.h"
-#include "model/names.h"
+#include "model/mapping.h"
 #include "model/pass.h"
 #include "model/roots.h"
 
@@ -197,7 +197,7 @@ static const char *static_name(struct hprof_heap *heap, const struct hp_class *c
     hp_class_record(heap, cls, &record);
     for (uint64_t i = 0; i <= index; i++)
         hprof_members_next(&record.as.class_dump.statics, &member);
-    return hp_name(heap, member.name_id, "?");
+    return hp_static_name(heap, cls, member.name_id, "?");
 }
 
 static bool join_name(struct hprof_heap *heap, struct hp_sites *sites, const char *separator,

@@ -32,6 +32,9 @@ struct hprof_heap_options {
     hprof_progress_fn *progress;
     void *progress_context;
     HPROF_END_OF_RELEASE(uint64_t);
+    /* A ProGuard or R8 mapping that restores names: either a file's path, or the text itself. */
+    const char *mapping;
+    const char *mapping_text;
 };
 
 struct hprof_class {
