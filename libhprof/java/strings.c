@@ -75,6 +75,20 @@ bool hp_string_of(const struct hprof_heap *heap, const struct hp_object *object,
     return false;
 }
 
+bool hp_class_has_text(const struct hp_class *cls)
+{
+    return cls->extras >> HP_EXTRA_TEXT & 1 || !strcmp(cls->public.name, STRING_CLASS) ||
+           hp_class_ancestor(cls->super, BUILDER_CLASS);
+}
+
+bool hp_string_array(const struct hprof_heap *heap, const struct hp_object *object,
+                     struct hp_object *array)
+{
+    const char *declared_by =
+        hp_class_ancestor(object->cls->super, BUILDER_CLASS) ? BUILDER_CLASS : STRING_CLASS;
+    return hp_object_follow_slot(heap, object, layout_of(object->cls, declared_by).value, array);
+}
+
 void hp_string_text(const struct hp_string *string, char *out, size_t capacity)
 {
     /* Every two bytes of input give at least one of output, so the rest cannot fit. */

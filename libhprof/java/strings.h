@@ -14,6 +14,11 @@ struct hp_string {
 /* Returns false where the object is no string, or where the dump lacks its characters. */
 bool hp_string_of(const struct hprof_heap *heap, const struct hp_object *object,
                   struct hp_string *string);
+/* Whether hp_string_of() may accept the instances of a class. */
+bool hp_class_has_text(const struct hp_class *cls);
+/* Finds the array in which a string or a builder keeps its characters. */
+bool hp_string_array(const struct hprof_heap *heap, const struct hp_object *object,
+                     struct hp_object *array);
 /* Writes valid UTF-8, which ends in "..." where it is cut. `capacity` must be at least 8. */
 void hp_string_text(const struct hp_string *string, char *out, size_t capacity);
 /* Does both of the above. It also reads a char[], which was a thread's name up to JDK 8. */

@@ -1,8 +1,8 @@
 /* The one decoder for a dump's text: UTF8 records, and Java strings in each of their encodings. */
-#include <hprof/reader.h>
+#include "reader/text.h"
+
 #include <string.h>
 
-#define REPLACEMENT 0xfffd
 #define SYMBOL_FOR_NUL 0x2400
 #define MAX_CODE_POINT 0x10ffff
 #define FIRST_SUPPLEMENTARY 0x10000
@@ -26,34 +26,29 @@ static const struct {
     uint32_t min_code;
 } forms[MAX_CONTINUATIONS + 1] = {{0, 0}, {0xc0, 0x80}, {0xe0, 0x800}, {0xf0, FIRST_SUPPLEMENTARY}};
 
-struct input {
-    const uint8_t *at, *end;
-    enum hprof_encoding encoding;
-};
-
 /* Modified UTF-8 encodes NUL in two bytes and a supplementary character as two surrogates. */
-static uint32_t take_utf8(struct input *in)
+static uint32_t take_utf8(struct hp_text_input *in)
 {
     uint32_t code = *in->at++;
     if (code < forms[1].min_code)
         return code;
     if (code < forms[1].lead || code > MAX_LEAD_BYTE)
-        return REPLACEMENT;
+        return HP_REPLACEMENT_CHARACTER;
     unsigned more = 1;
     while (more < MAX_CONTINUATIONS && code >= forms[more + 1].lead)
         more++;
     code &= CONTINUATION_MASK >> more;
     for (unsigned i = 0; i < more; i++) {
         if (in->at == in->end || (*in->at & ~CONTINUATION_MASK) != CONTINUATION)
-            return REPLACEMENT;
+            return HP_REPLACEMENT_CHARACTER;
         code = code << CONTINUATION_BITS | (*in->at++ & CONTINUATION_MASK);
     }
     bool is_nul = more == 1 && code == 0;
     bool is_valid = code >= forms[more].min_code && code <= MAX_CODE_POINT;
-    return is_nul || is_valid ? code : REPLACEMENT;
+    return is_nul || is_valid ? code : HP_REPLACEMENT_CHARACTER;
 }
 
-static uint32_t take_unit(struct input *in)
+static uint32_t take_unit(struct hp_text_input *in)
 {
     if (in->encoding == HPROF_ENCODING_UTF8)
         return take_utf8(in);
@@ -61,20 +56,20 @@ static uint32_t take_unit(struct input *in)
     if (in->encoding == HPROF_ENCODING_LATIN1)
         return first;
     if (in->at == in->end)
-        return REPLACEMENT;
+        return HP_REPLACEMENT_CHARACTER;
     uint32_t second = *in->at++;
     return in->encoding == HPROF_ENCODING_UTF16_BE ? first << 8 | second : second << 8 | first;
 }
 
-static uint32_t take_character(struct input *in)
+uint32_t hp_text_next(struct hp_text_input *in)
 {
     uint32_t high = take_unit(in);
     if (high < HIGH_SURROGATE || high > (LOW_SURROGATE | SURROGATE_MASK))
-        return high ? high : SYMBOL_FOR_NUL;
-    struct input rest = *in;
+        return high;
+    struct hp_text_input rest = *in;
     uint32_t low = high < LOW_SURROGATE && rest.at < rest.end ? take_unit(&rest) : 0;
     if ((low & ~SURROGATE_MASK) != LOW_SURROGATE)
-        return REPLACEMENT;
+        return HP_REPLACEMENT_CHARACTER;
     *in = rest;
     return FIRST_SUPPLEMENTARY +
            ((high & SURROGATE_MASK) << SURROGATE_BITS | (low & SURROGATE_MASK));
@@ -94,11 +89,12 @@ static size_t encode(uint32_t code, uint8_t out[MAX_CONTINUATIONS + 1])
 size_t hprof_text_decode(const uint8_t *text, size_t length, enum hprof_encoding encoding,
                          char *out, size_t capacity)
 {
-    struct input in = {text, length ? text + length : text, encoding};
+    struct hp_text_input in = {text, length ? text + length : text, encoding};
     size_t needed = 0, written = 0;
     while (in.at != in.end) {
         uint8_t bytes[MAX_CONTINUATIONS + 1];
-        size_t size = encode(take_character(&in), bytes);
+        uint32_t code = hp_text_next(&in);
+        size_t size = encode(code ? code : SYMBOL_FOR_NUL, bytes);
         needed += size;
         if (needed < capacity) {
             memcpy(out + written, bytes, size);

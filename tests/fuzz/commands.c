@@ -21,6 +21,7 @@ const char *const command_lines[] = {
     "hprof-stat path FILE ID",
     "hprof-stat path FILE --class *",
     "hprof-stat show FILE ID",
+    "hprof-stat find FILE -E -i a|^.b",
     "hprof-stat retained FILE --class *e*",
     "hprof-stat threads FILE",
     "hprof-stat references FILE",

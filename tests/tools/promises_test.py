@@ -24,6 +24,7 @@ RUNS = """
     hprof-stat path SHOP ID
     hprof-stat path SHOP --class Shop$Cart
     hprof-stat show SHOP ID
+    hprof-stat find SHOP java.home
     hprof-stat leaks SHOP
     hprof-stat loaders SHOP
     hprof-stat threads SHOP

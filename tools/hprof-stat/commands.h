@@ -13,6 +13,7 @@
 
 extern const struct command overview_command;
 extern const struct command summary_command;
+extern const struct command find_command;
 extern const struct command histogram_command;
 extern const struct command objects_command;
 extern const struct command retained_command;

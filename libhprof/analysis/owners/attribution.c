@@ -6,6 +6,7 @@
 #include "index/root_edges.h"
 #include "java/class_names.h"
 #include "java/holding.h"
+#include "model/mapping.h"
 
 /* The low bit of a mark says that a collection or a link lies between the node and its anchor. */
 #define ONE_OF_MANY 1u

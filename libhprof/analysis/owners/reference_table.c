@@ -8,6 +8,7 @@
 #include "java/holding.h"
 #include "java/runtime_objects.h"
 #include "java/strings.h"
+#include "model/mapping.h"
 #include "model/roots.h"
 #include "model/vm_names.h"
 

@@ -14,6 +14,7 @@
 
 #include <hprof/heap/core.h>
 #include <hprof/heap/diff.h>
+#include <hprof/heap/find.h>
 #include <hprof/heap/findings.h>
 #include <hprof/heap/holders.h>
 #include <hprof/heap/leaks.h>
