@@ -21,6 +21,7 @@
 #define DIGITS "0123456789"
 #define ARROW "->"
 #define DELETE 0x7f
+#define EXPECTED_LINE "expected 'Class -> name:' or 'type member -> name'"
 
 struct parser {
     struct hprof_heap *heap;
@@ -139,9 +140,10 @@ static bool parse_member(struct parser *parser, char *left, const char *right)
     if (strspn(left, DIGITS) && (!read_range(&left, &member.lines) || *left++ != ':'))
         return reject(parser, "expected lines such as 1:4: before the method");
     char *name = split(left, " ");
-    if (!name || !mapping->classes.count)
-        return reject(parser, name ? "a member comes before the first class"
-                                   : "expected 'Class -> name:' or 'type member -> name'");
+    if (!name || !*left || strpbrk(left, ":()"))
+        return reject(parser, EXPECTED_LINE);
+    if (!mapping->classes.count)
+        return reject(parser, "a member comes before the first class");
     name = trimmed(name);
     member.type = left;
     char *arguments = split(name, "(");
@@ -183,7 +185,7 @@ static bool parse_line(struct parser *parser, char *line)
         return parse_comment(parser, line);
     char *right = split(line, ARROW);
     if (!right)
-        return reject(parser, "expected 'Class -> name:' or 'type member -> name'");
+        return reject(parser, EXPECTED_LINE);
     split(right, "#");
     right = trimmed(right);
     if (*right && right[strlen(right) - 1] == ':')

@@ -1,7 +1,7 @@
 """The benchmarks behind hprof-speed(7). Times are medians, with their range and the peak RSS.
 
 usage: bench.py [PART...]
-parts: targets phases dialects commands rewrite writer python peers, and on request scale
+parts: targets phases dialects commands find rewrite writer python peers, and on request scale
 """
 import os
 import shlex
@@ -13,6 +13,7 @@ import unittest
 from pathlib import Path
 
 from dumps import FOLDER, workload
+from find_bench import find
 from measure import Command, Result, beside, once
 from support import visualvm
 from support.tools import BUILD, rows, run
@@ -155,7 +156,7 @@ def peers() -> None:
 
 
 def main() -> None:
-    usual = [targets, phases, dialects, commands, rewrite, writer, python, peers]
+    usual = [targets, phases, dialects, commands, find, rewrite, writer, python, peers]
     parts = {part.__name__: part for part in [*usual, scale]}
     if not set(sys.argv[1:]) <= set(parts):
         sys.exit(__doc__)

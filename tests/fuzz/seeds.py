@@ -32,6 +32,30 @@ def index_seeds():
         yield bytes([command, command, 0, 8, 1])
 
 
+def path_seeds():
+    for path in ("0x1100", "@1100.name", "java.lang.Thread", "byte[]", "0x1140[0].length",
+                 r'App.CACHE["a\u00e9\""].(Map.size)[-1][PAID][2.5]'):
+        yield path.encode()
+    for name in sketch.jvm().ids:
+        yield name.encode() + b".a"
+    for id in range(0x1000, 0x3000, 0x40):
+        yield b"0x%x[0]" % id
+
+
+def pattern_seeds():
+    for flags in range(4):
+        yield bytes([flags]) + r"^(ma|é)in{1,3}[^a-c[:digit:]\W]*\x41?.+\u00e9$".encode()
+
+
+def mapping_seeds():
+    text = ('# compiler: R8\r\nshop.Worker -> java.lang.Thread:\n'
+            '# {"id":"sourceFile","fileName":"Worker.kt"}\n    a.B title -> name\n'
+            '    1:99:int a.B.inner(int):5:103 -> run\n    1:99:void work():7 -> run\n'
+            '    void other(long) -> run\nshop.Map -> java.util.HashMap:\n    int n -> size\n')
+    for command in range(COMMANDS):
+        yield bytes([command]) + text.encode(("utf-8", "utf-8-sig", "utf-16")[command % 3])
+
+
 def hsperfdata_seeds():
     counters = {"sun.os.hrt.frequency": 10**9, "java.property.java.version": "25.0.2",
                 "sun.gc.collector.0.name": "G1 young", "sun.gc.collector.0.time": 5,
@@ -70,6 +94,7 @@ def main():
             for number, seed in enumerate(seeds()):
                 (corpus / f"seed-{number}").write_bytes(seed)
     (folder / "without-metadata.hprof").write_bytes(sketch.runtime(""))
+    (folder / "jvm.hprof").write_bytes(sketch.jvm().whole())
     sketch.write_indexable(folder / "indexed.hprof")
 
 

@@ -1,0 +1,24 @@
+"""The part `find` of bench.py: searches of the service's heap, once it has an index."""
+import os
+import tempfile
+
+from dumps import FOLDER, workload
+from measure import beside, once
+from support.tools import BUILD
+
+TARGET = 0.5  # as a multiple of md5sum
+SEARCHES = {"rare text": ["java.home"], "common text": ["1"], "any case": ["-i", "JAVA.HOME"],
+            "regular expression": ["-E", "[a-z]+-4242[0-9]*$"]}
+
+
+def find() -> None:
+    dump = workload("service 20")
+    with tempfile.TemporaryDirectory(dir=FOLDER) as index:
+        lines = {title: [BUILD / "hprof-stat", "find", dump, "--index-dir", index, *words]
+                 for title, words in SEARCHES.items()}
+        once(lines["rare text"])
+        results = beside(["md5sum", dump], dict(lines), int(os.environ.get("RUNS", 5)))
+    print("service 20: find with an index, beside md5sum")
+    for title, result in results.items():
+        verdict = "met" if result.ratio <= TARGET else "MISSED"
+        print(f"  {title:22}{result}  target {TARGET}: {verdict}")
