@@ -1,5 +1,6 @@
 """The findings, on problems and on their healthy lookalikes that Findings.java plants."""
-from support import jvm, tools
+from support import jvm, sketch, tools
+from support.records import LONG, OBJECT
 from support.tools import dump, rows, stat, tables
 
 MIB = 1 << 20
@@ -146,3 +147,29 @@ class Healthy(tools.TestCase):
 
     def test_jdk_25(self):
         self.check(25)
+
+
+class Sketched(tools.TestCase):
+    def findings(self, heap):
+        path = self.scratch / "sketch.hprof"
+        path.write_bytes(heap.whole())
+        return [(row["kind"], row["count"]) for row in tables("leaks", path)["findings"]]
+
+    def test_the_threshold_of_threads(self):
+        heap = sketch.Sketch()
+        for serial in range(1, 500):
+            heap.thread(f"worker-{serial}", serial)
+        self.assertEqual(self.findings(heap), [])
+        heap.thread("worker-500", 500)
+        self.assertEqual(self.findings(heap), [("threads", 500)])
+
+    def test_an_arena_whose_list_is_a_cycle(self):
+        heap, arena = sketch.Sketch(), "jdk/internal/foreign/MemorySessionImpl$ResourceList"
+        heap.declare(arena, fst=OBJECT)
+        heap.declare(arena + "$ResourceCleanup", next=OBJECT)
+        heap.declare("Free", arena + "$ResourceCleanup",
+                     **{"val$buf": LONG, "val$alignedSize": LONG})
+        entry = heap.fresh()
+        heap.new("Free", entry, next=entry, **{"val$buf": 4096, "val$alignedSize": 64 * MIB})
+        heap.hold(heap.new(arena, fst=entry))
+        self.assertEqual(self.findings(heap), [("memory-segments", 1)])

@@ -75,6 +75,8 @@ class Planted:
         self.assertFalse([row for row in self.threads["threads"] if row["out_of_memory"]])
         self.assertRegex(tools.stat("threads", self.before, "--limit", "1").stdout,
                          r"glutton 0x\w+ ran out of memory(?s:.*)at Planted.overreach")
+        first_row = tools.stat("threads", self.before).stdout.splitlines()[1]
+        self.assertRegex(first_row, r"out of memory +glutton$")
 
     def test_the_overview_is_one_screen(self):
         self.assertRegex(tools.stat(self.before).stdout,

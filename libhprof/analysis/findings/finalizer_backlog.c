@@ -53,7 +53,6 @@ static uint32_t waiting_node(const struct backlog *backlog, const struct hp_obje
 static bool find_waiting(struct backlog *backlog)
 {
     struct hprof_heap *heap = backlog->heap;
-    backlog->chosen = hp_calloc(heap->classes.count, sizeof *backlog->chosen);
     backlog->layouts = hp_calloc(heap->classes.count, sizeof *backlog->layouts);
     backlog->waiting = hp_calloc(heap->classes.count, sizeof *backlog->waiting);
     if (!backlog->chosen || !backlog->layouts || !backlog->waiting)
@@ -92,13 +91,15 @@ static bool report_backlog(const struct hp_finding_sink *sink, struct backlog *b
 
 bool hp_check_finalizers(const struct hp_finding_sink *sink)
 {
-    struct backlog backlog = {.heap = sink->heap, .finding.kind = HPROF_FINDING_FINALIZERS};
+    bool *chosen = hp_calloc(sink->heap->classes.count, sizeof *chosen);
+    struct backlog backlog = {
+        .heap = sink->heap, .chosen = chosen, .finding.kind = HPROF_FINDING_FINALIZERS};
     bool goes_on = find_waiting(&backlog);
     if (goes_on)
         goes_on = report_backlog(sink, &backlog);
     hp_finding_free(&backlog.finding);
     hp_selection_free(sink->heap, &backlog.selection);
-    free(backlog.chosen);
+    free(chosen);
     free(backlog.layouts);
     free(backlog.waiting);
     return goes_on;

@@ -84,7 +84,6 @@ static bool add_if_open(struct resource_search *search, const struct hp_object *
 static bool find_open(struct resource_search *search)
 {
     struct hprof_heap *heap = search->heap;
-    search->chosen = hp_calloc(heap->classes.count, sizeof *search->chosen);
     search->layouts = hp_calloc(heap->classes.count, sizeof *search->layouts);
     if (!search->chosen || !search->layouts)
         return hp_no_memory(heap);
@@ -120,7 +119,8 @@ bool hp_check_resources(const struct hp_finding_sink *sink)
 {
     if (sink->heap->file.redacted)
         return true;
-    struct resource_search search = {.heap = sink->heap};
+    bool *chosen = hp_calloc(sink->heap->classes.count, sizeof *chosen);
+    struct resource_search search = {.heap = sink->heap, .chosen = chosen};
     bool goes_on = find_open(&search);
     for (unsigned kind = 0; kind < HP_RESOURCE_KINDS; kind++) {
         if (goes_on)
@@ -130,7 +130,7 @@ bool hp_check_resources(const struct hp_finding_sink *sink)
     }
     hp_map_free(&search.exempt_ids);
     hp_selection_free(sink->heap, &search.selection);
-    free(search.chosen);
+    free(chosen);
     free(search.layouts);
     return goes_on;
 }

@@ -156,7 +156,6 @@ static bool run_search(struct buffer_search *search)
 {
     struct hprof_heap *heap = search->heap;
     struct hp_buffer_pools *pools = search->pools;
-    search->chosen = hp_calloc(heap->classes.count, sizeof *search->chosen);
     search->layouts = hp_calloc(heap->classes.count, sizeof *search->layouts);
     if (!search->chosen || !search->layouts)
         return hp_no_memory(heap);
@@ -202,13 +201,14 @@ bool hp_find_buffers(struct hprof_heap *heap, struct hp_buffer_pools *pools)
                                       .has_sizes = !heap->file.redacted};
     if (!pools->are_known)
         return true;
-    struct buffer_search search = {.heap = heap, .pools = pools};
+    bool *chosen = hp_calloc(heap->classes.count, sizeof *chosen);
+    struct buffer_search search = {.heap = heap, .chosen = chosen, .pools = pools};
     bool ok = run_search(&search);
     hp_selection_free(heap, &search.selection);
     hp_map_free(&search.used_cleaners);
     hp_map_free(&search.image_buffers);
     hp_map_free(&search.image_addresses);
-    free(search.chosen);
+    free(chosen);
     free(search.layouts);
     complete_rows(pools);
     return ok;
