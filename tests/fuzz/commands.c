@@ -23,6 +23,8 @@ const char *const command_lines[] = {
     "hprof-stat show FILE ID",
     "hprof-stat find FILE -E -i a|^.b",
     "hprof-stat retained FILE --class *e*",
+    "hprof-stat loaders FILE",
+    "hprof-stat objects FILE --unreachable",
     "hprof-stat threads FILE",
     "hprof-stat references FILE",
     "hprof-stat waste FILE",

@@ -31,7 +31,7 @@ class Overlooked17(tools.TestCase):
         self.assertEqual(sum("PER_CLASS" in row["path"] for row in suspects), 1)
 
     def test_the_edges_of_mat_have_none_inferred(self):
-        garbage = rows("histogram", self.dump, "--unreachable", "--edges", "mat", "--class", "byte[]")
+        garbage = rows("histogram", self.dump, "--unreachable", "--edges=mat", "--class=byte[]")
         self.assertGreater(int(garbage[0]["shallow"]), 4_000_000)
 
     def test_what_is_known_about_a_class_hangs_from_that_class(self):
