@@ -54,16 +54,29 @@ static bool visit_array(void *context, const struct hp_object *array, unsigned w
     return true;
 }
 
-/* Whether the first pass read the string's array exactly as the string does, and found nothing. */
-static bool is_known_miss(const struct search *search, const struct hp_object *object)
+/* Whether the string is all of its array, in an encoding that the first pass is sure to try. */
+static bool is_plain_string(const struct search *search, const struct hp_object *object)
 {
-    const struct hprof_heap *heap = search->heap;
     if (object->cls != search->string_class || search->layout.offset.type || object->cls->extras)
         return false;
-    if (hp_read_or_zero(heap, object, search->layout.coder))
-        return false;
-    uint32_t array = hp_node(heap, hp_read_or_zero(heap, object, search->layout.value));
-    return !hp_bit(search->arrays.data, array);
+    return !hp_read_or_zero(search->heap, object, search->layout.coder);
+}
+
+/* Nearly all strings take this way, which looks up no field by its name. */
+static void visit_plain_string(struct search *search, const struct hp_object *object,
+                               struct hp_matcher *matcher)
+{
+    const struct hprof_heap *heap = search->heap;
+    uint32_t node = hp_node(heap, hp_read_or_zero(heap, object, search->layout.value));
+    struct hp_object array;
+    if (!hp_bit(search->arrays.data, node) || !hp_object_of(heap, node, &array))
+        return;
+    hp_bit_set_shared(search->claimed.data, node);
+    /* A byte[] may have matched in an encoding that is not the string's. */
+    struct hp_string text = {array.data, array.count, HPROF_ENCODING_LATIN1};
+    size_t end;
+    if (array.cls->public.element_type == HPROF_TYPE_CHAR || hp_match(matcher, &text, &end))
+        hp_bit_set_shared(search->hits, hp_node(heap, object->id));
 }
 
 static bool visit_string(void *context, const struct hp_object *object, unsigned worker,
@@ -72,9 +85,14 @@ static bool visit_string(void *context, const struct hp_object *object, unsigned
     (void)error;
     struct search *search = context;
     const struct hprof_heap *heap = search->heap;
+    if (!hp_is_first_record(heap, object))
+        return true;
+    if (is_plain_string(search, object)) {
+        visit_plain_string(search, object, search->matchers[worker]);
+        return true;
+    }
     struct hp_string text;
-    if (is_known_miss(search, object) || !hp_is_first_record(heap, object) ||
-        !hp_string_of(heap, object, &text))
+    if (!hp_string_of(heap, object, &text))
         return true;
     size_t end;
     bool is_hit = hp_match(search->matchers[worker], &text, &end);

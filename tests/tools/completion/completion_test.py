@@ -32,6 +32,7 @@ class Completion(tools.TestCase):
 
     def test_options_are_those_of_the_command(self):
         self.assertEqual(self.offers("hprof-stat", "histogram", "--ret"), ["--retained"])
+        self.assertEqual(self.offers("hprof-stat", "find", "--ig"), ["--ignore-case"])
         self.assertEqual(self.offers("hprof-stat", "objects", "--ret"), [])
         self.assertEqual(self.offers("hprof-stat", "--for"), ["--format"])
         self.assertIn("--redact", self.offers("hprof-dump", "rewrite", "-"))
@@ -41,6 +42,7 @@ class Completion(tools.TestCase):
         self.assertEqual(self.offers("hprof-stat", "objects", "--format", "=", "j"), ["json"])
         self.assertEqual(self.offers("hprof-stat", "objects", "--limit", ""), [])
         self.assertEqual(self.offers("hprof-stat", "objects", "--index-dir", ""), ["my index"])
+        self.assertEqual(self.offers("hprof-stat", "find", "--mapping", "my a"), ["my app.hprof"])
 
     def test_files(self):
         self.assertEqual(self.offers("hprof-stat", "my a"), ["my app.hprof"])
