@@ -86,6 +86,7 @@ const struct command loaders_command = {
         "other loaders and runs no thread. 'repeated' counts its classes whose name another "
         "loader defines too.",
     .example = "loaders app.hprof --class '*Webapp*'",
+    .second_example = "loaders app.hprof --format json",
     .uses = USES_TABLES | USES_CLASS | USES_HEAP,
     .default_limit = 25,
     .run = run,
