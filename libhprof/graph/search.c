@@ -69,6 +69,10 @@ HP_INLINE bool run(struct hp_search *shared, const struct hp_weak_rules *rules)
         const uint32_t *target = hp_graph_targets(&graph, node);
         if (!follows_all)
             target += hp_bit(graph.weak, node) && !follows_weak_edge(rules, node);
+        if (follows_all && search.filter.nodes && HP_UNLIKELY(hp_bit(search.filter.nodes, node)))
+            target = search.filter.targets(search.filter.context, node);
+        if (!target)
+            return false;
         for (; *target; target++)
             add(&search, *target, node);
         if (search.head % PROGRESS_STEP == PROGRESS_STEP - 1 &&

@@ -11,6 +11,14 @@
 
 #include "graph/graph.h"
 
+/* Replaces the edges of some nodes. It is for hp_search_all(), to which no edge is weak. */
+struct hp_search_filter {
+    const uint64_t *nodes; /* This is a set. It is null where there is no filter. */
+    /* Returns a list that ends with 0, or null on failure. */
+    const uint32_t *(*targets)(void *context, uint32_t node);
+    void *context;
+};
+
 struct hp_search {
     const struct hp_graph *graph;
     struct hp_work *work;
@@ -18,6 +26,7 @@ struct hp_search {
     uint32_t *queue;   /* It ends up with the nodes that were entered, in that order. */
     uint32_t *parent;  /* The caller may set this, to learn from where each node was entered. */
     uint32_t head, tail;
+    struct hp_search_filter filter;
     struct hp_store *store;
     struct hp_array reached_array, queue_array;
 };
@@ -33,7 +42,8 @@ void hp_search_reset(struct hp_search *search);
 /* Queues `node` unless it has been reached. Returns whether it did. */
 bool hp_search_add(struct hp_search *search, uint32_t node, uint32_t parent);
 
-/* Each of these empties the queue, and returns false only when the work is cancelled. */
+/* Each of these empties the queue, and returns false only when the work is cancelled or the
+ * filter fails. */
 bool hp_search_strong(struct hp_search *search);
 bool hp_search_all(struct hp_search *search);
 

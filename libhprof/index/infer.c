@@ -74,7 +74,7 @@ static bool list_candidates(struct inference *job)
     }
     for (; search->tail > before; search->head = --search->tail) {
         uint32_t node = search->queue[search->tail - 1];
-        search->reached[node / 64] &= ~(1ull << node % 64);
+        hp_bit_clear(search->reached, node);
     }
     return true;
 }

@@ -21,6 +21,11 @@ HP_INLINE void hp_bit_set(uint64_t *bits, uint64_t index)
     bits[index / 64] |= 1ull << (index % 64);
 }
 
+HP_INLINE void hp_bit_clear(uint64_t *bits, uint64_t index)
+{
+    bits[index / 64] &= ~(1ull << (index % 64));
+}
+
 /* Use this for a set that other threads are adding to. */
 HP_INLINE void hp_bit_set_shared(uint64_t *bits, uint64_t index)
 {

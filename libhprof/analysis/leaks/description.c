@@ -1,13 +1,15 @@
 #include "analysis/leaks/description.h"
 
 #include "base/append.h"
+#include "java/holding.h"
 #include "java/references.h"
-#include "java/value.h"
 
+#include <ctype.h>
 #include <inttypes.h>
 #include <stdio.h>
 
 #define APPEND(out, ...) hp_append(out, HP_DESCRIPTION_SIZE, __VA_ARGS__)
+#define NAMED_HOLDERS 3
 
 /* Writes the number with a comma between each group of three digits. */
 static void append_count(char *out, uint64_t count)
@@ -18,32 +20,143 @@ static void append_count(char *out, uint64_t count)
         APPEND(out, "%s%c", i && (length - i) % 3 == 0 ? "," : "", digits[i]);
 }
 
-/* Writes the first sentence up to and including its verb. */
-static void append_subject(char *out, const struct hp_suspect *suspect,
-                           const struct hprof_object *object)
+/* Writes "an ArrayList" for a count of 1, and otherwise "12 ArrayList". */
+static void append_objects(char *out, uint64_t count, const struct hp_class *cls)
 {
+    char name[HP_LABEL_SIZE];
+    hp_source_name(cls, true, name, sizeof name);
+    if (count == 1)
+        APPEND(out, "%s", *name && strchr("AEIOaeio", *name) ? "an" : "a");
+    else
+        append_count(out, count);
+    APPEND(out, " %s", name);
+}
+
+/* Writes a reference without its package, which --clear and --exclude accept too. */
+static void append_reference(char *out, const struct hp_ownership *ownership, uint32_t number)
+{
+    const struct hp_named_reference *reference = hp_reference(&ownership->references, number);
+    const char *name = reference->name, *space = strrchr(name, ' '), *member = strrchr(name, '.');
+    const char *start = space ? space + 1 : name, *simple = start;
+    for (const char *at = start; reference->kind != HPROF_HOLDER_VARIABLE && member && at < member;
+         at++)
+        if (*at == '.')
+            simple = at + 1;
+    APPEND(out, "%.*s%s", (int)(start - name), name, simple);
+}
+
+/* A field of the JDK means little without the program's own reference that leads to it. */
+static void append_context(char *out, const struct hp_ownership *ownership,
+                           const struct hp_holder *holder)
+{
+    const struct hp_anchor *anchor = hp_anchor_of(&ownership->attribution, holder->node);
+    if (anchor->reference != holder->reference)
+        return;
+    while (anchor->outer && hp_reference(&ownership->references, anchor->reference)->is_of_jdk)
+        anchor = &ownership->attribution.anchors.items[anchor->outer];
+    if (anchor->reference == holder->reference ||
+        hp_reference(&ownership->references, anchor->reference)->is_of_jdk)
+        return;
+    APPEND(out, " of ");
+    append_reference(out, ownership, anchor->reference);
+}
+
+static void append_structure(char *out, const struct hprof_heap *heap,
+                             const struct hp_suspect *suspect, const struct hp_holder *holder)
+{
+    const struct hp_structure *structure = &suspect->structure;
+    const struct hp_class *element = structure->element_class;
+    const struct hp_class *cls =
+        hp_class_of(heap, structure->is_collection ? structure->node : holder->node);
+    uint64_t entries = holder->anchors > 1 ? suspect->elements : structure->entries;
+    if (element == cls && !structure->is_collection) {
+        APPEND(out, "%s", holder->anchors > 1 ? "" : "a linked structure of ");
+        append_objects(out, entries, element);
+        return;
+    }
+    append_objects(out, holder->anchors, cls);
+    if (!element || !entries || entries == HPROF_ABSENT)
+        return;
+    APPEND(out, structure->is_collection && holder->anchors == 1 ? " of " : " with ");
+    append_objects(out, entries, element);
+}
+
+/* These write the first sentence up to and including its verb. */
+
+static void append_holder_subject(char *out, const struct hp_ownership *ownership,
+                                  const struct hp_suspect *suspect)
+{
+    const struct hp_holder *holder = &suspect->holders.list.items[0];
+    enum hprof_holder_kind kind = hp_reference(&ownership->references, holder->reference)->kind;
+    if (kind == HPROF_HOLDER_THREAD && holder->anchors > 1) {
+        char reference[HP_DESCRIPTION_SIZE] = "";
+        append_reference(reference, ownership, holder->reference);
+        append_count(out, holder->anchors);
+        APPEND(out, " threads%s hold", strchr(reference, ' '));
+        return;
+    }
+    bool is_phrase = kind == HPROF_HOLDER_THREAD_LOCAL || kind >= HPROF_HOLDER_LOCAL;
+    APPEND(out, "%s", is_phrase ? "The " : "");
+    append_reference(out, ownership, holder->reference);
+    append_context(out, ownership, holder);
+    APPEND(out, ", ");
+    append_structure(out, ownership->heap, suspect, holder);
+    APPEND(out, ", holds");
+}
+
+static void append_plain_subject(char *out, const struct hprof_heap *heap,
+                                 const struct hp_suspect *suspect)
+{
+    const struct hp_class *as_class = hp_as_class(heap, suspect->node);
+    bool is_one = suspect->count == 1;
     if (suspect->kind == HPROF_SUSPECT_LOADERS) {
         append_count(out, suspect->count);
-        APPEND(out, " class loaders define the same classes, such as %s, and hold",
-               suspect->duplicate_class->public.name);
-    } else if (suspect->kind == HPROF_SUSPECT_GROUP) {
-        append_count(out, suspect->count);
-        APPEND(out, " %s of %s and related objects hold",
-               suspect->count == 1 ? "object" : "objects", object->cls->name);
-    } else if (object->as_class) {
-        APPEND(out, "The static fields of %s hold", object->as_class->name);
+        APPEND(out, " dead class %s (", is_one ? "loader" : "loaders");
+        char name[HP_LABEL_SIZE];
+        hp_source_name(hp_class_of(heap, suspect->node), true, name, sizeof name);
+        APPEND(out, "%s) %s", name, is_one ? "holds" : "hold");
+    } else if (as_class && is_one) {
+        APPEND(out, "The class %s holds", as_class->public.name);
     } else {
-        APPEND(out, "One %s holds", object->cls->name);
+        append_objects(out, suspect->count, hp_class_of(heap, suspect->node));
+        *out = (char)toupper((unsigned char)*out);
+        APPEND(out, is_one ? " holds" : " hold");
     }
 }
 
-void hp_suspect_description(const struct hp_suspect *suspect, const struct hprof_object *object,
-                            uint64_t reachable_bytes, char out[HP_DESCRIPTION_SIZE])
+static void append_other_holders(char *out, const struct hp_ownership *ownership,
+                                 const struct hp_suspect *suspect)
 {
-    double percent = 100.0 * (double)suspect->retained / (double)hp_max(reachable_bytes, 1);
-    *out = '\0';
-    append_subject(out, suspect, object);
-    APPEND(out, " %.1f%% of the reachable heap.", percent);
+    bool is_loaders = suspect->kind == HPROF_SUSPECT_LOADERS;
+    size_t first = is_loaders ? 0 : 1, count = suspect->holders.list.count;
+    size_t end = hp_min(count, first + NAMED_HOLDERS);
+    if (count <= first)
+        return;
+    if (is_loaders)
+        APPEND(out, suspect->count == 1 ? " It is pinned by " : " They are pinned by ");
+    else
+        APPEND(out, " It is also held by ");
+    for (size_t i = first; i < end; i++) {
+        APPEND(out, "%s", i == first ? "" : i + 1 == count ? " and " : ", ");
+        append_reference(out, ownership, suspect->holders.list.items[i].reference);
+    }
+    if (count > end)
+        APPEND(out, " and %zu more", count - end);
+    APPEND(out, ".");
+}
+
+static void append_remarks(char *out, const struct hp_suspect *suspect)
+{
+    const struct hp_loader *loader = suspect->loader;
+    if (loader && loader->evidence)
+        APPEND(out, " The evidence for one of them: %s.", loader->evidence);
+    if (loader && loader->family)
+        APPEND(out, " It defines %s, as other loaders do.", loader->family->public.name);
+    if (suspect->structure.bound != HPROF_ABSENT) {
+        APPEND(out, " It is bounded, with a limit of ");
+        append_count(out, suspect->structure.bound);
+        APPEND(out, ", so its size may be intended.");
+    }
     if (hp_suspect_awaits_finalizers(suspect))
         APPEND(out,
                " Objects of %s are waiting for the finalizer thread, which is blocked or too slow.",
@@ -51,4 +164,18 @@ void hp_suspect_description(const struct hp_suspect *suspect, const struct hprof
     else if (hp_suspect_is_mostly_weak(suspect))
         APPEND(out, " Most of it is held only by %s references, so the collector can free it.",
                hp_weakness(suspect->reference_class));
+}
+
+void hp_suspect_description(const struct hp_ownership *ownership, const struct hp_suspect *suspect,
+                            uint64_t reachable_bytes, char out[HP_DESCRIPTION_SIZE])
+{
+    double percent = 100.0 * (double)suspect->retained / (double)hp_max(reachable_bytes, 1);
+    *out = '\0';
+    if (suspect->kind != HPROF_SUSPECT_LOADERS && suspect->holders.list.count)
+        append_holder_subject(out, ownership, suspect);
+    else
+        append_plain_subject(out, ownership->heap, suspect);
+    APPEND(out, " %.1f%% of the reachable heap.", percent);
+    append_other_holders(out, ownership, suspect);
+    append_remarks(out, suspect);
 }

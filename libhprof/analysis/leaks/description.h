@@ -1,4 +1,4 @@
-/* Says in one or two sentences what a suspect is. */
+/* Says in a few sentences what a suspect is, in the names that the program's author wrote. */
 #ifndef HP_ANALYSIS_LEAKS_DESCRIPTION_H
 #define HP_ANALYSIS_LEAKS_DESCRIPTION_H
 
@@ -6,8 +6,7 @@
 
 #define HP_DESCRIPTION_SIZE 4096
 
-/* `object` describes suspect->node. */
-void hp_suspect_description(const struct hp_suspect *suspect, const struct hprof_object *object,
+void hp_suspect_description(const struct hp_ownership *ownership, const struct hp_suspect *suspect,
                             uint64_t reachable_bytes, char out[HP_DESCRIPTION_SIZE]);
 
 #endif

@@ -74,6 +74,7 @@ bool hp_point_stats_collect(const struct hp_owner_tree *owners, struct hp_points
     if (!hp_heap_array(heap, &table->members, cells, sizeof(struct hp_member_stats)))
         return false;
     for (unsigned i = 0; i < points->count; i++) {
+        table->items[i].points = 1u << i;
         table->items[i].portions = (struct hprof_portion *)table->portions.data + i * classes;
         table->items[i].members = (struct hp_member_stats *)table->members.data + i * classes;
     }
@@ -103,6 +104,7 @@ void hp_point_stats_merge(const struct hprof_heap *heap, struct hp_point_stats *
         sum->weak_bytes += more->weak_bytes;
         sum->weak_referent = (uint32_t)hp_max(sum->weak_referent, more->weak_referent);
     }
+    into->points |= from->points;
     into->bytes += from->bytes;
     from->bytes = 0;
 }

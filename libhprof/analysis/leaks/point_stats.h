@@ -18,6 +18,7 @@ struct hp_point_stats {
     struct hprof_portion *portions;  /* These count all objects, by class index. */
     struct hp_member_stats *members; /* These are by class index too. */
     uint64_t bytes;
+    uint32_t points;     /* It has a bit for the index of each point that it covers. */
     uint32_t main_class; /* This is the index of the class whose members retain most. */
 };
 

@@ -178,6 +178,7 @@ static bool add_if_suspect(const struct evaluation *job, const struct candidate 
         candidate->retainer ? object_suspect(job, candidate) : group_suspect(candidate);
     if (suspect.retained < job->threshold->min_suspect_bytes)
         return true;
+    suspect.points = stats->points;
     set_weak_part(job, stats, &suspect);
     if (is_ordinary_jdk_cache(job, stats, &suspect))
         return true;

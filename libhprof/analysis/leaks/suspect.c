@@ -29,6 +29,14 @@ uint64_t hp_raised_threshold(const struct hp_leak_threshold *threshold, unsigned
     return hp_max(threshold->min_suspect_bytes, raised);
 }
 
+int hp_compare_suspects(const void *left, const void *right)
+{
+    const struct hp_suspect *a = left, *b = right;
+    int order = hp_order(b->retained, a->retained);
+    order = order ? order : hp_order(a->kind, b->kind);
+    return order ? order : hp_order(a->node, b->node);
+}
+
 void hp_suspect_set_contents(const struct hprof_heap *heap, struct hp_suspect *suspect,
                              struct hprof_portion *portions)
 {

@@ -282,14 +282,22 @@ bool hp_owner_tree_build(struct hprof_heap *heap, const struct hp_owner_inputs *
     return true;
 }
 
+void hp_owner_tree_drop_weights(struct hp_owner_tree *owners)
+{
+    struct hp_store *store = &owners->heap->store;
+    hp_array_free(store, &owners->storage.weight);
+    hp_array_free(store, &owners->storage.heaviest_child);
+    hp_array_free(store, &owners->storage.order);
+    owners->weight = NULL;
+    owners->heaviest_child = NULL;
+    owners->order = NULL;
+}
+
 void hp_owner_tree_free(struct hp_owner_tree *owners)
 {
     if (!owners->heap)
         return;
-    struct hp_store *store = &owners->heap->store;
-    hp_array_free(store, &owners->storage.owner);
-    hp_array_free(store, &owners->storage.weight);
-    hp_array_free(store, &owners->storage.heaviest_child);
-    hp_array_free(store, &owners->storage.held);
-    hp_array_free(store, &owners->storage.order);
+    hp_owner_tree_drop_weights(owners);
+    hp_array_free(&owners->heap->store, &owners->storage.owner);
+    hp_array_free(&owners->heap->store, &owners->storage.held);
 }

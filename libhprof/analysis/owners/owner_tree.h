@@ -48,6 +48,8 @@ struct hp_owner_inputs {
 /* A tree that is zeroed, or that failed to build, may be freed too. */
 bool hp_owner_tree_build(struct hprof_heap *heap, const struct hp_owner_inputs *inputs,
                          struct hp_owner_tree *owners);
+/* Frees all but `owner` and `held`. */
+void hp_owner_tree_drop_weights(struct hp_owner_tree *owners);
 void hp_owner_tree_free(struct hp_owner_tree *owners);
 
 #endif

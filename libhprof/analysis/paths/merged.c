@@ -2,12 +2,11 @@
  * Merges the shortest paths to all objects of some classes into one tree. It marks the nodes on
  * those paths, and then walks down from the root and folds each marked node into a row (fold.h).
  */
+#include "analysis/paths/merged.h"
+
 #include "analysis/fold.h"
-#include "analysis/paths/step.h"
-#include "analysis/query.h"
 #include "base/system.h"
 #include "index/object_graph.h"
-#include "index/paths.h"
 #include "java/runtime_objects.h"
 
 #include <stdio.h>
@@ -32,7 +31,8 @@ struct path_subtree {
 struct merge_query {
     struct hprof_heap *heap;
     struct hp_query query;
-    struct hp_step_builder builder;
+    const struct hp_step_builder *builder;
+    struct hp_paths paths;
     struct hp_fold fold;
 
     struct hp_array unassigned;   /* This is the set of nodes on a path that have no row yet. */
@@ -52,12 +52,12 @@ static void mark_paths(struct merge_query *job)
     const struct hprof_heap *heap = job->heap;
     for (uint32_t node = 1; node < heap->ids.nodes; node++) {
         if (!job->query.chosen[hp_class_of(heap, node)->index] ||
-            hp_parent(heap, node) == HP_UNREACHED)
+            job->paths.parent[node] == HP_UNREACHED)
             continue;
         for (uint32_t at = node; at && !hp_bit(job->unassigned.data, at);
-             at = hp_parent(heap, at)) {
+             at = job->paths.parent[at]) {
             hp_bit_set(job->unassigned.data, at);
-            hp_bit_set(job->has_children.data, hp_parent(heap, at));
+            hp_bit_set(job->has_children.data, job->paths.parent[at]);
         }
     }
 }
@@ -103,7 +103,7 @@ static uint64_t weigh(void *context, uint32_t node)
 
 static bool is_unassigned_child(const struct merge_query *job, uint32_t node)
 {
-    return hp_bit(job->unassigned.data, node) && hp_parent(job->heap, node) == job->parent.node;
+    return hp_bit(job->unassigned.data, node) && job->paths.parent[node] == job->parent.node;
 }
 
 static bool add_child(struct merge_query *job, uint32_t node, enum hprof_via_kind kind,
@@ -142,7 +142,7 @@ static uint64_t number_of(struct merge_query *job, uint64_t id)
 static bool add_by_edge(struct merge_query *job, const struct hp_edge *edge)
 {
     uint32_t node = hp_node(job->heap, edge->target);
-    if (!is_unassigned_child(job, node) || (edge->weak && hp_is_held(job->heap, node)))
+    if (!is_unassigned_child(job, node) || (edge->weak && hp_bit(job->paths.held, node)))
         return true;
     bool is_variable = edge->kind == HPROF_VIA_VALUE && job->parent.is_namespace;
     uint64_t discriminator = 0;
@@ -207,7 +207,7 @@ static bool add_by_record(struct merge_query *job, uint32_t node)
 /* Roots of one kind share a row, except that a named root with children gets its own. */
 static bool add_by_root(struct merge_query *job, uint32_t node)
 {
-    const struct hprof_root *root = hp_root_between(&job->builder.roots, job->parent.node, node);
+    const struct hprof_root *root = hp_root_between(&job->builder->roots, job->parent.node, node);
     if (!root)
         return add_child(job, node, HPROF_VIA_ROOT, 0, false);
     bool is_named = root->kind == HPROF_ROOT_JNI_GLOBAL && hp_is_named(job->heap, node);
@@ -236,7 +236,7 @@ static bool reads_record(const struct merge_query *job, uint32_t node)
 static bool add_children(struct merge_query *job, const struct hp_graph *graph)
 {
     uint32_t node = job->parent.node;
-    bool has_root_edges = !node || hp_is_thread_node(&job->builder.threads, node);
+    bool has_root_edges = !node || hp_is_thread_node(&job->builder->threads, node);
     bool by_record = reads_record(job, node) || (node && has_root_edges);
     if (by_record && !add_by_record(job, node))
         return false;
@@ -305,10 +305,6 @@ static bool fold_paths(struct merge_query *job)
 static bool build_rows(struct merge_query *job)
 {
     struct hprof_heap *heap = job->heap;
-    if (!hp_index_require(heap, HP_STEP_PARTS, &hp_paths_part, &hp_object_graph_part))
-        return false;
-    if (!hp_step_builder_open(heap, job->query.no_values, &job->builder))
-        return false;
     if (!allocate(job))
         return false;
     HP_FOR_EACH_CLASS (cls, heap)
@@ -335,16 +331,16 @@ static void generalize(struct hp_step *step)
 /* Many rows may lie below one long array, so the search for their indexes has a budget. */
 static bool name_edge(struct merge_query *job, struct hp_step *step)
 {
-    uint32_t source = hp_parent(job->heap, step->node);
+    uint32_t source = job->paths.parent[step->node];
     struct hp_object array;
     bool is_array = hp_object_of(job->heap, source, &array) && array.cls->public.element_type;
     if (is_array && array.cls->public.id != step->object.id) {
         job->searched_bytes += array.length;
         if (job->searched_bytes > SEARCH_BUDGET_FACTOR * job->heap->file.heap_bytes)
-            return hp_step_set_edge(&job->builder, &array,
+            return hp_step_set_edge(job->builder, &array,
                                     &(struct hp_edge){.kind = HPROF_VIA_ELEMENT}, true, step);
     }
-    return hp_step_set_source(&job->builder, source, step);
+    return hp_step_set_source(job->builder, source, step);
 }
 
 static void visit_rows(struct merge_query *job, hprof_step_fn *visit, void *context)
@@ -356,7 +352,7 @@ static void visit_rows(struct merge_query *job, hprof_step_fn *visit, void *cont
         /* Such a row is a link of a chain, whose objects are counted in a row above it. */
         if (!row->total)
             continue;
-        hp_step_begin(&job->builder, row->sample, &step);
+        hp_step_begin(job->builder, row->sample, &step);
         if (!name_edge(job, &step))
             return;
         if (row->count > 1)
@@ -369,11 +365,12 @@ static void visit_rows(struct merge_query *job, hprof_step_fn *visit, void *cont
     }
 }
 
-enum hprof_status hprof_heap_merged_paths(struct hprof_heap *heap, const struct hprof_query *given,
-                                          hprof_step_fn *visit, void *context)
+void hp_visit_merged_paths(const struct hp_step_builder *builder, const struct hp_paths *paths,
+                           const struct hp_query *query, hprof_step_fn *visit, void *context)
 {
-    struct merge_query job = {.heap = heap};
-    if (hp_query_begin(heap, given, &job.query) && build_rows(&job))
+    struct hprof_heap *heap = builder->heap;
+    struct merge_query job = {heap, *query, builder, .paths = *paths};
+    if (build_rows(&job))
         visit_rows(&job, visit, context);
     hp_array_free(&heap->store, &job.unassigned);
     hp_array_free(&heap->store, &job.has_children);
@@ -382,6 +379,17 @@ enum hprof_status hprof_heap_merged_paths(struct hprof_heap *heap, const struct 
     free(job.has_one_edge_name);
     hp_map_free(&job.numbers);
     hp_fold_end(&job.fold);
-    hp_step_builder_close(&job.builder);
-    return hp_query_end(heap, &job.query);
+}
+
+enum hprof_status hprof_heap_merged_paths(struct hprof_heap *heap, const struct hprof_query *given,
+                                          hprof_step_fn *visit, void *context)
+{
+    struct hp_query query;
+    struct hp_step_builder builder = {0};
+    bool is_ready = hp_query_begin(heap, given, &query) &&
+                    hp_index_require(heap, HP_STEP_PARTS, &hp_paths_part, &hp_object_graph_part);
+    if (is_ready && hp_step_builder_open(heap, query.no_values, &builder))
+        hp_visit_merged_paths(&builder, hp_paths(heap), &query, visit, context);
+    hp_step_builder_close(&builder);
+    return hp_query_end(heap, &query);
 }

@@ -46,21 +46,32 @@ static bool visit_steps(const struct hp_step_builder *builder, const struct path
     return true;
 }
 
-bool hp_visit_path(const struct hp_step_builder *builder, const uint32_t *parent, uint32_t node,
+bool hp_visit_path(const struct hp_step_builder *builder, const struct hp_node_path *path,
                    uint64_t limit, hp_step_fn *visit, void *context)
 {
-    struct path path = {builder->heap, .limit = limit};
-    for (uint32_t at = node; at; at = parent[at])
-        path.length++;
-    struct hp_array nodes;
-    if (!hp_heap_array(builder->heap, &nodes, path.length, sizeof node))
+    return visit_steps(builder, &(struct path){path->heap, path->nodes, path->length, limit}, visit,
+                       context);
+}
+
+bool hp_node_path_via(struct hprof_heap *heap, const uint32_t *parent, uint32_t source,
+                      uint32_t node, struct hp_node_path *path)
+{
+    *path = (struct hp_node_path){.heap = heap, .length = 1};
+    for (uint32_t at = source; at; at = parent[at])
+        path->length++;
+    if (!hp_heap_array(heap, &path->array, path->length, sizeof node))
         return false;
-    path.nodes = nodes.data;
-    for (uint64_t at = path.length; at; node = parent[node])
-        path.nodes[--at] = node;
-    bool ok = visit_steps(builder, &path, visit, context);
-    hp_array_free(&builder->heap->store, &nodes);
-    return ok;
+    path->nodes = path->array.data;
+    path->nodes[path->length - 1] = node;
+    for (uint64_t at = path->length - 1; at; source = parent[source])
+        path->nodes[--at] = source;
+    return true;
+}
+
+void hp_node_path_free(struct hp_node_path *path)
+{
+    if (path->heap)
+        hp_array_free(&path->heap->store, &path->array);
 }
 
 struct step_visitor {
@@ -74,20 +85,27 @@ static bool visit_public_step(void *context, const struct hp_step *step)
     return visitor->visit(visitor->context, &step->public);
 }
 
+void hp_visit_public_path(const struct hp_step_builder *builder, const uint32_t *parent,
+                          uint32_t node, uint64_t limit, hprof_step_fn *visit, void *context)
+{
+    struct hp_node_path path = {0};
+    if (parent[node] != HP_UNREACHED && hp_node_path_to(builder->heap, parent, node, &path))
+        hp_visit_path(builder, &path, limit, visit_public_step,
+                      &(struct step_visitor){visit, context});
+    hp_node_path_free(&path);
+}
+
 static void visit_shortest_path(struct hprof_heap *heap, const struct hp_query *query, uint64_t id,
-                                struct step_visitor *visitor)
+                                hprof_step_fn *visit, void *context)
 {
     uint32_t node;
     if (!hp_query_node(heap, id, &node))
         return;
     if (!hp_index_require(heap, HP_STEP_PARTS, &hp_paths_part))
         return;
-    if (hp_parent(heap, node) == HP_UNREACHED)
-        return;
     struct hp_step_builder builder;
     if (hp_step_builder_open(heap, query->no_values, &builder))
-        hp_visit_path(&builder, hp_paths(heap)->parent, node, query->limit, visit_public_step,
-                      visitor);
+        hp_visit_public_path(&builder, hp_paths(heap)->parent, node, query->limit, visit, context);
     hp_step_builder_close(&builder);
 }
 
@@ -97,6 +115,6 @@ enum hprof_status hprof_heap_path(struct hprof_heap *heap, uint64_t id,
 {
     struct hp_query query;
     if (hp_query_begin(heap, given, &query))
-        visit_shortest_path(heap, &query, id, &(struct step_visitor){visit, context});
+        visit_shortest_path(heap, &query, id, visit, context);
     return hp_query_end(heap, &query);
 }

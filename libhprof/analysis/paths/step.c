@@ -35,7 +35,8 @@ void hp_step_begin(const struct hp_step_builder *builder, uint32_t node, struct 
 
 void hp_step_copy(struct hp_step *to, const struct hp_step *from)
 {
-    *to = *from;
+    if (to != from)
+        *to = *from;
     to->public.via = to->edge_name;
     to->public.object = from->public.object ? &to->object : NULL;
     to->public.label = from->public.label ? to->label : NULL;
@@ -115,14 +116,46 @@ bool hp_find_edge_from(const struct hprof_heap *heap, uint32_t source, uint64_t 
     return hp_object_of(heap, source, object) && hp_find_edge(heap, object, target_id, edge);
 }
 
+static const struct hprof_root *find_visible_root(const struct hp_step_builder *builder,
+                                                  uint32_t source, uint32_t target)
+{
+    const struct hp_step_filter *filter = &builder->filter;
+    if (!filter->hides_root)
+        return hp_root_between(&builder->roots, source, target);
+    size_t first, count = hp_roots_of_target(&builder->roots, target, &first);
+    for (size_t i = first; i < first + count; i++) {
+        const struct hp_root_entry *entry = &builder->roots.entries.items[i];
+        if (hp_root_entry_source(entry) == source &&
+            !filter->hides_root(filter->context, &entry->root))
+            return &entry->root;
+    }
+    return NULL;
+}
+
+static bool find_visible_edge(const struct hp_step_builder *builder, uint32_t source,
+                              uint64_t target_id, struct hp_object *object, struct hp_edge *edge)
+{
+    const struct hp_step_filter *filter = &builder->filter;
+    if (!hp_find_edge_from(builder->heap, source, target_id, object, edge))
+        return false;
+    if (!filter->hides_edge || !filter->hides_edge(filter->context, object, edge))
+        return true;
+    struct hp_edge_cursor edges;
+    hp_edges_begin(&edges, builder->heap, object);
+    while (hp_edges_next(&edges, edge))
+        if (edge->target == target_id && !filter->hides_edge(filter->context, object, edge))
+            return true;
+    return false;
+}
+
 /* A strong edge explains more than a root, and a root explains more than a weak edge. */
 bool hp_step_set_source(const struct hp_step_builder *builder, uint32_t source,
                         struct hp_step *step)
 {
-    const struct hprof_root *root = hp_root_between(&builder->roots, source, step->node);
+    const struct hprof_root *root = find_visible_root(builder, source, step->node);
     struct hp_object object;
     struct hp_edge edge;
-    if (!hp_find_edge_from(builder->heap, source, step->object.id, &object, &edge))
+    if (!find_visible_edge(builder, source, step->object.id, &object, &edge))
         return hp_step_set_root(builder, root, step);
     if (edge.weak && root)
         return hp_step_set_root(builder, root, step);

@@ -22,11 +22,19 @@
 /* Describing a step needs these. Callers require them together with their own parts. */
 #define HP_STEP_PARTS &hp_root_edges_part, &hp_offsets_part, &hp_preorder_part
 
+/* Says which edges and roots have been cleared. It is all zeros where none has. */
+struct hp_step_filter {
+    bool (*hides_edge)(void *context, const struct hp_object *source, const struct hp_edge *edge);
+    bool (*hides_root)(void *context, const struct hprof_root *root);
+    void *context;
+};
+
 struct hp_step_builder {
     struct hprof_heap *heap;
     bool no_values;
     struct hp_root_table roots;
     struct hp_thread_table threads;
+    struct hp_step_filter filter;
 };
 
 /* `public` points into the rest of the struct, so it must be copied with hp_step_copy(). */

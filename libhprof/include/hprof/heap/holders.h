@@ -24,5 +24,54 @@ enum hprof_holder_kind {
     HPROF_HOLDER_ROOT = 6,         /* jni-global root */
 };
 
+struct hprof_holder {
+    const char *reference;
+    enum hprof_holder_kind kind;
+    uint64_t count; /* so many of the objects were found through it; others may be there too */
+    /* The bytes that clearing only this reference frees. hprof_heap_holders() leaves it absent. */
+    uint64_t frees_alone;
+    const char *path; /* such as "App.CACHE (Cache) -> entries (HashMap)" */
+    const struct hprof_step *const *steps;
+    size_t step_count;
+    bool has_more; /* clearing all that are listed is not enough, because the search gave up */
+};
+
+struct hprof_holder_query {
+    size_t size;
+    /* One of these two gives the objects. The glob is as in struct hprof_query. */
+    uint64_t id;
+    const char *class_glob;
+    /*
+     * These references count as cleared. Each is spelled as a holder's is, with or without the
+     * package. One that matches no reference, or several, is HPROF_ERROR_NOT_FOUND.
+     */
+    const char *const *cleared;
+    size_t cleared_count;
+    uint64_t limit; /* the maximum number of rows, or of steps in one path; default: all */
+    bool no_values; /* as in struct hprof_query */
+    HPROF_END_OF_RELEASE(uint64_t);
+};
+
+typedef bool hprof_holder_fn(void *context, const struct hprof_holder *holder);
+
+/* Visits all holders of the objects, each with a path through it to one of them. */
+HPROF_API enum hprof_status hprof_heap_holders(struct hprof_heap *heap,
+                                               const struct hprof_holder_query *query,
+                                               hprof_holder_fn *visit, void *context);
+/*
+ * Visits the path to the object, or the merged paths to the class's objects, that remain once the
+ * references are cleared. The steps are those of hprof_heap_path() and hprof_heap_merged_paths().
+ */
+HPROF_API enum hprof_status hprof_heap_remaining_paths(struct hprof_heap *heap,
+                                                       const struct hprof_holder_query *query,
+                                                       hprof_step_fn *visit, void *context);
+/*
+ * Visits what is freed once the references are cleared, by class and with the most bytes first. If
+ * the query also gives objects, those count as freed too.
+ */
+HPROF_API enum hprof_status hprof_heap_freed(struct hprof_heap *heap,
+                                             const struct hprof_holder_query *query,
+                                             hprof_portion_fn *visit, void *context);
+
 HPROF_END_DECLS
 #endif

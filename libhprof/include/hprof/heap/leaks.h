@@ -4,23 +4,22 @@
 #ifndef HPROF_HEAP_LEAKS_H
 #define HPROF_HEAP_LEAKS_H
 
-#include <hprof/heap/path.h>
-#include <hprof/heap/tree.h>
+#include <hprof/heap/holders.h>
 
 HPROF_BEGIN_DECLS
 
 enum hprof_suspect_kind {
     HPROF_SUSPECT_OBJECT = 0,  /* a single object retains the memory */
     HPROF_SUSPECT_GROUP = 1,   /* objects that have no single owner, mostly of one class */
-    HPROF_SUSPECT_LOADERS = 2, /* class loaders that repeat one another's classes */
+    HPROF_SUSPECT_LOADERS = 2, /* dead class loaders of one class */
 };
 
 struct hprof_suspect {
     enum hprof_suspect_kind kind;
     const struct hprof_object *object; /* for a group, one of its members */
     uint64_t count;          /* the number of members of that class; 1 for a single object */
-    uint64_t retained;       /* its share of the reachable bytes */
-    const char *description; /* one or two sentences for people; the wording may change */
+    uint64_t retained;       /* its bytes, none of which is part of another suspect */
+    const char *description; /* a few sentences for people; the wording may change */
     /* The path to the accumulation point, such as "App.CACHE -> entries -> table". */
     const char *path;
     /* The same path with its objects. The last step is the accumulation point. */
@@ -29,6 +28,11 @@ struct hprof_suspect {
     /* The classes that make up most of `retained`, most bytes first. */
     const struct hprof_portion *const *contents;
     size_t content_count;
+    /* The references that must all be cleared to free it, the one that owns most of it first. */
+    const struct hprof_holder *const *holders;
+    size_t holder_count;
+    /* What clearing them all frees, which may include other suspects. Absent without holders. */
+    uint64_t frees_all;
 };
 
 typedef bool hprof_suspect_fn(void *context, const struct hprof_suspect *suspect);

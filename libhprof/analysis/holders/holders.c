@@ -1,0 +1,349 @@
+#include "analysis/holders/holders.h"
+
+#include "base/system.h"
+
+/* These go with hp_targets.by_bulk. */
+#define BULK_DIVISOR 4
+#define ELEMENT_DIVISOR 100
+/* An anchor is notable from this share of the heaviest one's weight on. */
+#define NOTABLE_DIVISOR 20
+
+#define MAX_HOLDERS 256
+#define MAX_BULK_HOLDERS 64
+/* The rounds may trace so many heaps, or so many nodes if that is more. */
+#define MAX_TRACED_HEAPS 16
+#define MIN_TRACED_NODES 100000000
+
+/* What one reference keeps of the targets in one round. */
+struct share {
+    uint32_t reference, anchor, anchors;
+    uint64_t weight, targets;
+    bool has_element;
+    const char *name;
+};
+
+struct holder_search {
+    struct hprof_heap *heap;
+    struct hp_holder_finder *finder;
+    const struct hp_targets *targets;
+    struct hp_holders *holders;
+    uint64_t total_weight;
+};
+
+/* The result of one round's attribution. */
+struct round {
+    const struct hp_attribution *attribution;
+    const uint32_t *parent;
+    const uint64_t *survivors; /* It is null where every reachable node counts. */
+    struct share *shares;      /* These are by reference, and then sorted by weight. */
+    size_t share_count;
+    uint64_t *anchor_weights;
+    uint32_t *anchor_targets; /* Each anchor has one of its targets here. */
+};
+
+/* An object without a size must be freed too, so each weighs one more than its bytes. */
+HP_INLINE uint64_t weight_of(const struct hprof_heap *heap, uint32_t node)
+{
+    return hp_shallow(heap, node) + 1;
+}
+
+static uint64_t set_words(const struct hprof_heap *heap)
+{
+    return hp_bits_bytes(heap->ids.nodes) / sizeof(uint64_t);
+}
+
+/* Adds up the targets that are in `nodes`, or all of them where that is null. */
+static uint64_t weigh_targets(const struct holder_search *job, const uint64_t *nodes)
+{
+    uint64_t weight = 0;
+    for (uint64_t i = 0; i < set_words(job->heap); i++)
+        for (uint64_t left = job->targets->nodes[i] & (nodes ? nodes[i] : UINT64_MAX); left;
+             left &= left - 1)
+            weight += weight_of(job->heap, (uint32_t)(i * 64 + (unsigned)__builtin_ctzll(left)));
+    return weight;
+}
+
+static bool is_negligible(const struct holder_search *job, uint64_t weight)
+{
+    return !weight || (job->targets->by_bulk && weight < job->total_weight / ELEMENT_DIVISOR);
+}
+
+/* ---- Choosing the holders of one round ---- */
+
+static void count_target(const struct holder_search *job, struct round *round, uint32_t node)
+{
+    uint32_t anchor = hp_anchor_index(round->attribution, node);
+    struct share *share = &round->shares[round->attribution->anchors.items[anchor].reference];
+    uint64_t weight = weight_of(job->heap, node);
+    share->weight += weight;
+    share->targets++;
+    share->has_element |= hp_class_of(job->heap, node) == job->targets->element_class;
+    if (!round->anchor_weights[anchor])
+        round->anchor_targets[anchor] = node;
+    round->anchor_weights[anchor] += weight;
+}
+
+static void count_shares(const struct holder_search *job, struct round *round)
+{
+    for (uint64_t i = 0; i < set_words(job->heap); i++) {
+        uint64_t left =
+            job->targets->nodes[i] & (round->survivors ? round->survivors[i] : UINT64_MAX);
+        for (; left; left &= left - 1)
+            count_target(job, round, (uint32_t)(i * 64 + (unsigned)__builtin_ctzll(left)));
+    }
+    const struct hp_anchor *anchors = round->attribution->anchors.items;
+    const uint64_t *weights = round->anchor_weights;
+    for (uint32_t i = 1; i < round->attribution->anchors.count; i++) {
+        struct share *share = &round->shares[anchors[i].reference];
+        if (weights[i] > (share->anchor ? weights[share->anchor] : 0))
+            share->anchor = i;
+    }
+    for (uint32_t i = 1; i < round->attribution->anchors.count; i++) {
+        struct share *share = &round->shares[anchors[i].reference];
+        share->anchors += weights[i] && weights[i] >= weights[share->anchor] / NOTABLE_DIVISOR;
+    }
+}
+
+static int compare_shares(const void *left, const void *right)
+{
+    const struct share *a = left, *b = right;
+    int order = hp_order(b->weight, a->weight);
+    return order ? order : strcmp(a->name, b->name);
+}
+
+/* Keeps the references that hold a target and can be cleared, the heaviest first. */
+static void sort_shares(const struct holder_search *job, struct round *round, size_t references)
+{
+    struct hp_cut *cut = &job->finder->cut;
+    for (uint32_t i = 1; i < references; i++) {
+        struct share share = round->shares[i];
+        const struct hp_anchor *anchor = &round->attribution->anchors.items[share.anchor];
+        if (!share.weight || hp_cut_is_cleared(cut, i))
+            continue;
+        const struct hp_named_reference *named = hp_reference(cut->references, i);
+        if (!round->parent[anchor->node] && hp_as_class(job->heap, anchor->node))
+            continue;
+        share.reference = i;
+        share.name = named->name;
+        round->shares[round->share_count++] = share;
+    }
+    hp_sort(round->shares, round->share_count, sizeof *round->shares, compare_shares);
+}
+
+static bool add_holder(struct holder_search *job, const struct round *round,
+                       const struct share *share)
+{
+    struct hp_holder holder = {.reference = share->reference,
+                               .node = round->attribution->anchors.items[share->anchor].node,
+                               .anchors = share->anchors,
+                               .targets = share->targets,
+                               .frees_alone = HPROF_ABSENT};
+    uint32_t end = job->targets->by_bulk ? holder.node : round->anchor_targets[share->anchor];
+    if (!HP_RESERVE(&job->holders->list, job->holders->list.count + 1))
+        return hp_no_memory(job->heap);
+    if (!hp_node_path_to(job->heap, round->parent, end, &holder.path))
+        return false;
+    job->holders->list.items[job->holders->list.count++] = holder;
+    return hp_cut_clear(&job->finder->cut, holder.reference);
+}
+
+/* Small shares count too for as long as they add up to a large one. */
+static bool add_holders(struct holder_search *job, const struct round *round)
+{
+    bool by_bulk = job->targets->by_bulk;
+    uint64_t remaining = 0, bulk = job->total_weight / BULK_DIVISOR;
+    for (size_t i = 0; i < round->share_count; i++)
+        remaining += round->shares[i].weight;
+    for (const struct share *share = round->shares; share < round->shares + round->share_count;
+         share++) {
+        bool keeps_elements = share->has_element && !is_negligible(job, share->weight);
+        if (by_bulk && remaining < bulk && !keeps_elements)
+            continue;
+        if (job->holders->list.count == (by_bulk ? MAX_BULK_HOLDERS : MAX_HOLDERS)) {
+            job->holders->is_complete = false;
+            return true;
+        }
+        if (!add_holder(job, round, share))
+            return false;
+        remaining -= share->weight;
+    }
+    return true;
+}
+
+static bool choose_holders(struct holder_search *job, struct round round)
+{
+    size_t references = job->finder->cut.references->references.count;
+    size_t anchors = round.attribution->anchors.count;
+    round.shares = hp_calloc(references, sizeof *round.shares);
+    round.anchor_weights = hp_calloc(anchors, sizeof *round.anchor_weights);
+    round.anchor_targets = hp_calloc(anchors, sizeof *round.anchor_targets);
+    bool ok =
+        (round.shares && round.anchor_weights && round.anchor_targets) || hp_no_memory(job->heap);
+    if (ok) {
+        count_shares(job, &round);
+        sort_shares(job, &round, references);
+        ok = add_holders(job, &round);
+    }
+    free(round.shares);
+    free(round.anchor_weights);
+    free(round.anchor_targets);
+    return ok;
+}
+
+/* ---- The rounds ---- */
+
+/* Weighs each survivor by the targets below it, and leaves in the queue only those that have any.
+ */
+static struct hp_weighted_tree weigh_survivors(const struct holder_search *job)
+{
+    struct hp_search *search = &job->finder->cut.search;
+    uint64_t *weight = job->finder->weights.data;
+    uint32_t kept = search->tail;
+    for (uint32_t i = search->tail - 1; i > 0; i--) {
+        uint32_t node = search->queue[i];
+        if (hp_bit(job->targets->nodes, node))
+            weight[node] += weight_of(job->heap, node);
+        if (!weight[node])
+            continue;
+        weight[search->parent[node]] += weight[node];
+        search->queue[--kept] = node;
+    }
+    search->queue[--kept] = 0;
+    return (struct hp_weighted_tree){search->parent, weight, search->queue + kept,
+                                     search->tail - kept};
+}
+
+static bool attribute_survivors(struct holder_search *job)
+{
+    struct hp_holder_finder *finder = job->finder;
+    if (!finder->weights.data &&
+        !hp_heap_array(job->heap, &finder->weights, job->heap->ids.nodes, sizeof(uint64_t)))
+        return false;
+    struct hp_weighted_tree tree = weigh_survivors(job);
+    struct hp_attribution_rules rules = hp_ownership_rules(finder->ownership);
+    rules.is_cleared = hp_cut_is_cleared;
+    rules.context = &finder->cut;
+    bool ok = hp_attribute(&rules, &tree, &finder->attribution);
+    for (uint32_t i = 0; i < tree.count; i++)
+        ((uint64_t *)finder->weights.data)[tree.order[i]] = 0;
+    return ok && choose_holders(job, (struct round){&finder->attribution, tree.parent,
+                                                    .survivors = finder->cut.search.reached});
+}
+
+static bool run_rounds(struct holder_search *job)
+{
+    struct hp_cut *cut = &job->finder->cut;
+    struct hp_holders *holders = job->holders;
+    uint64_t budget = hp_max((uint64_t)MAX_TRACED_HEAPS * job->heap->ids.nodes, MIN_TRACED_NODES);
+    for (uint64_t traced = 0;; traced += cut->search.tail) {
+        if (!hp_cut_run(cut, NULL))
+            return false;
+        if (is_negligible(job, weigh_targets(job, cut->search.reached)))
+            return true;
+        holders->is_complete &= traced < budget;
+        if (!holders->is_complete)
+            return true;
+        size_t known = holders->list.count;
+        if (!attribute_survivors(job))
+            return false;
+        if (holders->list.count == known) {
+            /* A class that is a root, for one, has no holder that anyone could clear. */
+            holders->is_complete &= job->targets->by_bulk;
+            return true;
+        }
+    }
+}
+
+/* ---- Restoring holders ---- */
+
+static uint64_t target_weight_since(const struct holder_search *job, struct hp_cut_mark mark)
+{
+    const struct hp_search *search = &job->finder->cut.search;
+    uint64_t weight = 0;
+    for (uint32_t i = mark.reached; i < search->tail; i++)
+        if (hp_bit(job->targets->nodes, search->queue[i]))
+            weight += weight_of(job->heap, search->queue[i]);
+    return weight;
+}
+
+/* A holder that was found early is spare if a later one lies before it on all of its paths. */
+static bool drop_spare_holders(struct holder_search *job)
+{
+    struct hp_cut *cut = &job->finder->cut;
+    struct hp_holders *holders = job->holders;
+    for (size_t i = holders->list.count; holders->list.count > 1 && i--;) {
+        struct hp_holder *holder = &holders->list.items[i];
+        struct hp_cut_mark mark = hp_cut_mark(cut);
+        hp_cut_set(cut, holder->reference, false);
+        if (!hp_cut_resume(cut))
+            return false;
+        if (!is_negligible(job, target_weight_since(job, mark))) {
+            hp_cut_rewind(cut, mark);
+            hp_cut_set(cut, holder->reference, true);
+            continue;
+        }
+        hp_node_path_free(&holder->path);
+        memmove(holder, holder + 1, (--holders->list.count - i) * sizeof *holder);
+    }
+    return true;
+}
+
+bool hp_find_holders(struct hp_holder_finder *finder, const struct hp_targets *targets,
+                     struct hp_holders *holders)
+{
+    const struct hp_ownership *ownership = finder->ownership;
+    *holders = (struct hp_holders){.is_complete = true};
+    struct holder_search job = {ownership->heap, finder, targets, .holders = holders};
+    job.total_weight = weigh_targets(&job, NULL);
+    if (ownership->attribution.marks &&
+        !choose_holders(&job,
+                        (struct round){&ownership->attribution, .parent = ownership->tree.owner}))
+        return false;
+    return run_rounds(&job) && drop_spare_holders(&job);
+}
+
+bool hp_weigh_holders(struct hp_holder_finder *finder, struct hp_holders *holders,
+                      uint64_t frees_all)
+{
+    struct hp_cut *cut = &finder->cut;
+    struct hp_holder *items = holders->list.items;
+    struct hp_cut_mark mark = hp_cut_mark(cut);
+    for (size_t alone = 0; alone < holders->list.count; alone++) {
+        for (size_t i = 0; i < holders->list.count; i++)
+            hp_cut_set(cut, items[i].reference, i == alone);
+        if (!hp_cut_resume(cut))
+            return false;
+        items[alone].frees_alone = frees_all;
+        for (uint32_t i = mark.reached; i < cut->search.tail; i++)
+            items[alone].frees_alone -= hp_shallow(cut->heap, cut->search.queue[i]);
+        hp_cut_rewind(cut, mark);
+    }
+    for (size_t i = 0; i < holders->list.count; i++)
+        hp_cut_set(cut, items[i].reference, true);
+    return true;
+}
+
+void hp_holders_free(struct hp_holders *holders)
+{
+    for (size_t i = 0; i < holders->list.count; i++)
+        hp_node_path_free(&holders->list.items[i].path);
+    free(holders->list.items);
+    *holders = (struct hp_holders){0};
+}
+
+bool hp_holder_finder_open(struct hp_holder_finder *finder, struct hp_ownership *ownership,
+                           const uint64_t *held)
+{
+    *finder = (struct hp_holder_finder){.ownership = ownership};
+    return hp_cut_open(&finder->cut, &ownership->references, &ownership->builder.roots, held);
+}
+
+void hp_holder_finder_close(struct hp_holder_finder *finder)
+{
+    if (!finder->ownership)
+        return;
+    struct hprof_heap *heap = finder->ownership->heap;
+    hp_cut_close(&finder->cut);
+    hp_attribution_free(heap, &finder->attribution);
+    hp_array_free(&heap->store, &finder->weights);
+}
