@@ -17,7 +17,17 @@ SILENT := $(findstring s,$(firstword -$(MAKEFLAGS)))
 BRIEFLY = $(if $(V),,@$(if $(SILENT),,echo '  $@';))
 LIBS := -lz -lxxhash -pthread
 
-sources = $(sort $(shell find $(wildcard $(1)) /dev/null -name '*.c'))
+# `make SQLITE=no` leaves out SQLite, and with it `hprof-stat sql` and the loadable extension.
+SQLITE ?= yes
+SQL := tools/hprof-stat/sql
+ifeq ($(SQLITE),no)
+LEFT_OUT += $(filter-out $(SQL)/command.c,$(wildcard $(SQL)/*.c))
+else
+LEFT_OUT += $(SQL)/extension.c
+STAT_LIBS += -lsqlite3
+endif
+
+sources = $(filter-out $(LEFT_OUT),$(sort $(shell find $(wildcard $(1)) /dev/null -name '*.c')))
 objects = $(patsubst %.c,$(BUILD)/obj/%.o,$(1))
 
 LIB_SOURCES := $(filter-out libhprof/examples/%,$(call sources,libhprof))
@@ -56,6 +66,7 @@ $(BUILD)/libhprof.so.$(VERSION): $(call objects,$(LIB_SOURCES)) libhprof/libhpro
 	@ln -sf $(@F) $(BUILD)/$(SONAME)
 	@ln -sf $(SONAME) $(BUILD)/libhprof.so
 
+$(BUILD)/hprof-stat: private LIBS += $(STAT_LIBS)
 # The tools link statically, so that one copied file works in a bare container.
 $(TOOLS): $(BUILD)/%: $$(call objects,$$(call sources,tools/$$*)) $(BUILD)/tools.a $(BUILD)/libhprof.a
 	$(BRIEFLY) $(LINK) $^ $(LIBS) -o $@

@@ -11,7 +11,7 @@ DATADIR ?= $(PREFIX)/share
 export DESTDIR PREFIX BINDIR LIBDIR INCLUDEDIR DATADIR
 install: all
 install uninstall:
-	@BUILD=$(BUILD) VERSION=$(VERSION) SONAME=$(SONAME) sh libhprof/install.sh $@
+	@BUILD=$(BUILD) VERSION=$(VERSION) SONAME=$(SONAME) SQLITE=$(SQLITE) sh libhprof/install.sh $@
 
 DIST_FILES = $(wildcard Makefile README.md .ci .clang-* .flake8 .gitignore) libhprof tools tests \
 	fixtures man

@@ -69,6 +69,9 @@ put 644 "$BUILD/libhprof-writer.a" "$lib/libhprof-writer.a"
 put 644 "$BUILD/libhprof.so.$VERSION" "$lib/libhprof.so.$VERSION"
 symlink "libhprof.so.$VERSION" "$lib/$SONAME"
 symlink "$SONAME" "$lib/libhprof.so"
+if [ "$SQLITE" != no ] || [ "$action" = uninstall ]; then
+  put 644 "$BUILD/libhprof-sqlite.so" "$lib/libhprof-sqlite.so"
+fi
 
 # Outside the system's own folders, a program finds the shared library only by its run path.
 case $lib in

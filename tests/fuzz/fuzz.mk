@@ -17,7 +17,7 @@ $(BUILD)/hprof-%.main.o: tools/hprof-%/main.c | $(BUILD)/obj/tools/hprof-%/main.
 -include $(TOOLS:=.main.d)
 
 $(BUILD)/%_fuzz: $(BUILD)/obj/tests/fuzz/%_fuzz.o $$(COMMAND_OBJECTS) $(BUILD)/tools.a $(BUILD)/libhprof.a
-	$(BRIEFLY) $(LINK) -fsanitize=fuzzer $^ $(LIBS) -o $@
+	$(BRIEFLY) $(LINK) -fsanitize=fuzzer $^ $(LIBS) $(STAT_LIBS) -o $@
 
 .PHONY: fuzz fuzzers $(FUZZERS:%=fuzz-%)
 fuzzers: | $(filter deps,$(MAKECMDGOALS))

@@ -56,6 +56,12 @@ class Installed:
             self.assertIn("\nNode,2,32,recorded", table)
         self.assertIn("INSTANCE_DUMP", run(self.prefix / "bin/hprof-dump", "print", dump).stdout)
 
+    def test_the_extension_loads(self):
+        done = run("sqlite3", "-init", os.devnull, ":memory:",
+                   f'.load "{self.prefix}/lib/libhprof-sqlite"', "select hprof_open('missing')",
+                   status=None)
+        self.assertRegex(done.stderr, "cannot open the file")
+
     def test_destdir_stages_the_same_files_and_uninstall_takes_them_away(self):
         self.assertEqual(self.staged, files_in(self.prefix))
         self.assertIn("share/bash-completion/completions/hprof-dump", self.staged)

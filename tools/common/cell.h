@@ -15,6 +15,7 @@ enum cell_kind {
     CELL_INTEGER, /* A field's value or a line number, printed without separators. */
     CELL_SHARE,
     CELL_FLAG,
+    CELL_REAL, /* A finite number, printed with the fewest digits that read back as the same. */
 };
 
 struct cell {
@@ -26,6 +27,7 @@ struct cell {
         uint64_t number;
         int64_t integer;
         double share;
+        double real;
     };
 };
 
@@ -79,6 +81,11 @@ static inline struct cell cell_integer(int64_t value)
 static inline struct cell cell_integer_or_absent(uint64_t value)
 {
     return value == HPROF_ABSENT ? cell_absent() : cell_integer((int64_t)value);
+}
+
+static inline struct cell cell_real(double value)
+{
+    return (struct cell){.kind = CELL_REAL, .real = value};
 }
 
 static inline struct cell cell_flag(bool value)

@@ -1,7 +1,9 @@
 #include "common/format.h"
 
+#include <float.h>
 #include <inttypes.h>
 #include <stdio.h>
+#include <stdlib.h>
 
 /* An amount from here on would be printed as 1024.0, so it takes the next unit. */
 #define NEXT_UNIT_FROM 1023.95
@@ -59,6 +61,17 @@ static char *put_percentage(char *out, double share)
     return out + sprintf(out, "%.1f%%", share * 100);
 }
 
+static char *put_real(char *out, double value)
+{
+    int length = 0;
+    for (int digits = DBL_DIG; digits <= DBL_DECIMAL_DIG; digits++) {
+        length = sprintf(out, "%.*g", digits, value);
+        if (strtod(out, NULL) == value)
+            break;
+    }
+    return strpbrk(out, ".e") ? out + length : stpcpy(out + length, ".0");
+}
+
 static char *put_sign(char *out, int64_t value, bool plus)
 {
     if (value < 0 || (plus && value > 0))
@@ -103,6 +116,9 @@ struct cell_string format_cell(struct cell cell)
     case CELL_FLAG:
         stpcpy(out, cell.number ? "yes" : "no");
         break;
+    case CELL_REAL:
+        put_real(out, cell.real);
+        break;
     }
     return string;
 }
@@ -131,6 +147,9 @@ void format_cell_exact(struct buffer *buffer, const struct cell *cell)
         break;
     case CELL_FLAG:
         out = stpcpy(out, cell->number ? "true" : "false");
+        break;
+    case CELL_REAL:
+        out = put_real(out, cell->real);
         break;
     }
     buffer->length = out - buffer->bytes;

@@ -44,7 +44,7 @@ static bool is_shown(const struct output *output, enum audience audience)
     return audience == EVERYWHERE || audience == output->renderer->audience;
 }
 
-static void end_table(struct output *output)
+void output_end_table(struct output *output)
 {
     if (output->in_table)
         output->renderer->end_table(output);
@@ -54,7 +54,7 @@ static void end_table(struct output *output)
 void output_table(struct output *output, const struct table *table)
 {
     assert(table->column_count <= MAX_COLUMNS);
-    end_table(output);
+    output_end_table(output);
     output->table = *table;
     output->rows = output->shown_count = 0;
     for (size_t i = 0; i < table->column_count; i++) {
@@ -107,7 +107,7 @@ void output_text(struct output *output, enum line_kind kind, const char *text)
 {
     /* A line that only the text format shows must not end a table in another format. */
     if (output_is_text(output))
-        end_table(output);
+        output_end_table(output);
     output->renderer->line(output, kind, text);
     flush_if_full(output);
 }
@@ -167,9 +167,17 @@ bool output_hides_values(const struct output *output)
 
 void output_finish(struct output *output)
 {
-    end_table(output);
+    output_end_table(output);
     output->renderer->end(output);
     output_flush(output);
+}
+
+void output_restart(struct output *output)
+{
+    if (output->tables)
+        output_finish(output);
+    output->tables = output->notes.length = 0;
+    output->text.started = output->text.gap = false;
 }
 
 void output_free(struct output *output)

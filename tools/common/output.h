@@ -19,6 +19,8 @@ struct output;
 
 /* Ends the previous table and begins a new one. The structs are copied, but not their strings. */
 void output_table(struct output *output, const struct table *table);
+/* Ends the current table ahead of time, so that the strings that describe it can be freed. */
+void output_end_table(struct output *output);
 /*
  * Adds a row with one cell for each column. Returns false once the output has failed, so a visitor
  * can return its result.
@@ -108,6 +110,8 @@ void output_text(struct output *output, enum line_kind kind, const char *text);
 void output_flush(struct output *output);
 /* Completes the document and writes it out. */
 void output_finish(struct output *output);
+/* Completes a document that has tables and begins another, as a prompt does for each answer. */
+void output_restart(struct output *output);
 void output_free(struct output *output);
 
 #endif

@@ -18,7 +18,7 @@ static struct {
     double phase_start, next_draw;
     uint64_t done_at_start;
 } state;
-static atomic_bool visible;
+static atomic_bool visible, cancelled;
 
 static void describe(char *line, size_t capacity, double elapsed, uint64_t done, uint64_t total)
 {
@@ -40,6 +40,8 @@ static void describe(char *line, size_t capacity, double elapsed, uint64_t done,
 bool progress_show(void *unused, const char *phase, uint64_t done, uint64_t total)
 {
     (void)unused;
+    if (cancelled)
+        return false;
     double time = seconds_now();
     if (!state.phase)
         state.next_draw = time + QUIET_SECONDS;
@@ -61,6 +63,11 @@ bool progress_show(void *unused, const char *phase, uint64_t done, uint64_t tota
     visible = true;
     write_fully(STDERR_FILENO, line, strlen(line));
     return true;
+}
+
+void progress_set_cancelled(bool value)
+{
+    cancelled = value;
 }
 
 void progress_clear(void)

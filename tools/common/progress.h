@@ -12,5 +12,7 @@
 bool progress_show(void *unused, const char *phase, uint64_t done, uint64_t total);
 /* Erases the line. Messages and tables call this themselves. It is safe in a signal handler. */
 void progress_clear(void);
+/* While this is set, progress_show() cancels the work. It is safe in a signal handler. */
+void progress_set_cancelled(bool value);
 
 #endif

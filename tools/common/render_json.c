@@ -39,9 +39,8 @@ static void row(struct output *output, const struct cell *cells)
     for (size_t i = 0; i < output->shown_count; i++) {
         if (i)
             buffer_puts(out, ", ");
-        buffer_put(out, '"');
-        buffer_puts(out, output->columns[output->shown[i]].name);
-        buffer_puts(out, "\": ");
+        escape_json(out, output->columns[output->shown[i]].name);
+        buffer_puts(out, ": ");
         add_value(out, &cells[output->shown[i]]);
     }
     buffer_put(out, '}');

@@ -5,7 +5,7 @@
 #include "common/cell.h"
 #include "common/macros.h"
 
-#define MAX_COLUMNS 16
+#define MAX_COLUMNS 256
 
 /* The formats in which a table or a column appears. */
 enum audience {

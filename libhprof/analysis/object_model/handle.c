@@ -19,8 +19,8 @@ struct hprof_handle hp_handle_with_id(const struct hprof_heap *heap, uint64_t id
     return handle;
 }
 
-enum hprof_status hp_handle_decode(struct hprof_handle handle, struct hp_object *object,
-                                   struct hprof_error *error)
+enum hprof_status hp_handle_decode_alone(struct hprof_handle handle, struct hp_object *object,
+                                         struct hprof_error *error)
 {
     if (handle.cls && hp_object_at(hp_heap_of(handle.cls), handle.opaque, object))
         return HPROF_OK;
@@ -28,6 +28,15 @@ enum hprof_status hp_handle_decode(struct hprof_handle handle, struct hp_object 
         return hp_not_found(error, "the reference is null");
     return hp_not_found(error, "the reference leads to 0x%" PRIx64 ", which is not in the dump",
                         handle.id);
+}
+
+enum hprof_status hp_handle_decode(struct hprof_handle handle, struct hp_object *object,
+                                   struct hprof_error *error)
+{
+    enum hprof_status status = hp_handle_decode_alone(handle, object, error);
+    if (status)
+        return status;
+    return hp_index_require_shared(hp_heap_of(handle.cls), error, &hp_offsets_part);
 }
 
 struct hprof_datum hp_datum(const struct hprof_heap *heap, enum hprof_type type, uint64_t bits)

@@ -1,8 +1,8 @@
 /*
  * The public object model, <hprof/heap/object.h>, is a thin layer over the primitives that the
  * analyses use. A handle is an object's id, class and offset, and the class leads to the heap. A
- * handle with a class can exist only after hp_offsets_part is ready, so a function that is given
- * one does not require that part again.
+ * scan yields handles before hp_offsets_part is ready, so hp_handle_decode() requires that part.
+ * After it has succeeded, a function may follow references.
  *
  * classes.c finds classes and fields, objects.c reads single objects, and iterator.c is the frame
  * that members.c and edges.c fill. None of them uses heap->error, so any thread may call them.
@@ -36,6 +36,9 @@ struct hprof_handle hp_handle_with_id(const struct hprof_heap *heap, uint64_t id
 /* Decodes the object, or fails because the handle is null or names nothing. */
 enum hprof_status hp_handle_decode(struct hprof_handle handle, struct hp_object *object,
                                    struct hprof_error *error);
+/* Does the same without the offsets, for a caller that follows no reference. */
+enum hprof_status hp_handle_decode_alone(struct hprof_handle handle, struct hp_object *object,
+                                         struct hprof_error *error);
 
 /* Types the bits of a value. In a redacted dump, a primitive comes out with the type 0. */
 struct hprof_datum hp_datum(const struct hprof_heap *heap, enum hprof_type type, uint64_t bits);

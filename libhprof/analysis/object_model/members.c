@@ -101,6 +101,84 @@ struct hprof_iterator *hprof_class_iterate_instances(const struct hprof_class *c
     return &iterator->base;
 }
 
+/* ---- Instances in file order ---- */
+
+struct scan_iterator {
+    struct hprof_iterator base;
+    const struct hp_class *cls;
+    size_t next_task;
+    struct hp_span span; /* Its `begin` is the next sub-record. */
+};
+
+/* Moves on to the next segment, and gives back the pages of a task that is done. */
+static bool next_segment(struct scan_iterator *iterator)
+{
+    const struct hp_file *file = &iterator->base.heap->file;
+    if (hp_span_advance(&iterator->span, file->bytes))
+        return true;
+    if (iterator->next_task == file->task_count)
+        return false;
+    if (iterator->next_task)
+        hp_source_release(&file->reader->source, file->tasks[iterator->next_task - 1].begin,
+                          iterator->span.end);
+    iterator->span = file->tasks[iterator->next_task++];
+    return true;
+}
+
+static bool next_in_segment(struct scan_iterator *iterator, struct hprof_item *item)
+{
+    const struct hprof_heap *heap = iterator->base.heap;
+    const uint8_t *at = heap->file.bytes + iterator->span.begin;
+    const uint8_t *end = heap->file.bytes + iterator->span.segment_end;
+    for (uint64_t length; at < end; at += length) {
+        uint64_t room = (uint64_t)(end - at);
+        length = hp_subrecord_length(at, room, heap->file.id_size);
+        if (length > room)
+            break;
+        const struct hp_class *cls = hp_record_class(heap, at);
+        /* An instance with extras is always decoded, so that its helper arrays are skipped. */
+        if (cls != iterator->cls && !(cls && cls->extras))
+            continue;
+        struct hp_object object = {.length = length, .cls = cls};
+        hp_object_decode(heap, at, room, &object);
+        length = object.length;
+        struct hprof_handle handle = {object.id, &cls->public, object.offset};
+        if (cls == iterator->cls && hp_is_first_record(heap, &object) && is_counted(heap, handle)) {
+            iterator->span.begin = object.offset + length;
+            item->object = handle;
+            return true;
+        }
+    }
+    return false;
+}
+
+static bool next_scanned(void *self, struct hprof_item *item)
+{
+    while (!next_in_segment(self, item))
+        if (!next_segment(self))
+            return false;
+    return true;
+}
+
+struct hprof_iterator *hprof_class_scan_instances(const struct hprof_class *cls,
+                                                  struct hprof_error *error)
+{
+    if (!cls) {
+        hp_reject_null("class", error);
+        return NULL;
+    }
+    struct hprof_heap *heap = hp_heap_of(cls);
+    /* Only the offsets tell which of several records with one id is the object. */
+    if (heap->ids.has_duplicates && hp_index_require_shared(heap, error, &hp_offsets_part))
+        return NULL;
+    struct scan_iterator *iterator =
+        hp_iterator_create(heap, sizeof *iterator, next_scanned, error);
+    if (!iterator)
+        return NULL;
+    iterator->cls = hp_class_from(cls);
+    return &iterator->base;
+}
+
 /* ---- Statics ---- */
 
 struct static_iterator {
@@ -150,7 +228,7 @@ struct hprof_iterator *hprof_class_iterate_statics(const struct hprof_class *cls
 
 struct field_iterator {
     struct hprof_iterator base;
-    struct hp_object object;
+    struct hp_object object; /* It is all zeros where only the declarations are wanted. */
     struct hp_field_cursor fields;
 };
 
@@ -162,7 +240,7 @@ static bool next_field(void *self, struct hprof_item *item)
         return false;
     item->field = &slot.field->public;
     uint64_t bits;
-    if (hp_object_read(iterator->base.heap, &iterator->object, slot, &bits))
+    if (iterator->object.cls && hp_object_read(iterator->base.heap, &iterator->object, slot, &bits))
         set_value(iterator->base.heap, slot.type, bits, item);
     return true;
 }
@@ -179,6 +257,21 @@ struct hprof_iterator *hprof_object_iterate_fields(struct hprof_handle handle,
         return NULL;
     iterator->object = object;
     iterator->fields = hp_fields_of(handle.cls->element_type ? NULL : object.cls);
+    return &iterator->base;
+}
+
+struct hprof_iterator *hprof_class_iterate_fields(const struct hprof_class *cls,
+                                                  struct hprof_error *error)
+{
+    if (!cls) {
+        hp_reject_null("class", error);
+        return NULL;
+    }
+    struct field_iterator *iterator =
+        hp_iterator_create(hp_heap_of(cls), sizeof *iterator, next_field, error);
+    if (!iterator)
+        return NULL;
+    iterator->fields = hp_fields_of(cls->element_type ? NULL : hp_class_from(cls));
     return &iterator->base;
 }
 

@@ -47,7 +47,9 @@ enum hprof_status hprof_object_read(struct hprof_handle handle, const struct hpr
     if (field->is_static)
         return hp_reject(error, HPROF_ERROR_MISUSE, "'%.200s' is a static field", field->name);
     struct hp_object object;
-    enum hprof_status status = hp_handle_decode(handle, &object, error);
+    enum hprof_status status = field->type == HPROF_TYPE_OBJECT
+                                   ? hp_handle_decode(handle, &object, error)
+                                   : hp_handle_decode_alone(handle, &object, error);
     if (status)
         return status;
     if (!hp_class_extends(object.cls, hp_class_from(field->declared_by)))
@@ -223,7 +225,7 @@ enum hprof_status hprof_object_slice(struct hprof_handle handle, enum hprof_type
 const struct hprof_class *hprof_object_as_class(struct hprof_handle handle)
 {
     struct hp_object object;
-    if (hp_handle_decode(handle, &object, NULL) || !object.as_class)
+    if (hp_handle_decode_alone(handle, &object, NULL) || !object.as_class)
         return NULL;
     return &object.as_class->public;
 }
@@ -231,7 +233,7 @@ const struct hprof_class *hprof_object_as_class(struct hprof_handle handle)
 uint64_t hprof_object_shallow(struct hprof_handle handle)
 {
     struct hp_object object;
-    if (hp_handle_decode(handle, &object, NULL))
+    if (hp_handle_decode_alone(handle, &object, NULL))
         return HPROF_ABSENT;
     return hp_object_size(object.cls->heap, &object);
 }

@@ -188,6 +188,15 @@ HPROF_API struct hprof_iterator *hprof_heap_iterate_roots(struct hprof_heap *hea
 HPROF_API struct hprof_iterator *hprof_class_iterate_instances(const struct hprof_class *cls,
                                                                bool with_subclasses,
                                                                struct hprof_error *error);
+/*
+ * Yields the instances of this class alone, in file order. It reads the whole dump instead of
+ * building anything, which is the faster way to visit a common class once.
+ */
+HPROF_API struct hprof_iterator *hprof_class_scan_instances(const struct hprof_class *cls,
+                                                            struct hprof_error *error);
+/* Yields `field` for each instance field of the class, with the inherited ones last. */
+HPROF_API struct hprof_iterator *hprof_class_iterate_fields(const struct hprof_class *cls,
+                                                            struct hprof_error *error);
 /* Yields `field` and `value` for each static field that the class itself declares. */
 HPROF_API struct hprof_iterator *hprof_class_iterate_statics(const struct hprof_class *cls,
                                                              struct hprof_error *error);

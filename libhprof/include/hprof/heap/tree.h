@@ -61,6 +61,13 @@ HPROF_API enum hprof_status hprof_heap_tree(struct hprof_heap *heap,
 HPROF_API enum hprof_status hprof_heap_retained(struct hprof_heap *heap,
                                                 const struct hprof_query *query,
                                                 hprof_portion_fn *visit, void *context);
+/*
+ * Does the same for the objects with these ids, in any order and with any repeats. Each call
+ * searches the whole graph. An id that matches no object fails with HPROF_ERROR_NOT_FOUND.
+ */
+HPROF_API enum hprof_status hprof_heap_retained_set(struct hprof_heap *heap, const uint64_t *ids,
+                                                    size_t count, hprof_portion_fn *visit,
+                                                    void *context);
 
 HPROF_END_DECLS
 #endif
