@@ -146,7 +146,9 @@ static enum exit_status read_value(struct given_option *given)
 
 static enum exit_status take_option(struct arguments *arguments, struct word word)
 {
-    size_t slot = 0;
+    size_t slot = word.spec->repeats ? arguments->given_count : 0;
+    if (word.spec->repeats && ++arguments->repeat_count > MAX_REPEATS)
+        return fail_usage("--%s can be given at most %d times", word.spec->name, MAX_REPEATS);
     while (slot < arguments->given_count && arguments->given[slot].spec != word.spec)
         slot++;
     arguments->given_count += slot == arguments->given_count;

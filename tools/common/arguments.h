@@ -17,8 +17,8 @@ struct arguments {
     const struct command *command; /* NULL if the line names no command. */
     bool help, version;
     const char *operands[MAX_OPERANDS + 1];
-    struct given_option given[MAX_OPTIONS];
-    size_t given_count;
+    struct given_option given[MAX_OPTIONS + MAX_REPEATS];
+    size_t given_count, repeat_count;
 };
 
 /*

@@ -41,6 +41,15 @@ const char *option_text(const struct call *call, const char *name)
     return given ? given->text : NULL;
 }
 
+size_t option_texts(const struct call *call, const char *name, const char *texts[MAX_REPEATS])
+{
+    size_t count = 0;
+    for (size_t i = 0; i < call->arguments->given_count; i++)
+        if (strcmp(call->arguments->given[i].spec->name, name) == 0)
+            texts[count++] = call->arguments->given[i].text;
+    return count;
+}
+
 uint64_t option_number(const struct call *call, const char *name, uint64_t otherwise)
 {
     const struct given_option *given = arguments_find(call->arguments, name);

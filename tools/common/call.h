@@ -28,6 +28,8 @@ enum exit_status call_run(struct session *session, const struct arguments *argum
 bool option_given(const struct call *call, const char *name);
 /* Returns the value as it was typed, or NULL. */
 const char *option_text(const struct call *call, const char *name);
+/* Stores the values of an option that repeats, and returns their number. */
+size_t option_texts(const struct call *call, const char *name, const char *texts[MAX_REPEATS]);
 uint64_t option_number(const struct call *call, const char *name, uint64_t otherwise);
 
 /*

@@ -24,6 +24,7 @@ struct option_spec {
     const char *help;
     char letter;
     uint64_t min, max; /* The bounds of a count or size. 0 means no bound. */
+    bool repeats;      /* Every use counts, and option_texts() returns them all. */
 };
 
 /* The groups of shared options that a command uses, and that its --help lists. */
@@ -37,6 +38,9 @@ enum shared_options {
     USES_NAMES = 1 << 6,  /* --mapping */
     USES_HEAP = USES_READER | USES_SCAN | USES_GRAPH | USES_NAMES,
 };
+
+/* How often an option that repeats may be given. */
+#define MAX_REPEATS 256
 
 struct call;
 

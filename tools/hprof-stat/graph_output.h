@@ -1,4 +1,4 @@
-/* The limits and cells that `leaks`, `path`, `show` and `tree` share. */
+/* The limits and cells that the commands about the object graph share. */
 #ifndef TOOLS_HPROF_STAT_GRAPH_OUTPUT_H
 #define TOOLS_HPROF_STAT_GRAPH_OUTPUT_H
 
@@ -18,6 +18,26 @@ static inline struct hprof_query bounded_query(const struct call *call)
     query.limit = bounded_limit(call);
     query.no_values = output_hides_values(call->output);
     return query;
+}
+
+/* Returns a query in which the references that `option` names are cleared. `cleared` stores them.
+ */
+static inline struct hprof_holder_query holder_query(const struct call *call, const char *option,
+                                                     const char *cleared[MAX_REPEATS])
+{
+    struct hprof_query query = bounded_query(call);
+    return (struct hprof_holder_query){.size = sizeof(struct hprof_holder_query),
+                                       .class_glob = query.class_glob,
+                                       .cleared = cleared,
+                                       .cleared_count = option_texts(call, option, cleared),
+                                       .limit = query.limit,
+                                       .no_values = query.no_values};
+}
+
+static inline void note_more_holders(const struct call *call)
+{
+    output_note(call->output, "There are more holders than the search follows, so clearing only "
+                              "these is not enough.");
 }
 
 /*

@@ -1,9 +1,10 @@
-/* hprof-stat leaks lists the leak suspects, each with the path that keeps it alive. */
+/* hprof-stat leaks lists the leak suspects, each with the references that keep it alive. */
 #include "hprof-stat/commands.h"
 #include "hprof-stat/findings.h"
 #include "hprof-stat/graph_output.h"
 
 #define CONTENTS_IN_TEXT 5
+#define HOLDERS_IN_TEXT 8
 
 /* The rows of a table that is printed later. A text cell stores its offset in `strings`. */
 struct deferred_rows {
@@ -15,7 +16,7 @@ struct listing {
     uint64_t reachable, count;
     uint64_t first_id;
     const struct hprof_class *first_group;
-    struct deferred_rows contents, steps;
+    struct deferred_rows contents, steps, holders;
     struct buffer text;
 };
 
@@ -23,13 +24,19 @@ static const struct column suspect_columns[] = {
     {.name = "id"},
     {"class", .audience = ONLY_MACHINE},
     {.name = "retained"},
-    {"path", .last = true, .wrap = true},
+    {"path", .audience = ONLY_MACHINE},
     {.name = "share"},
     {"count", .audience = ONLY_MACHINE},
     {"kind", .audience = ONLY_MACHINE},
-    {"description", .audience = ONLY_MACHINE},
+    {"description", .title = "what", .last = true, .wrap = true},
     {"suspect", .audience = ONLY_MACHINE},
     {"as_class", .audience = ONLY_MACHINE},
+    {"frees_all", .audience = ONLY_MACHINE},
+};
+
+static const struct column holder_columns[] = {
+    {.name = "suspect"},     {.name = "reference"}, {.name = "path"},
+    {.name = "frees_alone"}, {.name = "kind"},
 };
 
 static const struct column content_columns[] = {
@@ -94,6 +101,14 @@ static void defer_details(struct listing *listing, const struct hprof_suspect *s
                                cell_as_class(object)};
         defer_row(&listing->steps, cells, COUNT_OF(cells));
     }
+    for (size_t i = 0; i < suspect->holder_count; i++) {
+        static const char *const kinds[] = {"field", "static", "thread-local", "variable",
+                                            "local", "thread", "root"};
+        const struct hprof_holder *holder = suspect->holders[i];
+        struct cell cells[] = {number, cell_text(holder->reference), cell_text(holder->path),
+                               cell_bytes(holder->frees_alone), cell_text(kinds[holder->kind])};
+        defer_row(&listing->holders, cells, COUNT_OF(cells));
+    }
 }
 
 static void count_suspect(struct listing *listing, const struct hprof_suspect *suspect)
@@ -112,10 +127,11 @@ static bool add_row(void *context, const struct hprof_suspect *suspect)
     count_suspect(listing, suspect);
     defer_details(listing, suspect, SIZE_MAX);
     return OUTPUT_ROW(listing->call->output, cell_id(object->id), cell_text(object->cls->name),
-                      cell_bytes(suspect->retained), cell_marked(cell_text(suspect->path), true),
+                      cell_bytes(suspect->retained), cell_text(suspect->path),
                       cell_share(suspect->retained, listing->reachable), cell_count(suspect->count),
                       cell_text(kinds[suspect->kind]), cell_text(suspect->description),
-                      cell_count(listing->count), cell_as_class(object));
+                      cell_count(listing->count), cell_as_class(object),
+                      cell_bytes(suspect->frees_all));
 }
 
 static void print_object(struct listing *listing, const char *role,
@@ -126,6 +142,39 @@ static void print_object(struct listing *listing, const char *role,
     buffer_printf(text, "%s %s%s%s", format_cell(cell_id(object->id)).text,
                   cell_class_of(listing->call, object).text, label ? " " : "", label ? label : "");
     OUTPUT_ROW(listing->call->output, cell_text(role), cell_text(buffer_text(text)));
+}
+
+static void print_holder(struct listing *listing, const struct hprof_holder *holder, bool is_alone)
+{
+    struct output *output = listing->call->output;
+    struct buffer *text = &listing->text;
+    text->length = 0;
+    buffer_puts(text, holder->reference);
+    if (holder->frees_alone != HPROF_ABSENT)
+        buffer_printf(text, "; clearing %s frees %s", is_alone ? "it" : "only this",
+                      holder->frees_alone ? format_cell(cell_bytes(holder->frees_alone)).text
+                                          : "nothing");
+    OUTPUT_ROW(output, cell_text("holder"), cell_marked(cell_text(buffer_text(text)), true));
+    OUTPUT_ROW(output, cell_text("  path"), cell_text(holder->path));
+}
+
+static void print_holders(struct listing *listing, const struct hprof_suspect *suspect)
+{
+    struct output *output = listing->call->output;
+    struct buffer *text = &listing->text;
+    size_t count = suspect->holder_count;
+    if (!count)
+        OUTPUT_ROW(output, cell_text("path"), cell_marked(cell_text(suspect->path), true));
+    for (size_t i = 0; i < count && i < HOLDERS_IN_TEXT; i++)
+        print_holder(listing, suspect->holders[i], count == 1);
+    if (count < 2)
+        return;
+    text->length = 0;
+    buffer_printf(text, "clearing all %zu holders frees %s", count,
+                  format_cell(cell_bytes(suspect->frees_all)).text);
+    if (count > HOLDERS_IN_TEXT)
+        buffer_puts(text, "; --format json lists them all");
+    OUTPUT_ROW(output, cell_text("together"), cell_marked(cell_text(buffer_text(text)), true));
 }
 
 static bool print_suspect(void *context, const struct hprof_suspect *suspect)
@@ -140,7 +189,7 @@ static bool print_suspect(void *context, const struct hprof_suspect *suspect)
                    format_cell(cell_bytes(suspect->retained)).text, suspect->description);
     output_table(output,
                  &(struct table){COLUMNS(columns), .audience = ONLY_TEXT, .headerless = true});
-    OUTPUT_ROW(output, cell_text("path"), cell_marked(cell_text(suspect->path), true));
+    print_holders(listing, suspect);
     if (suspect->kind != HPROF_SUSPECT_LOADERS)
         print_object(listing, "accumulates in", accumulation_point->object,
                      accumulation_point->label);
@@ -150,6 +199,8 @@ static bool print_suspect(void *context, const struct hprof_suspect *suspect)
     defer_details(listing, suspect, CONTENTS_IN_TEXT);
     print_deferred_rows(output, &(struct table){COLUMNS(content_columns), .audience = ONLY_TEXT},
                         &listing->contents);
+    if (suspect->holder_count && suspect->holders[0]->has_more)
+        note_more_holders(listing->call);
     return !output_failed(output);
 }
 
@@ -159,9 +210,9 @@ static void hint(const struct listing *listing, bool brief)
     if (!listing->count)
         call_hint(call, "to see who owns the memory", "tree", NULL);
     else if (brief)
-        call_hint(call, "to see what the suspects are made of", "leaks", NULL);
+        call_hint(call, "to see what holds the suspects", "leaks", NULL);
     else if (listing->first_group)
-        call_hint(call, "to see all that keeps them alive", "path", "--class",
+        call_hint(call, "to see the paths to all objects of their class", "path", "--class",
                   listing->first_group->name, NULL);
     else
         call_hint(call, "to see what the first holds", "tree",
@@ -194,6 +245,9 @@ static enum exit_status run(struct call *call)
     print_deferred_rows(call->output,
                         &(struct table){"steps", COLUMNS(step_columns), .audience = ONLY_MACHINE},
                         &listing.steps);
+    print_deferred_rows(
+        call->output, &(struct table){"holders", COLUMNS(holder_columns), .audience = ONLY_MACHINE},
+        &listing.holders);
     buffer_free(&listing.text);
     hint(&listing, brief);
     if (!status)
@@ -206,10 +260,10 @@ const struct command leaks_command = {
     .operands = "FILE",
     .summary = "find the leak suspects and what keeps them alive",
     .details =
-        "Finds single objects and groups that retain at least a tenth of the reachable heap, and "
-        "class loaders that load the same classes repeatedly. Each path starts at the "
-        "longest-lived holder, such as a static field, and ends at the accumulation point. One "
-        "dump cannot distinguish a leak from a large cache, so use 'diff' to see what grows.",
+        "Finds the structures that hold at least a tenth of the reachable heap, and dead class "
+        "loaders. For each it lists all holders, which are the references that must be cleared to "
+        "free it, and what clearing them frees. One dump cannot distinguish a leak from a large "
+        "cache, so use 'diff' to see what grows.",
     .example = "leaks app.hprof",
     .second_example = "leaks app.hprof --brief",
     .uses = USES_TABLES | USES_HEAP,
