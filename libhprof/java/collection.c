@@ -1,239 +1,20 @@
 #include "java/collection.h"
 
-#include "java/java.h"
+#include "java/collections/arrays.h"
+#include "java/collections/nodes.h"
+#include "java/collections/tries.h"
 #include "java/value.h"
-#include "model/vm_names.h"
 
 #define MAX_WRAPPERS 8
-#define MAX_COUNTER_CELLS 4096
 #define MAX_COUNTING_STEPS 256
-#define NO_FIELD UINT32_MAX
-
-static bool take_step(struct hp_entry_cursor *cursor)
-{
-    if (!cursor->steps_left)
-        return false;
-    cursor->steps_left--;
-    return true;
-}
-
-static uint64_t id_at(const struct hprof_heap *heap, struct hp_tail_data array, uint64_t index)
-{
-    return hp_load_id(array.data + index * heap->file.id_size, heap->file.id_size);
-}
-
-/* The result is empty where the field does not lead to an array of references. */
-static struct hp_tail_data array_in(const struct hprof_heap *heap, const struct hp_object *object,
-                                    struct hp_slot slot)
-{
-    struct hp_object array;
-    if (!hp_object_follow_slot(heap, object, slot, &array) || !hp_is_object_array(&array))
-        return (struct hp_tail_data){0};
-    return (struct hp_tail_data){array.data, array.count};
-}
-
-/* ---- Entries in arrays and fields ---- */
-
-static bool next_in_array(struct hp_entry_cursor *cursor, bool skips_null, struct hp_entry *entry)
-{
-    while (cursor->index < cursor->end && take_step(cursor)) {
-        uint64_t index = (cursor->start + cursor->index++) % cursor->array.count;
-        *entry = (struct hp_entry){.value = id_at(cursor->heap, cursor->array, index)};
-        if (entry->value || !skips_null)
-            return true;
-    }
-    return false;
-}
-
-/* The pairs begin when the cursor's index reaches `first`. */
-static bool next_pair(struct hp_entry_cursor *cursor, struct hp_tail_data pairs, uint64_t first,
-                      struct hp_entry *entry)
-{
-    while (cursor->index - first + 1 < pairs.count && take_step(cursor)) {
-        uint64_t index = cursor->index - first;
-        cursor->index += 2;
-        *entry = (struct hp_entry){true, id_at(cursor->heap, pairs, index),
-                                   id_at(cursor->heap, pairs, index + 1)};
-        if (entry->key || entry->value)
-            return true;
-    }
-    return false;
-}
-
-static bool next_in_two_arrays(struct hp_entry_cursor *cursor, struct hp_entry *entry)
-{
-    uint64_t end = hp_min(cursor->array.count, cursor->second_array.count);
-    while (cursor->index < end && take_step(cursor)) {
-        uint64_t index = cursor->index++;
-        *entry = (struct hp_entry){true, id_at(cursor->heap, cursor->array, index),
-                                   id_at(cursor->heap, cursor->second_array, index)};
-        if (entry->value)
-            return true;
-    }
-    return false;
-}
-
-static bool next_in_tails(struct hp_entry_cursor *cursor, struct hp_entry *entry)
-{
-    if (cursor->index < cursor->end)
-        return next_in_array(cursor, false, entry);
-    return next_pair(cursor, cursor->second_array, cursor->end, entry);
-}
-
-/* An absent second element is null or, in later JDKs, a bare Object. */
-static bool next_in_fields(struct hp_entry_cursor *cursor, struct hp_entry *entry)
-{
-    uint64_t index = cursor->index++;
-    *entry = (struct hp_entry){.value = index ? cursor->second_id : cursor->storage_id};
-    if (index != 1)
-        return index == 0;
-    struct hp_object second;
-    if (!hp_object_with_id(cursor->heap, cursor->second_id, &second))
-        return false;
-    return strcmp(second.cls->public.name, HP_OBJECT_CLASS) != 0 && take_step(cursor);
-}
-
-/* ---- Entries in nodes ---- */
-
-/* Returns the position of the class in the cursor's cache, where it may replace the oldest. */
-static unsigned cache_layout(struct hp_entry_cursor *cursor, const struct hp_class *cls)
-{
-    for (unsigned i = 0; i < HP_CACHED_NODE_CLASSES; i++)
-        if (cursor->layouts[i].cls == cls)
-            return i;
-    unsigned position = cursor->layouts_resolved++ % HP_CACHED_NODE_CLASSES;
-    struct hp_node_layout *layout = &cursor->layouts[position];
-    layout->cls = cls;
-    for (enum hp_node_field role = 0; role < HP_NODE_FIELD_COUNT; role++) {
-        struct hp_slot slot = hp_node_slot(cursor->kind, cls, role);
-        bool is_usable = slot.type == HPROF_TYPE_OBJECT && !cls->public.element_type;
-        layout->offsets[role] = is_usable ? (uint32_t)hp_min(slot.offset, NO_FIELD) : NO_FIELD;
-    }
-    return position;
-}
-
-/* Where the id names nothing, the cursor stays on its node. */
-static bool move_to(struct hp_entry_cursor *cursor, uint64_t id)
-{
-    struct hp_object node;
-    if (!hp_object_with_id(cursor->heap, id, &node))
-        return false;
-    cursor->node.id = id;
-    cursor->node.data = node.data;
-    cursor->node.bytes = node.count;
-    cursor->node.layout = cache_layout(cursor, node.cls);
-    return true;
-}
-
-static uint64_t node_offset(const struct hp_entry_cursor *cursor, enum hp_node_field role)
-{
-    return cursor->layouts[cursor->node.layout].offsets[role];
-}
-
-static bool node_has(const struct hp_entry_cursor *cursor, enum hp_node_field role)
-{
-    return node_offset(cursor, role) + cursor->heap->file.id_size <= cursor->node.bytes;
-}
-
-static uint64_t node_field(const struct hp_entry_cursor *cursor, enum hp_node_field role)
-{
-    if (!node_has(cursor, role))
-        return 0;
-    return hp_load_id(cursor->node.data + node_offset(cursor, role), cursor->heap->file.id_size);
-}
-
-static bool follow(struct hp_entry_cursor *cursor, enum hp_node_field role)
-{
-    return move_to(cursor, node_field(cursor, role));
-}
-
-/* Returns false for a node without an entry, such as a dummy head or a forwarding node. */
-static bool read_node(const struct hp_entry_cursor *cursor, struct hp_entry *entry)
-{
-    if (node_has(cursor, HP_NODE_ELEMENT)) {
-        *entry = (struct hp_entry){.value = node_field(cursor, HP_NODE_ELEMENT)};
-        return cursor->kind->has_null_elements || (entry->value && entry->value != cursor->node.id);
-    }
-    *entry =
-        (struct hp_entry){true, node_field(cursor, HP_NODE_KEY), node_field(cursor, HP_NODE_VALUE)};
-    return node_has(cursor, HP_NODE_KEY) && (entry->key || entry->value);
-}
-
-static bool advance_in_list(struct hp_entry_cursor *cursor)
-{
-    enum hp_collection_shape shape = cursor->kind->shape;
-    if (!cursor->node.id) {
-        if (!move_to(cursor, cursor->storage_id))
-            return false;
-        if (shape == HP_SHAPE_LIST)
-            return true;
-        if (shape == HP_SHAPE_SKIP_LIST && !follow(cursor, HP_NODE_FIRST))
-            return false;
-    }
-    if (!take_step(cursor) || !follow(cursor, HP_NODE_NEXT))
-        return false;
-    return cursor->node.id != cursor->storage_id;
-}
-
-/* During a resize, the buckets that have been moved already are in the second table. */
-static bool advance_in_buckets(struct hp_entry_cursor *cursor)
-{
-    if (cursor->node.id && take_step(cursor) && follow(cursor, HP_NODE_NEXT))
-        return true;
-    uint64_t old_count = cursor->array.count;
-    while (cursor->index < old_count + cursor->second_array.count && take_step(cursor)) {
-        uint64_t index = cursor->index++;
-        uint64_t id = index < old_count
-                          ? id_at(cursor->heap, cursor->array, index)
-                          : id_at(cursor->heap, cursor->second_array, index - old_count);
-        if (move_to(cursor, id)) {
-            follow(cursor, HP_NODE_FIRST);
-            return true;
-        }
-    }
-    return false;
-}
-
-static bool descend_to_leftmost(struct hp_entry_cursor *cursor)
-{
-    while (take_step(cursor))
-        if (!follow(cursor, HP_NODE_LEFT))
-            return true;
-    return false;
-}
-
-/* Moves to the in-order successor. The parent links make a stack unnecessary. */
-static bool advance_in_tree(struct hp_entry_cursor *cursor)
-{
-    if (!cursor->node.id)
-        return move_to(cursor, cursor->storage_id) && descend_to_leftmost(cursor);
-    if (follow(cursor, HP_NODE_RIGHT))
-        return descend_to_leftmost(cursor);
-    for (;;) {
-        uint64_t child = cursor->node.id;
-        if (!take_step(cursor) || !follow(cursor, HP_NODE_PARENT))
-            return false;
-        if (node_field(cursor, HP_NODE_RIGHT) != child)
-            return true;
-    }
-}
-
-static bool next_in_nodes(struct hp_entry_cursor *cursor,
-                          bool (*advance)(struct hp_entry_cursor *cursor), struct hp_entry *entry)
-{
-    while (advance(cursor))
-        if (read_node(cursor, entry))
-            return true;
-    return false;
-}
-
-/* ---- The cursor ---- */
+#define MAX_BIT_SET_WORDS 1024 /* A class file has no room for more enum constants. */
 
 /* The collection that has the entries, once all wrappers are removed. */
 struct unwrapped {
     struct hp_object object;
     struct hp_collection_layout layout;
-    bool keys_only;
+    enum hp_view view;
+    bool has_entry_objects;
 };
 
 static bool unwrap(const struct hprof_heap *heap, const struct hp_object *object,
@@ -243,27 +24,29 @@ static bool unwrap(const struct hprof_heap *heap, const struct hp_object *object
     for (unsigned depth = 0; depth < MAX_WRAPPERS; depth++) {
         if (!hp_collection_layout(inner->object.cls, &inner->layout))
             return false;
-        if (inner->layout.kind->shape != HP_SHAPE_WRAPPER)
+        const struct hp_collection_kind *kind = inner->layout.kind;
+        inner->has_entry_objects |= kind->has_entry_objects;
+        if (kind->shape != HP_SHAPE_WRAPPER)
             return true;
-        inner->keys_only |= inner->layout.kind->is_set;
+        if (kind->is_set || kind->is_values)
+            inner->view = kind->is_set ? HP_VIEW_KEYS : HP_VIEW_VALUES;
         if (!hp_object_follow_slot(heap, &inner->object, inner->layout.storage, &inner->object))
             return false;
     }
     return false;
 }
 
+/* ---- Sizes ---- */
+
 static uint64_t sum_of_cells(const struct hprof_heap *heap, const struct unwrapped *inner)
 {
-    struct hp_tail_data cells = array_in(heap, &inner->object, inner->layout.cells);
-    struct hp_object cell;
-    uint64_t sum = 0;
-    for (uint64_t i = 0; i < hp_min(cells.count, MAX_COUNTER_CELLS); i++)
-        if (hp_object_with_id(heap, id_at(heap, cells, i), &cell))
-            sum += hp_counter_value(heap, &cell);
-    return sum;
+    struct hp_object cells;
+    if (!hp_object_follow_slot(heap, &inner->object, inner->layout.cells, &cells))
+        return 0;
+    return hp_is_object_array(&cells) ? hp_sum_of_counters(heap, &cells) : 0;
 }
 
-static uint64_t stated_size(const struct hprof_heap *heap, const struct unwrapped *inner)
+static uint64_t size_in_field(const struct hprof_heap *heap, const struct unwrapped *inner)
 {
     uint64_t size;
     if (!hp_object_read(heap, &inner->object, inner->layout.size, &size))
@@ -278,7 +61,133 @@ static uint64_t stated_size(const struct hprof_heap *heap, const struct unwrappe
     return heap->file.redacted ? HPROF_ABSENT : hp_counter_value(heap, &holder);
 }
 
-static void start_cursor(struct hp_entry_cursor *cursor, const struct hprof_heap *heap,
+static uint64_t size_of_tails(const struct hp_tail_data *tails)
+{
+    if (!tails[HP_EXTRA_ITEMS].data && !tails[HP_EXTRA_ENTRIES].data)
+        return HPROF_ABSENT;
+    return tails[HP_EXTRA_ITEMS].count + tails[HP_EXTRA_ENTRIES].count / 2ull;
+}
+
+/* Returns the longs that have the bits. The field is either one long or an array of them. */
+static struct hp_tail_data words_of(const struct hprof_heap *heap, const struct unwrapped *inner)
+{
+    struct hp_slot slot = inner->layout.second;
+    struct hp_object array;
+    uint64_t bits;
+    if (slot.type == HPROF_TYPE_LONG && hp_object_read(heap, &inner->object, slot, &bits))
+        return (struct hp_tail_data){inner->object.data + slot.offset, 1};
+    if (!hp_object_follow_slot(heap, &inner->object, slot, &array) || !array.data ||
+        array.cls->public.element_type != HPROF_TYPE_LONG)
+        return (struct hp_tail_data){0};
+    return (struct hp_tail_data){array.data, array.count};
+}
+
+static uint64_t count_bits(struct hp_tail_data words)
+{
+    if (!words.data || words.count > MAX_BIT_SET_WORDS)
+        return HPROF_ABSENT;
+    uint64_t count = 0;
+    for (size_t i = 0; i < words.count; i++)
+        count += (uint64_t)__builtin_popcountll(hp_load(words.data + 8 * i, 8));
+    return count;
+}
+
+/* The elements lie between two indexes, and may wrap around the end of the array. */
+static uint64_t size_of_range(const struct hprof_heap *heap, const struct unwrapped *inner)
+{
+    uint64_t head = hp_read_or_zero(heap, &inner->object, inner->layout.second);
+    uint64_t tail = hp_read_or_zero(heap, &inner->object, inner->layout.tail);
+    if (head <= tail)
+        return tail - head;
+    uint64_t slots = hp_array_in(heap, &inner->object, inner->layout.storage).count;
+    return head < slots ? tail + slots - head : HPROF_ABSENT;
+}
+
+/* Whether the size follows from numbers that the collection keeps, without a count of entries. */
+static bool states_size(const struct hp_collection_layout *layout)
+{
+    enum hp_collection_shape shape = layout->kind->shape;
+    if (shape == HP_SHAPE_TAILS || shape == HP_SHAPE_SEGMENTS || shape == HP_SHAPE_BIT_SET)
+        return true;
+    return layout->kind->size || layout->tail.type;
+}
+
+static uint64_t stated_size(const struct hprof_heap *heap, const struct unwrapped *inner)
+{
+    const struct hp_collection_kind *kind = inner->layout.kind;
+    if (kind->shape == HP_SHAPE_TAILS)
+        return size_of_tails(inner->object.extras.tails);
+    if (kind->size)
+        return size_in_field(heap, inner);
+    if (heap->file.redacted)
+        return HPROF_ABSENT;
+    if (kind->shape == HP_SHAPE_SEGMENTS)
+        return hp_size_of_segments(heap, hp_array_in(heap, &inner->object, inner->layout.storage));
+    if (kind->shape == HP_SHAPE_BIT_SET)
+        return count_bits(words_of(heap, inner));
+    return size_of_range(heap, inner);
+}
+
+/* ---- The cursor ---- */
+
+/* Finds the ids of a list that keeps them side by side: in a whole array, or in its only field. */
+static bool find_elements(const struct hprof_heap *heap, uint64_t list_id, struct hp_tail_data *ids)
+{
+    struct hp_object object;
+    struct unwrapped list;
+    if (!hp_object_with_id(heap, list_id, &object) || !unwrap(heap, &object, &list))
+        return false;
+    const struct hp_collection_layout *layout = &list.layout;
+    if (layout->kind->shape == HP_SHAPE_FIELDS && !layout->kind->second) {
+        uint64_t id;
+        if (!hp_object_read(heap, &list.object, layout->storage, &id))
+            return false;
+        *ids = (struct hp_tail_data){list.object.data + layout->storage.offset, 1};
+        return true;
+    }
+    *ids = hp_array_in(heap, &list.object, layout->storage);
+    return layout->kind->shape == HP_SHAPE_ARRAY && stated_size(heap, &list) == ids->count;
+}
+
+/* Returns false where the entries cannot be found, so that the collection does not seem empty. */
+static bool find_storage(struct hp_entry_cursor *cursor, const struct unwrapped *inner)
+{
+    const struct hprof_heap *heap = cursor->heap;
+    uint64_t size;
+    switch (cursor->kind->shape) {
+    case HP_SHAPE_TAILS:
+        cursor->array = inner->object.extras.tails[HP_EXTRA_ITEMS];
+        cursor->second_array = inner->object.extras.tails[HP_EXTRA_ENTRIES];
+        cursor->end = cursor->array.count;
+        return true;
+    case HP_SHAPE_ARRAY:
+        size = stated_size(heap, inner);
+        cursor->end = hp_min(cursor->end, size);
+        cursor->end_is_unknown = size == HPROF_ABSENT;
+        return true;
+    case HP_SHAPE_CLOJURE_VECTOR:
+    case HP_SHAPE_SCALA_VECTOR:
+        cursor->end = stated_size(heap, inner);
+        return cursor->end != HPROF_ABSENT;
+    case HP_SHAPE_TWO_LISTS:
+        return find_elements(heap, cursor->storage_id, &cursor->array) &&
+               find_elements(heap, cursor->second_id, &cursor->second_array);
+    case HP_SHAPE_BIT_SET:
+        cursor->second_array = words_of(heap, inner);
+        return !heap->file.redacted;
+    case HP_SHAPE_SEGMENTS:
+        cursor->segments = cursor->array;
+        cursor->array = (struct hp_tail_data){0};
+        return true;
+    case HP_SHAPE_CONS:
+        cursor->storage_id = cursor->id;
+        return true;
+    default:
+        return true;
+    }
+}
+
+static bool start_cursor(struct hp_entry_cursor *cursor, const struct hprof_heap *heap,
                          const struct unwrapped *inner, uint64_t max_steps)
 {
     const struct hp_object *object = &inner->object;
@@ -287,20 +196,18 @@ static void start_cursor(struct hp_entry_cursor *cursor, const struct hprof_heap
         .heap = heap,
         .kind = layout->kind,
         .steps_left = max_steps,
-        .keys_only = inner->keys_only,
-        .array = array_in(heap, object, layout->storage),
-        .second_array = array_in(heap, object, layout->second),
+        .view = inner->view,
+        .has_entry_objects = inner->has_entry_objects,
+        .array = hp_array_in(heap, object, layout->storage),
+        .second_array = hp_array_in(heap, object, layout->second),
         .start = hp_read_or_zero(heap, object, layout->second),
+        .id = object->id,
         .storage_id = hp_read_or_zero(heap, object, layout->storage),
         .second_id = hp_read_or_zero(heap, object, layout->second),
     };
-    if (layout->kind->shape == HP_SHAPE_TAILS) {
-        cursor->array = object->extras.tails[HP_EXTRA_ITEMS];
-        cursor->second_array = object->extras.tails[HP_EXTRA_ENTRIES];
-    }
     cursor->end = cursor->array.count;
-    if (layout->kind->shape == HP_SHAPE_ARRAY)
-        cursor->end = hp_min(cursor->end, stated_size(heap, inner));
+    cursor->is_done = !find_storage(cursor, inner);
+    return !cursor->is_done;
 }
 
 bool hp_entries_begin(struct hp_entry_cursor *cursor, const struct hprof_heap *heap,
@@ -313,49 +220,41 @@ bool hp_entries_begin(struct hp_entry_cursor *cursor, const struct hprof_heap *h
     }
     /* A valid collection cannot have more slots and links than the dump has room for ids. */
     uint64_t max_ids = heap->file.heap_bytes / heap->file.id_size;
-    start_cursor(cursor, heap, &inner, hp_min(max_steps, max_ids));
-    return true;
+    return start_cursor(cursor, heap, &inner, hp_min(max_steps, max_ids));
 }
 
 static bool next_entry(struct hp_entry_cursor *cursor, struct hp_entry *entry)
 {
     switch (cursor->kind->shape) {
-    case HP_SHAPE_ARRAY:
-        return next_in_array(cursor, false, entry);
-    case HP_SHAPE_SPARSE_ARRAY:
-        return next_in_array(cursor, true, entry);
-    case HP_SHAPE_PAIR_ARRAY:
-        return next_pair(cursor, cursor->array, 0, entry);
-    case HP_SHAPE_TWO_ARRAYS:
-        return next_in_two_arrays(cursor, entry);
-    case HP_SHAPE_TAILS:
-        return next_in_tails(cursor, entry);
-    case HP_SHAPE_FIELDS:
-        return next_in_fields(cursor, entry);
-    case HP_SHAPE_PAIR_FIELDS:
-        *entry = (struct hp_entry){true, cursor->storage_id, cursor->second_id};
-        return cursor->index++ == 0;
     case HP_SHAPE_BUCKETS:
-        return next_in_nodes(cursor, advance_in_buckets, entry);
+    case HP_SHAPE_SEGMENTS:
     case HP_SHAPE_TREE:
-        return next_in_nodes(cursor, advance_in_tree, entry);
     case HP_SHAPE_LIST:
     case HP_SHAPE_CIRCULAR_LIST:
     case HP_SHAPE_SKIP_LIST:
-        return next_in_nodes(cursor, advance_in_list, entry);
+    case HP_SHAPE_CONS:
+        return hp_next_in_nodes(cursor, entry);
+    case HP_SHAPE_HASH_TRIE:
+        return hp_next_in_hash_trie(cursor, entry);
+    case HP_SHAPE_CLOJURE_VECTOR:
+        return hp_next_in_clojure_vector(cursor, entry);
+    case HP_SHAPE_SCALA_VECTOR:
+        return hp_next_in_scala_vector(cursor, entry);
     default:
-        return false;
+        return hp_next_in_arrays(cursor, entry);
     }
 }
 
 bool hp_entries_next(struct hp_entry_cursor *cursor, struct hp_entry *entry)
 {
-    if (cursor->is_done || !next_entry(cursor, entry)) {
-        cursor->is_done = true;
-        return false;
-    }
-    if (entry->has_key && cursor->keys_only)
-        *entry = (struct hp_entry){.value = entry->key};
+    do {
+        cursor->is_done = cursor->is_done || !next_entry(cursor, entry);
+        if (cursor->is_done)
+            return false;
+    } while (cursor->has_entry_objects && !hp_open_entry(cursor->heap, entry));
+    if (entry->has_key && cursor->view != HP_VIEW_ENTRIES)
+        *entry =
+            (struct hp_entry){.value = cursor->view == HP_VIEW_KEYS ? entry->key : entry->value};
     return true;
 }
 
@@ -365,25 +264,21 @@ bool hp_is_collection(const struct hp_class *cls)
     return hp_collection_layout(cls, &layout);
 }
 
-static uint64_t size_of_tails(const struct hp_tail_data *tails)
-{
-    if (!tails[HP_EXTRA_ITEMS].data && !tails[HP_EXTRA_ENTRIES].data)
-        return HPROF_ABSENT;
-    return tails[HP_EXTRA_ITEMS].count + tails[HP_EXTRA_ENTRIES].count / 2ull;
-}
-
 uint64_t hp_collection_size(const struct hprof_heap *heap, const struct hp_object *object)
 {
     struct unwrapped inner;
     if (!unwrap(heap, object, &inner))
         return HPROF_ABSENT;
-    if (inner.layout.kind->shape == HP_SHAPE_TAILS)
-        return size_of_tails(inner.object.extras.tails);
-    if (inner.layout.kind->size)
+    /* A ring has no null elements, so it can be counted even where its indexes were redacted. */
+    bool is_redacted_ring = heap->file.redacted && inner.layout.kind->growth == HP_GROWTH_RING;
+    if (states_size(&inner.layout) && !is_redacted_ring)
         return stated_size(heap, &inner);
     struct hp_entry_cursor cursor;
+    if (!start_cursor(&cursor, heap, &inner, MAX_COUNTING_STEPS))
+        return HPROF_ABSENT;
+    if (cursor.kind->shape == HP_SHAPE_TWO_LISTS)
+        return cursor.array.count;
     uint64_t count = 0;
-    start_cursor(&cursor, heap, &inner, MAX_COUNTING_STEPS);
     for (struct hp_entry entry; hp_entries_next(&cursor, &entry);)
         count++;
     return cursor.steps_left ? count : HPROF_ABSENT;

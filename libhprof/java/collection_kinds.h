@@ -22,7 +22,16 @@ enum hp_collection_shape {
     HP_SHAPE_SKIP_LIST,     /* `storage` is the top index, whose node is the list's header. */
     HP_SHAPE_BUCKETS,       /* `storage` is a hash table, and `second` the one it is resized to. */
     HP_SHAPE_TREE,          /* `storage` is the root of a binary search tree. */
-    HP_SHAPE_TAILS,         /* The object has tails (model/extras.h), and no field matters. */
+    HP_SHAPE_SEGMENTS,      /* `storage` is an array of segments, each with a table and a count. */
+    HP_SHAPE_TWO_LISTS,     /* `storage` is a list of the keys, and `second` one of the values. */
+    HP_SHAPE_NUMBERED_FIELDS, /* `storage` is the first element or key, and `second` its value. */
+    HP_SHAPE_BIT_SET,        /* `storage` has all possible elements, and `second` a bit for each. */
+    HP_SHAPE_CONS,           /* The object is the first node. `storage` is its element. */
+    HP_SHAPE_HASH_TRIE,      /* The root is the object, or `storage` if `second` is null's value. */
+    HP_SHAPE_CLOJURE_VECTOR, /* `storage` is the root of a trie, and `second` is its last block. */
+    HP_SHAPE_SCALA_VECTOR,   /* `storage` is a block of a trie, and `second` is the first index. */
+    HP_SHAPE_EMPTY,          /* The class has no entries, and no field matters. */
+    HP_SHAPE_TAILS,          /* The object has tails (model/extras.h), and no field matters. */
 };
 
 /* How many array slots a collection needs for its entries. */
@@ -45,7 +54,9 @@ struct hp_collection_kind {
     const char *tail;  /* A ring without a size keeps the index after its last element here. */
     enum hp_growth growth;
     bool is_set;            /* The elements are the keys of the map that it wraps. */
-    bool has_null_elements; /* A node without an element stands for null, and is no dummy. */
+    bool is_values;         /* The elements are the values of the map that it wraps. */
+    bool has_entry_objects; /* Each element or value is an object with the real key and value. */
+    bool has_null_elements; /* A node that holds only nulls is an entry, and no dummy. */
     bool is_plain;          /* An empty instance of this very class holds no state worth keeping. */
 };
 
@@ -67,6 +78,7 @@ enum hp_node_field {
     HP_NODE_ELEMENT,
     HP_NODE_KEY,
     HP_NODE_VALUE,
+    HP_NODE_VALUE_REFERENCE, /* Its referent is the value. */
     HP_NODE_NEXT,
     HP_NODE_FIRST, /* It leads from a tree bin or a skip list's index to the first real node. */
     HP_NODE_LEFT,

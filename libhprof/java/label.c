@@ -2,12 +2,16 @@
 
 #include "index/offsets.h"
 #include "java/collection.h"
+#include "java/values/heap_buffers.h"
+#include "java/values/values.h"
 #include "model/vm_names.h"
 
 #include <inttypes.h>
 
 #define PREVIEW_ENTRIES 3
 #define PREVIEW_STEPS 4096
+#define PREVIEW_TEXT_BYTES 128
+#define PREVIEW_HEX_BYTES 16
 
 /* An instance of one of these classes is labelled with the text in a field. */
 static const struct {
@@ -45,16 +49,50 @@ bool hp_scalar_text(const struct hprof_heap *heap, const struct hp_object *objec
     return true;
 }
 
-static bool scalar_or_null(const struct hprof_heap *heap, uint64_t id, char out[HP_SHORT_TEXT_SIZE])
+/* A byte[] is left out, because telling whether all of it is text takes a pass over it. */
+static bool label_value(const struct hprof_heap *heap, const struct hp_object *object, char *out,
+                        size_t capacity)
 {
-    struct hp_object object;
-    if (id)
-        return hp_object_with_id(heap, id, &object) && hp_scalar_text(heap, &object, out);
-    hp_primitive_text(HPROF_TYPE_OBJECT, 0, out);
+    struct hp_text text = {.out = out, .capacity = capacity};
+    if (object->cls->public.element_type || !hp_value_text(heap, object, &text))
+        return false;
+    if (hp_text_is_cut(&text))
+        hp_end_with_ellipsis(out, capacity);
     return true;
 }
 
-/* Lists the first entries, up to one that is not a scalar. Returns how many it listed. */
+/* Appends the first bytes, as text in quotes or else in hex. */
+static void preview_bytes(const uint8_t *bytes, size_t count, char out[HP_LABEL_SIZE])
+{
+    if (!count)
+        return;
+    char preview[HP_SHORT_TEXT_SIZE];
+    struct hp_string string;
+    size_t examined = hp_min(count, PREVIEW_TEXT_BYTES);
+    if (hp_bytes_as_string(bytes, examined, examined < count, &string)) {
+        hp_string_text(&string, preview, sizeof preview);
+        hp_append(out, HP_LABEL_SIZE, " \"%s\"", preview);
+        return;
+    }
+    struct hp_text text = {.out = preview, .capacity = sizeof preview};
+    hp_text_hex(&text, bytes, hp_min(count, PREVIEW_HEX_BYTES));
+    hp_append(out, HP_LABEL_SIZE, " %s%s", preview, count > PREVIEW_HEX_BYTES ? HP_ELLIPSIS : "");
+}
+
+static bool value_or_null(const struct hprof_heap *heap, uint64_t id, char out[HP_SHORT_TEXT_SIZE])
+{
+    struct hp_object object;
+    if (!id) {
+        hp_primitive_text(HPROF_TYPE_OBJECT, 0, out);
+        return true;
+    }
+    if (!hp_object_with_id(heap, id, &object))
+        return false;
+    return hp_scalar_text(heap, &object, out) ||
+           label_value(heap, &object, out, HP_SHORT_TEXT_SIZE);
+}
+
+/* Lists the first entries, up to one that is not a value. Returns how many it listed. */
 static uint64_t preview_entries(const struct hprof_heap *heap, struct hp_entry_cursor *entries,
                                 char out[HP_LABEL_SIZE])
 {
@@ -62,9 +100,9 @@ static uint64_t preview_entries(const struct hprof_heap *heap, struct hp_entry_c
     *out = '\0';
     for (struct hp_entry entry; shown < PREVIEW_ENTRIES && hp_entries_next(entries, &entry);) {
         char key[HP_SHORT_TEXT_SIZE] = "", value[HP_SHORT_TEXT_SIZE];
-        if (entry.has_key && !scalar_or_null(heap, entry.key, key))
+        if (entry.has_key && !value_or_null(heap, entry.key, key))
             break;
-        if (!scalar_or_null(heap, entry.value, value))
+        if (!value_or_null(heap, entry.value, value))
             break;
         hp_append(out, HP_LABEL_SIZE, "%s%s%s%s", shown ? ", " : "", key, entry.has_key ? "=" : "",
                   value);
@@ -114,6 +152,16 @@ bool hp_label(const struct hprof_heap *heap, const struct hp_object *object,
         return true;
     if (object->cls->public.element_type) {
         hp_append(out, HP_LABEL_SIZE, "length %" PRIu32, object->count);
+        bool has_bytes = object->data && !heap->file.redacted;
+        if (has_bytes && object->cls->public.element_type == HPROF_TYPE_BYTE)
+            preview_bytes(object->data, object->count, out);
+        return true;
+    }
+    if (label_value(heap, object, out, HP_LABEL_SIZE)) {
+        const uint8_t *bytes;
+        size_t count;
+        if (hp_buffer_bytes(object, &bytes, &count))
+            preview_bytes(bytes, count, out);
         return true;
     }
     return label_by_name(heap, object, out) || label_collection(heap, object, out);

@@ -16,8 +16,9 @@ bool hp_scalar_text(const struct hprof_heap *heap, const struct hp_object *objec
                     char out[HP_SHORT_TEXT_SIZE]);
 
 /*
- * Writes a scalar as above, the name of a thread or class loader, the length of an array, or the
- * size and first entries of a collection. Returns false where there is nothing to say.
+ * Writes a scalar as above, any other value, the name of a thread or class loader, the length of an
+ * array with the start of a byte[], or the size and first entries of a collection. Returns false
+ * where there is nothing to say.
  */
 bool hp_label(const struct hprof_heap *heap, const struct hp_object *object,
               char out[HP_LABEL_SIZE]);

@@ -70,6 +70,18 @@ static bool print_pattern(struct hp_text *text, const struct hp_instance *value)
     return hp_print_string_field(text, value, "", "pattern", "");
 }
 
+static bool print_symbol(struct hp_text *text, const struct hp_instance *value)
+{
+    hp_print_string_field(text, value, "", "ns", "/");
+    return hp_print_string_field(text, value, "", "name", "");
+}
+
+static bool print_keyword(struct hp_text *text, const struct hp_instance *value)
+{
+    hp_text_printf(text, ":");
+    return hp_print_field(text, value, "sym", print_symbol);
+}
+
 /* A row without a function is a holder, whose field `value` has another value or null. */
 struct value_kind {
     const char *name;
@@ -79,6 +91,8 @@ struct value_kind {
 
 /* The rows are sorted by name, for a binary search. A row also applies to the subclasses. */
 static const struct value_kind kinds[] = {
+    {"clojure.lang.Keyword", .print = print_keyword},
+    {"clojure.lang.Symbol", .print = print_symbol},
     {"java.io.File", .print = hp_print_path},
     {"java.lang.AbstractStringBuilder", .print = print_string},
     {"java.lang.Boolean", .print = print_box},
