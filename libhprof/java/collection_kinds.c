@@ -34,7 +34,7 @@ static const struct hp_collection_kind kinds[] = {
      .has_null_elements = true},
     {UTIL "LinkedHashMap", HP_SHAPE_LIST, "head", "after", "size", .is_plain = true,
      .has_null_elements = true},
-    {UTIL "HashMap", HP_SHAPE_BUCKETS, "table", .size = "size", GROWS(HASHED),
+    {UTIL "HashMap", HP_SHAPE_BUCKETS, "table", "entryForNullKey", .size = "size", GROWS(HASHED),
      .has_null_elements = true},
     {UTIL "Properties", HP_SHAPE_WRAPPER, .storage = "map"},
     {UTIL "Hashtable", HP_SHAPE_BUCKETS, "table", .size = "count", GROWS(HASHED)},
@@ -146,6 +146,8 @@ static const struct hp_collection_kind kinds[] = {
     {COLLECT "JdkBackedImmutableMap", WRAPS("entries"), .has_entry_objects = true},
     {COLLECT "JdkBackedImmutableBiMap", WRAPS("entries"), .has_entry_objects = true},
     {COLLECT "ImmutableSortedMap", HP_SHAPE_TWO_LISTS, "keySet", .second = "valueList"},
+    {COLLECT "ImmutableMapKeySet", KEYS_OF("map")},
+    {COLLECT "ImmutableMapValues", VALUES_OF("map")},
     {COLLECT "ImmutableEnumSet", WRAPS("delegate")},
     {COLLECT "ImmutableEnumMap", WRAPS("delegate")},
 

@@ -20,7 +20,7 @@ enum hp_collection_shape {
     HP_SHAPE_LIST,          /* `storage` is the first node. Nodes are linked by `second`. */
     HP_SHAPE_CIRCULAR_LIST, /* Likewise, but `storage` is a header without an element. */
     HP_SHAPE_SKIP_LIST,     /* `storage` is the top index, whose node is the list's header. */
-    HP_SHAPE_BUCKETS,       /* `storage` is a hash table, and `second` the one it is resized to. */
+    HP_SHAPE_BUCKETS,       /* `storage` is a hash table, and `second` its successor or a node. */
     HP_SHAPE_TREE,          /* `storage` is the root of a binary search tree. */
     HP_SHAPE_SEGMENTS,      /* `storage` is an array of segments, each with a table and a count. */
     HP_SHAPE_TWO_LISTS,     /* `storage` is a list of the keys, and `second` one of the values. */
@@ -44,6 +44,7 @@ enum hp_growth {
     HP_GROWTH_IDENTITY, /* It needs two slots for each entry, and fills at most two thirds. */
 };
 
+/* NOLINTNEXTLINE(clang-analyzer-optin.performance.Padding): ordered for short initializers */
 struct hp_collection_kind {
     const char *name;
     enum hp_collection_shape shape;

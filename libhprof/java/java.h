@@ -14,6 +14,9 @@
  * from a name alone, counters.h has the names of the JVM's counters, and vm_values.h has the fields
  * that describe the VM itself. runtime_objects.h has the conventions of runtimes other than Java.
  *
+ * values/ prints dates, big numbers and other values, collections/ has the ways in which entries
+ * are stored, and properties.h reads the system properties.
+ *
  * Fields differ between versions, and a dump may be damaged or redacted. An object that lacks an
  * expected field therefore has no value, which is not an error. A field is looked up in the class
  * that declares it, so a subclass cannot hide it. Where many objects are read, a *layout* holds the

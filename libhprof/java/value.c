@@ -82,7 +82,10 @@ static bool is_box(const struct hp_class *cls)
 {
     if (!strcmp(cls->public.name, BOOLEAN_CLASS) || !strcmp(cls->public.name, CHARACTER_CLASS))
         return true;
-    return cls->field_count == 1 && hp_class_ancestor(cls, NUMBER_CLASS);
+    /* In a subclass of an AtomicInteger, a field of that name is not the number. */
+    if (cls->field_count != 1 || !cls->super || cls->super->field_count)
+        return false;
+    return hp_class_ancestor(cls, NUMBER_CLASS);
 }
 
 bool hp_unbox(const struct hprof_heap *heap, const struct hp_object *object, enum hprof_type *type,

@@ -34,6 +34,7 @@ const char *const command_lines[] = {
     "hprof-stat layout FILE --if-compact-headers --if-reference-size 8",
     "hprof-stat native FILE",
     "hprof-stat counters FILE",
+    "hprof-stat properties FILE",
     "hprof-stat report FILE -o -",
     "hprof-dump print FILE",
     "hprof-dump rewrite FILE -o -",

@@ -4,7 +4,7 @@ import struct
 from support.answers import BytesCase
 from support.records import INT, OBJECT
 from support.sketch import Sketch
-from support.tools import stat
+from support.tools import dump, stat
 
 MAP = "java/util/HashMap"
 
@@ -56,3 +56,46 @@ class CollectionTest(BytesCase):
         shown = self.label(heap, heap.new(queue, head=heap.new("Node", next=loop)))
         self.assertIn('{"again", "again", "again", ...}', shown)
         self.assertNotRegex(shown, r"size \d+ \{")
+
+    def test_the_concurrent_map_of_jdk_6_and_7_has_segments(self):
+        heap = Sketch()
+        cls = "java/util/concurrent/ConcurrentHashMap"
+        heap.declare(cls, segments=OBJECT)
+        heap.declare("Segment", table=OBJECT, count=INT)
+        heap.declare("Node", key=OBJECT, value=OBJECT, next=OBJECT)
+        a, b, c = (heap.text(letter) for letter in "abc")
+        chain = heap.new("Node", key=a, value=b, next=heap.new("Node", key=b, value=c))
+        segments = heap.array(
+            heap.new("Segment", table=heap.array(0, chain), count=2), 0,
+            heap.new("Segment", table=heap.array(heap.new("Node", key=c, value=a)), count=1))
+        self.assertIn('size 3 {"a"="b", "b"="c", "c"="a"}',
+                      self.label(heap, heap.new(cls, segments=segments)))
+
+    def test_android_keeps_the_null_key_outside_the_table(self):
+        heap = Sketch()
+        heap.declare(MAP, table=OBJECT, size=INT, entryForNullKey=OBJECT)
+        heap.declare("Node", key=OBJECT, value=OBJECT, next=OBJECT)
+        table = heap.array(heap.new("Node", key=heap.text("k"), value=heap.text("v")))
+        id = heap.new(MAP, table=table, size=2,
+                      entryForNullKey=heap.new("Node", value=heap.text("w")))
+        self.assertIn('size 2 {"k"="v", null="w"}', self.label(heap, id))
+
+    def test_a_trie_that_holds_itself_ends(self):
+        heap = Sketch()
+        cls = "scala/collection/immutable/HashMap$HashTrieMap"
+        heap.declare(cls, elems=OBJECT, size0=INT)
+        loop = heap.fresh()
+        heap.new(cls, id=loop, elems=heap.array(*[loop] * 32), size0=5)
+        self.assertEqual([row["field"] for row in self.ask("show", heap, hex(heap.hold(loop)))],
+                         ["elems", "size0"])
+
+    def test_a_redacted_list_does_not_show_its_spare_capacity(self):
+        heap = Sketch()
+        heap.declare("java/util/ArrayList", elementData=OBJECT, size=INT)
+        item = heap.text("item")
+        id = heap.hold(heap.new("java/util/ArrayList", size=4,
+                                elementData=heap.array(item, 0, 0, item, 0, 0, 0)))
+        redacted = self.scratch / "redacted.hprof"
+        dump("rewrite", "--redact", self.save(heap), "-o", redacted)
+        self.assertEqual([row["value"] for row in self.ask("show", redacted, hex(id))
+                          if row["field"].startswith("[")], [hex(item), "null", "null", hex(item)])

@@ -73,3 +73,26 @@ class ValuesTest(BytesCase):
             heap.record(TRACE, struct.pack(">III", 1, 1, 2), heap.id(0, 1))]
         self.assertRegex(stat("threads", self.save(heap)).stdout,
                          rf"(?s){thread:#x}.*Twice\.first.*Twice\.second")
+
+    def test_a_buffer_whose_window_is_outside_its_array_shows_no_bytes(self):
+        heap = Sketch()
+        cls = "java/nio/HeapByteBuffer"
+        heap.declare(cls, hb=OBJECT, offset=INT, position=INT, limit=INT, capacity=INT)
+        buffer = heap.new(cls, hb=heap.primitives(b"abc"), offset=2**31 - 1, limit=3, capacity=3)
+        self.assertRegex(self.shown_in_a_field(heap, buffer), r"\[pos=0 lim=3 cap=3\]\n")
+
+    def test_saving_replaces_no_file_unasked_and_leaves_none_after_a_failure(self):
+        heap = Sketch()
+        text, array = heap.text("whole"), heap.array(0)
+        path, out = self.save(heap), self.scratch / "saved"
+        self.assertIn("array of primitives",
+                      stat("show", path, hex(array), "-o", out, status=1).stderr)
+        self.assertFalse(out.exists())
+        out.write_text("mine")
+        stat("show", path, hex(text), "-o", out, status=1)
+        self.assertEqual(out.read_text(), "mine")
+        stat("show", path, hex(text), "-o", out, "--force")
+        self.assertEqual(out.read_text(), "whole")
+        self.assertIn("the dump itself",
+                      stat("show", path, hex(text), "-o", path, "--force", status=1).stderr)
+        self.assertEqual(stat("show", path, hex(text), "-o", "-").stdout, "whole")

@@ -38,6 +38,7 @@ RUNS = """
     hprof-stat layout SHOP --if-compact-headers
     hprof-stat native DEMO
     hprof-stat counters DEMO
+    hprof-stat properties SHOP
     hprof-stat diff DEMO SHOP
     hprof-stat diff DEMO SHOP --retained
     hprof-stat verify CUT

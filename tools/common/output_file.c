@@ -170,3 +170,11 @@ void output_file_discard(struct output_file *file)
     file->fd = -1;
     *file->temporary = '\0';
 }
+
+bool is_same_file(const char *a, const char *b)
+{
+    struct stat first, second;
+    if (stat(a, &first) != 0 || stat(b, &second) != 0)
+        return false;
+    return S_ISREG(first.st_mode) && first.st_dev == second.st_dev && first.st_ino == second.st_ino;
+}

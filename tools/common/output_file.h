@@ -33,4 +33,7 @@ bool output_file_publish(struct output_file *file);
 /* Closes and removes the file. It is harmless after a failed open and after publishing. */
 void output_file_discard(struct output_file *file);
 
+/* Whether both paths lead to one regular file. It prints nothing. */
+bool is_same_file(const char *a, const char *b);
+
 #endif

@@ -2,7 +2,6 @@
  * hprof-stat report runs other commands and embeds their answers in one HTML page. The page's
  * template, style and script are in report/.
  */
-#include <sys/stat.h>
 
 #include "common/escape.h"
 #include "common/output_file.h"
@@ -119,14 +118,6 @@ static bool publish_page(const struct buffer *page, struct output_file *file)
         inform("wrote %s (%s); open it in a browser", file->path,
                format_cell(cell_bytes(page->length)).text);
     return true;
-}
-
-static bool is_same_file(const char *a, const char *b)
-{
-    struct stat first, second;
-    if (stat(a, &first) != 0 || stat(b, &second) != 0)
-        return false;
-    return S_ISREG(first.st_mode) && first.st_dev == second.st_dev && first.st_ino == second.st_ino;
 }
 
 static enum exit_status run(struct call *call)

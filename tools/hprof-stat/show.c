@@ -2,6 +2,7 @@
 #include "common/escape.h"
 #include "hprof-stat/commands.h"
 #include "hprof-stat/graph_output.h"
+#include "hprof-stat/save_value.h"
 
 #define MAX_STRING_BYTES 200 /* The text format truncates a longer string within a row. */
 
@@ -165,6 +166,8 @@ static enum exit_status run(struct call *call)
     listing.heap = call_heap(call, 0);
     if (!listing.heap)
         return EXIT_FAILED;
+    if (option_given(call, "output"))
+        return save_value(call, listing.heap, listing.id);
     enum hprof_status status = show_contents(&listing);
     if (!status)
         status = show_referrers(&listing);
@@ -182,11 +185,19 @@ const struct command show_command = {
     .operands = "FILE ID",
     .summary = "show an object's contents and the references to it",
     .details = "Lists an instance's fields, a class's statics, and the elements of an array or of "
-               "a common collection. Strings, boxes and enums are shown as values. --limit applies "
+               "a common collection. Strings, numbers, dates and the like are shown as values. "
+               "--limit applies "
                "to the elements and to the referrers.",
     .example = "show app.hprof 0x7ff8a2c40",
     .second_example = "show app.hprof 'App.CACHE[\"key\"].items[3]'",
     .uses = USES_TABLES | USES_HEAP,
+    .options =
+        (const struct option_spec[]){
+            {"output", OPTION_TEXT, "OUT", "save a whole string or array; - is standard output",
+             .letter = 'o'},
+            {"force", OPTION_FLAG, .help = "replace OUT if it exists"},
+            {0},
+        },
     .default_limit = 20,
     .run = run,
 };

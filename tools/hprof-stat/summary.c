@@ -72,6 +72,12 @@ static void add_file(struct summary *summary, const struct hprof_heap *heap, boo
     add_if_unusual(summary, "redacted", cell_flag(redacted), redacted);
 }
 
+static bool add_program_fact(void *summary, const struct hprof_property *fact)
+{
+    add(summary, fact->name, cell_text(fact->value));
+    return true;
+}
+
 static bool add_layout_fact(void *summary, const struct hprof_layout_fact *fact)
 {
     struct cell value = fact->text ? cell_text(fact->text) : cell_bytes(fact->bytes);
@@ -175,6 +181,9 @@ static enum exit_status run(struct call *call)
     if (graph)
         add_reachability(&summary, graph);
     add_process(&summary, process, counters);
+    summary.section = "Program";
+    if (!quick && call_check(heap, hprof_heap_program(heap, add_program_fact, &summary)))
+        return EXIT_FAILED;
     begin_defects(call, "Defects");
     hprof_heap_defects(heap, add_defect, call->output);
     if (!quick && add_recorded(call, process->committed != HPROF_ABSENT, counters))

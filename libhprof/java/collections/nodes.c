@@ -117,7 +117,10 @@ static bool advance_in_buckets(struct hp_entry_cursor *cursor)
             return true;
         }
     }
-    return false;
+    /* Early versions of Android keep the node of the null key outside the table. */
+    uint64_t extra_id = cursor->second_array.data ? 0 : cursor->second_id;
+    cursor->second_id = 0;
+    return move_to(cursor, extra_id);
 }
 
 /* Guava keeps each segment's buckets in an AtomicReferenceArray. */

@@ -3,6 +3,7 @@
 #include "support/harness.h"
 
 #include <hprof/heap/object.h>
+#include <hprof/heap/values.h>
 #include <hprof/writer.h>
 #include <string.h>
 
@@ -291,6 +292,22 @@ START_TEST(a_value_is_plain_text)
     }
 END_TEST
 
+static bool count_property(void *count, const struct hprof_property *property)
+{
+    (void)property;
+    ++*(unsigned *)count;
+    return true;
+}
+
+START_TEST(another_runtime_has_no_system_properties)
+    {
+        unsigned count = 0;
+        OK(hprof_heap_properties(heap, count_property, &count));
+        OK(hprof_heap_program(heap, count_property, &count));
+        ck_assert_uint_eq(count, 0);
+    }
+END_TEST
+
 START_TEST(slices_are_in_the_machines_order_and_checked)
     {
         int16_t shorts[3] = {0};
@@ -370,6 +387,7 @@ void add_tests(TCase *tests)
     tcase_add_test(tests, a_chain_may_go_on_after_a_failed_lookup);
     tcase_add_test(tests, a_slice_of_booleans_holds_only_0_and_1);
     tcase_add_test(tests, statics_are_inherited);
+    tcase_add_test(tests, another_runtime_has_no_system_properties);
     tcase_add_test(tests, a_value_is_plain_text);
     tcase_add_test(tests, text_is_cut_between_characters);
     tcase_add_test(tests, slices_are_in_the_machines_order_and_checked);

@@ -43,5 +43,19 @@ HPROF_API enum hprof_status hprof_heap_fields(struct hprof_heap *heap, uint64_t 
 HPROF_API enum hprof_status hprof_heap_elements(struct hprof_heap *heap, uint64_t id,
                                                 hprof_value_fn *visit, void *context);
 
+struct hprof_property {
+    const char *name;
+    const char *value;
+};
+
+typedef bool hprof_property_fn(void *context, const struct hprof_property *property);
+
+/* Visits a JVM's system properties by name. A name is cut at 1 KiB, and a value at 1 MiB. */
+HPROF_API enum hprof_status hprof_heap_properties(struct hprof_heap *heap, hprof_property_fn *visit,
+                                                  void *context);
+/* Visits "java_version" and "main_class", each only where the dump tells it. */
+HPROF_API enum hprof_status hprof_heap_program(struct hprof_heap *heap, hprof_property_fn *visit,
+                                               void *context);
+
 HPROF_END_DECLS
 #endif
