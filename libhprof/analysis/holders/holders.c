@@ -5,7 +5,10 @@
 /* These go with hp_targets.by_bulk. */
 #define BULK_DIVISOR 4
 #define ELEMENT_DIVISOR 100
-/* An anchor is notable from this share of the heaviest one's weight on. */
+/*
+ * An anchor is notable from this share of the heaviest one's weight on. The lighter ones count too
+ * if together they are most of the weight.
+ */
 #define NOTABLE_DIVISOR 20
 
 #define MAX_HOLDERS 256
@@ -16,8 +19,8 @@
 
 /* What one reference keeps of the targets in one round. */
 struct share {
-    uint32_t reference, anchor, anchors;
-    uint64_t weight, targets;
+    uint32_t reference, anchor, anchors, light_anchors;
+    uint64_t weight, light_weight, targets;
     bool has_element;
     const char *name;
 };
@@ -100,7 +103,12 @@ static void count_shares(const struct holder_search *job, struct round *round)
     }
     for (uint32_t i = 1; i < round->attribution->anchors.count; i++) {
         struct share *share = &round->shares[anchors[i].reference];
-        share->anchors += weights[i] && weights[i] >= weights[share->anchor] / NOTABLE_DIVISOR;
+        if (!weights[i])
+            continue;
+        bool is_light = weights[i] < weights[share->anchor] / NOTABLE_DIVISOR;
+        share->anchors++;
+        share->light_anchors += is_light;
+        share->light_weight += is_light ? weights[i] : 0;
     }
 }
 
@@ -123,6 +131,8 @@ static void sort_shares(const struct holder_search *job, struct round *round, si
         const struct hp_named_reference *named = hp_reference(cut->references, i);
         if (!round->parent[anchor->node] && hp_as_class(job->heap, anchor->node))
             continue;
+        if (share.light_weight <= share.weight / 2)
+            share.anchors -= share.light_anchors;
         share.reference = i;
         share.name = named->name;
         round->shares[round->share_count++] = share;

@@ -154,6 +154,28 @@ static void check_point(const struct claiming *job, struct hp_suspect *suspect)
     suspect->structure.bound = HPROF_ABSENT;
 }
 
+/*
+ * A pointer into the middle of a linked structure leaves its first node with only a part of it. The
+ * object that the holder refers to retains the whole.
+ */
+static void widen_to_holder(const struct claiming *job, struct hp_suspect *suspect)
+{
+    struct hp_structure *structure = &suspect->structure;
+    if (structure->is_collection || !structure->element_class || !suspect->holders.list.count)
+        return;
+    const struct hp_holder *holder = &suspect->holders.list.items[0];
+    if (holder->anchors > 1 || !job->preorder[holder->node])
+        return;
+    memset(job->portions, 0, job->heap->classes.count * sizeof *job->portions);
+    hp_portions_add_subtree(job->heap, job->portions, job->preorder[holder->node]);
+    uint64_t entries = job->portions[structure->element_class->index].count;
+    if (entries <= structure->entries)
+        return;
+    structure->entries = entries;
+    if (suspect->kind == HPROF_SUSPECT_OBJECT)
+        suspect->node = holder->node;
+}
+
 static bool claim(struct claiming *job, struct hp_suspect *suspect)
 {
     bool is_loaders = suspect->kind == HPROF_SUSPECT_LOADERS;
@@ -171,6 +193,7 @@ static bool claim(struct claiming *job, struct hp_suspect *suspect)
     claim_nodes(job, suspect, frees_little);
     recount(job, suspect);
     check_point(job, suspect);
+    widen_to_holder(job, suspect);
     for (size_t i = 0; i < suspect->holders.list.count; i++)
         if (!straighten_path(job, &suspect->holders.list.items[i]))
             return false;
