@@ -2,11 +2,19 @@
 import csv
 import gzip
 import platform
+import re
 import shutil
 from pathlib import Path
 
 from release.releases import HEADERS, RELEASES
 from support.tools import BUILD, TestCase, rows, run
+
+
+def without_preview(row):
+    """In 0.1.0, the label of a byte[] ended after its length. Its first bytes now follow."""
+    if "label" in row:
+        row["label"] = re.sub(r'^(length \d+) (".*"|0x[0-9a-f.]+)$', r"\1", row["label"])
+    return row
 
 
 class Promises(TestCase):
@@ -20,6 +28,8 @@ class Promises(TestCase):
                 with self.subTest(release=release.name, question=question):
                     found = [{column: row[column] for column in expected.fieldnames}
                              for row in rows(command, release / "sample.hprof", *options)]
+                    if release.name == "0.1.0":
+                        found = list(map(without_preview, found))
                     self.assertEqual(found, list(expected))
                     asked += bool(found)
         self.assertGreater(asked, 10)
