@@ -171,10 +171,9 @@ static uint32_t find_class(const struct hp_matcher *matcher, uint32_t code)
 static bool make_classes(struct hp_matcher *matcher)
 {
     const struct hp_char_set *ranges = &matcher->pattern->ranges;
-    if (!HP_RESERVE(&matcher->classes, 2 * ranges->count + 1))
+    uint64_t *lowest = matcher->classes.items = hp_calloc(2 * ranges->count + 1, sizeof *lowest);
+    if (!lowest)
         return false;
-    uint64_t *lowest = matcher->classes.items;
-    lowest[0] = 0;
     for (size_t i = 0; i < ranges->count; i++) {
         lowest[2 * i + 1] = ranges->items[i].first;
         lowest[2 * i + 2] = ranges->items[i].last + 1;

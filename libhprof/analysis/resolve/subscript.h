@@ -7,7 +7,7 @@
 #include <hprof/heap/object.h>
 
 /* `error` must not be null. */
-enum hprof_status hp_follow_subscript(struct hprof_handle object, const struct hp_path_step *step,
+enum hprof_status hp_follow_subscript(struct hprof_handle handle, const struct hp_path_step *step,
                                       struct hprof_datum *out, struct hprof_error *error);
 
 /* Whether the object is a string with exactly the step's text. */
