@@ -1,7 +1,8 @@
 """The benchmarks behind hprof-speed(7). Times are medians, with their range and the peak RSS.
 
 usage: bench.py [PART...]
-parts: targets phases dialects commands find rewrite writer python peers, and on request scale
+parts: targets phases dialects commands find sql rewrite writer python peers,
+       and on request scale
 """
 import os
 import shlex
@@ -12,7 +13,7 @@ import sys
 import unittest
 from pathlib import Path
 
-from dumps import FOLDER, workload
+from dumps import FOLDER, many_classes, workload
 from find_bench import find
 from measure import Command, Result, beside, once
 from support import visualvm
@@ -111,6 +112,19 @@ def commands() -> None:
             print(f"  {title:22}{results[title]}  then {results['later ' + title].seconds:.3f} s")
 
 
+def sql() -> None:
+    dump = workload("service 20")
+    count = stat("sql", dump, "select count(*) from Heaps$Line where quantity = 0")
+    results = beside(["md5sum", dump], {"filtered count": count}, RUNS, forget_index)
+    print("service 20: SQL over 5.6 million instances, with no index")
+    show("filtered count", results["filtered count"], 0.5)
+    dump = many_classes(200_000)
+    query = stat("sql", dump, "select count(*), max(value) from Class123456")
+    results = beside(stat("summary", dump), {"first query": query}, RUNS, forget_index)
+    print("200,000 classes, beside summary")
+    show("first query", results["first query"], 1)
+
+
 def rewrite() -> None:
     dump, copy = workload("service 20"), FOLDER / "copy.hprof"
     results = beside(["cp", "--reflink=never", dump, copy],
@@ -156,7 +170,7 @@ def peers() -> None:
 
 
 def main() -> None:
-    usual = [targets, phases, dialects, commands, find, rewrite, writer, python, peers]
+    usual = [targets, phases, dialects, commands, find, sql, rewrite, writer, python, peers]
     parts = {part.__name__: part for part in [*usual, scale]}
     if not set(sys.argv[1:]) <= set(parts):
         sys.exit(__doc__)

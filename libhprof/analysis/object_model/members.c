@@ -32,7 +32,8 @@ struct hprof_iterator *hprof_heap_iterate_classes(struct hprof_heap *heap, const
         heap, sizeof *iterator + heap->classes.count * sizeof(bool), next_class, error);
     if (!iterator)
         return NULL;
-    if (hp_select_classes(heap, class_glob ? class_glob : "*", iterator->selected, error))
+    memset(iterator->selected, true, heap->classes.count * sizeof(bool));
+    if (!class_glob || hp_select_classes(heap, class_glob, iterator->selected, error))
         return &iterator->base;
     hprof_iterator_close(&iterator->base);
     return NULL;
@@ -103,6 +104,9 @@ struct hprof_iterator *hprof_class_iterate_instances(const struct hprof_class *c
 
 /* ---- Instances in file order ---- */
 
+/* Each record's length depends on the one before, so the scan would otherwise wait for memory. */
+#define PREFETCH_DISTANCE 2048
+
 struct scan_iterator {
     struct hprof_iterator base;
     const struct hp_class *cls;
@@ -132,6 +136,7 @@ static bool next_in_segment(struct scan_iterator *iterator, struct hprof_item *i
     const uint8_t *end = heap->file.bytes + iterator->span.segment_end;
     for (uint64_t length; at < end; at += length) {
         uint64_t room = (uint64_t)(end - at);
+        __builtin_prefetch(at + hp_min(room, PREFETCH_DISTANCE));
         length = hp_subrecord_length(at, room, heap->file.id_size);
         if (length > room)
             break;

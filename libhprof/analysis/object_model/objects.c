@@ -38,6 +38,31 @@ enum hprof_status hprof_object_field(struct hprof_handle handle, const char *nam
     return status ? status : read_field(handle, &object, field, out, error);
 }
 
+/*
+ * Reads an integer field without decoding the object, which is most of the work of a query that
+ * filters many instances. Returns false in any other case, and the caller then takes the long way.
+ */
+static bool read_integer(struct hprof_handle handle, const struct hprof_field *field,
+                         struct hprof_datum *out)
+{
+    const struct hp_class *cls = hp_class_from(handle.cls);
+    if (field->type < HPROF_TYPE_BYTE || !hp_class_extends(cls, hp_class_from(field->declared_by)))
+        return false;
+    const struct hp_file *file = &cls->heap->file;
+    const uint8_t *record = file->bytes + handle.opaque;
+    uint64_t offset = hp_field_slot(cls, (const struct hp_field *)field).offset;
+    unsigned width = hp_type_width(field->type, file->id_size);
+    uint64_t start = HP_INSTANCE_DATA(file->id_size) + offset;
+    if (file->redacted || handle.opaque + start + width > file->reader->source.length)
+        return false;
+    if (*record != HP_SUB_INSTANCE ||
+        offset + width > hp_load32(record + HP_INSTANCE_LENGTH(file->id_size)))
+        return false;
+    out->type = field->type;
+    out->as.integer = hp_integer_value(field->type, hp_load(record + start, width));
+    return true;
+}
+
 enum hprof_status hprof_object_read(struct hprof_handle handle, const struct hprof_field *field,
                                     struct hprof_datum *out, struct hprof_error *error)
 {
@@ -46,6 +71,8 @@ enum hprof_status hprof_object_read(struct hprof_handle handle, const struct hpr
         return hp_reject_null("field", error);
     if (field->is_static)
         return hp_reject(error, HPROF_ERROR_MISUSE, "'%.200s' is a static field", field->name);
+    if (handle.cls && read_integer(handle, field, out))
+        return HPROF_OK;
     struct hp_object object;
     enum hprof_status status = field->type == HPROF_TYPE_OBJECT
                                    ? hp_handle_decode(handle, &object, error)

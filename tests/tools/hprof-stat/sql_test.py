@@ -123,7 +123,7 @@ class Answers(tools.TestCase):
                 ("objects where class = 'queries$customer' collate nocase", 3000),
                 ("Purchase where status in ('OPEN', 'PAID', 'SHIPPED', 'LOST')", 6000),
                 ("Customer c left join Purchase p on p.customer = c.this", 6000),
-                ("Customer a left join Customer b on b.referrer = a.this where b.this is null", 600),
+                ("Customer a left join Customer b on b.referrer = a.this where b.this isnull", 600),
                 ("Purchase p join strings s on s.this = ref(p.this, 'tenant')", 6000),
                 ("entries(object('Queries.LIMITS')) where key = 'gold' or value = 50", 2)):
             with self.subTest(query):
@@ -207,8 +207,8 @@ class CommandLine(tools.TestCase):
     def test_a_query_writes_nothing(self):
         before = DUMP.read_bytes()
         for query in ("attach 'new.db' as other", "vacuum into 'new.db'", "delete from Purchase",
-                      "update Purchase set id = 0", "pragma temp_store = file", "drop table objects",
-                      f"select load_extension('{EXTENSION}')"):
+                      "update Purchase set id = 0", "pragma temp_store = file",
+                      "drop table objects", f"select load_extension('{EXTENSION}')"):
             with self.subTest(query):
                 stat("sql", DUMP, query, cwd=self.scratch, status=1)
         self.assertEqual(os.listdir(self.scratch), [])

@@ -46,7 +46,7 @@ static void advise_on_table(struct sql_dump *dump, const char *name, const char 
         buffer_printf(out, "; %s", dump->error.message);
     else
         buffer_printf(out, " (did you mean \"%s\"?)", cls->name);
-    if (!strchr(query, '$') && strchr(dump->error.message, '$'))
+    if (!strchr(query, '$') && strchr(buffer_text(out), '$'))
         buffer_puts(out, "; a shell removes $Name from a query in double quotes");
 }
 
