@@ -9,6 +9,7 @@
 #include "java/holding.h"
 #include "model/class_glob.h"
 #include "model/class_table.h"
+#include "model/mapping.h"
 #include "model/roots.h"
 
 #include <ctype.h>
@@ -30,7 +31,8 @@ static void add_members(struct hp_reference_table *table, const struct hp_class 
     struct hprof_record record;
     hp_class_record(heap, cls, &record);
     for (struct hprof_member each; hprof_members_next(&record.as.class_dump.statics, &each);) {
-        const char *name = each.type == HPROF_TYPE_OBJECT ? hp_name(heap, each.name_id, "") : NULL;
+        const char *name =
+            each.type == HPROF_TYPE_OBJECT ? hp_static_name(heap, cls, each.name_id, "") : NULL;
         if (name && !strcasecmp(name, member))
             hp_reference_of_static(table, cls, each.name_id);
     }

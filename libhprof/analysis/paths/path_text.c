@@ -3,6 +3,7 @@
 #include "java/class_names.h"
 #include "java/holding.h"
 #include "java/runtime_objects.h"
+#include "model/mapping.h"
 
 #include <inttypes.h>
 
@@ -208,7 +209,7 @@ static bool is_static_edge(struct hprof_heap *heap, uint32_t node, uint32_t next
     if (!hp_find_edge_from(heap, node, hp_id(heap, next), &object, &edge) ||
         edge.kind != HPROF_VIA_STATIC)
         return false;
-    const char *name = hp_name(heap, edge.name_id, "<static>");
+    const char *name = hp_static_name(heap, edge.declarer, edge.name_id, "<static>");
     return name && !hp_is_synthetic_static(name);
 }
 
