@@ -37,7 +37,9 @@ static const struct hp_collection_kind kinds[] = {
     {UTIL "HashMap", HP_SHAPE_BUCKETS, "table", "entryForNullKey", .size = "size", GROWS(HASHED),
      .has_null_elements = true},
     {UTIL "Properties", HP_SHAPE_WRAPPER, .storage = "map"},
-    {UTIL "Hashtable", HP_SHAPE_BUCKETS, "table", .size = "count", GROWS(HASHED)},
+    /* JDK 5 dumps some keys and values as null, although a Hashtable cannot hold one. */
+    {UTIL "Hashtable", HP_SHAPE_BUCKETS, "table", .size = "count", GROWS(HASHED),
+     .has_null_elements = true},
     {UTIL "Hashtable", HP_SHAPE_BUCKETS, "table", .size = "size", GROWS(HASHED)},
     {UTIL "WeakHashMap", HP_SHAPE_BUCKETS, "table", .size = "size", GROWS(HASHED),
      .has_null_elements = true},
