@@ -22,7 +22,7 @@ static enum hprof_status read_field(struct hprof_handle handle, const struct hp_
         return hp_datum_read(heap, field->type, bits, out, error);
     return hp_not_found(error,
                         "the dump does not have the field '%.80s' of the %.200s at 0x%" PRIx64,
-                        field->name, handle.cls->name, handle.id);
+                        field->name, object->cls->public.name, handle.id);
 }
 
 enum hprof_status hprof_object_field(struct hprof_handle handle, const char *name,
@@ -81,7 +81,7 @@ enum hprof_status hprof_object_read(struct hprof_handle handle, const struct hpr
         return status;
     if (!hp_class_extends(object.cls, hp_class_from(field->declared_by)))
         return hp_not_found(error, "%.140s does not inherit the field '%.80s' of %.140s",
-                            handle.cls->name, field->name, field->declared_by->name);
+                            object.cls->public.name, field->name, field->declared_by->name);
     return read_field(handle, &object, field, out, error);
 }
 
