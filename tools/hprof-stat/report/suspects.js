@@ -1,4 +1,5 @@
-// Draws a card for each suspect, with its retained size, the path to it and its contents.
+// Draws a card for each suspect, with its size, its holders and its contents, and one for each
+// finding.
 
 const NO_SUSPECTS = "Nothing retains an unusually large share of the heap.";
 
@@ -27,33 +28,71 @@ function contentView(content, whole) {
     make("span", "number", textOf(content.shallow), " ", bar(numberOf(content.shallow) / whole)));
 }
 
+/** @param {Row} holder */
+function holderView(holder) {
+  return make("li", "holder",
+    make("div", "", make("span", "via", textOf(holder.reference)),
+      make("small", "faint", textOf(holder.path).replaceAll(" -> ", " → "))),
+    make("span", "faint number", `${textOf(holder.frees_alone)} alone`));
+}
+
+/**
+ * One path would show only a part of the cause if there are several holders.
+ * @param {Row} suspect
+ * @param {Row[]} holders
+ * @param {Row[]} steps
+ */
+function causeView(suspect, holders, steps) {
+  if (holders.length > 1) {
+    const title = `Clearing all ${holders.length} holders frees ${textOf(suspect.frees_all)}`;
+    return make("div", "", make("h4", "", title), make("ul", "", ...holders.map(holderView)));
+  }
+  const stepViews = steps.map((step, i) => stepView(step, i === steps.length - 1));
+  const title = holders.length ? `Clearing its one holder frees ${textOf(suspect.frees_all)}`
+    : "Path from a root";
+  return make("div", "", make("h4", "", title), make("ol", "steps", ...stepViews));
+}
+
 /**
  * @param {Row} suspect
+ * @param {Row[]} holders
  * @param {Row[]} steps
  * @param {Row[]} contents
  */
-function suspectView(suspect, steps, contents) {
-  const stepViews = steps.map((step, i) => stepView(step, i === steps.length - 1));
+function suspectView(suspect, holders, steps, contents) {
+  const headline = holders.map((holder) => textOf(holder.reference)).slice(0, 3).join(" + ");
   const contentViews = contents.map((content) => contentView(content, numberOf(suspect.retained)));
   return make("article", "card suspect",
     make("div", "headline",
       make("div", "amount", make("b", "", textOf(suspect.share)), textOf(suspect.retained)),
       make("div", "",
-        make("h3", "", textOf(suspect.path).replaceAll(" -> ", " → ")),
+        make("h3", "", headline || textOf(suspect.path).replaceAll(" -> ", " → ")),
         make("p", "faint", textOf(suspect.description), " ",
           make("span", "name", textOf(suspect.id))))),
     make("div", "evidence",
-      make("div", "", make("h4", "", "Path from a root"), make("ol", "steps", ...stepViews)),
+      causeView(suspect, holders, steps),
       make("div", "", make("h4", "", "Made of"), make("ul", "contents", ...contentViews))));
+}
+
+/** @param {Row} finding */
+function findingView(finding) {
+  return make("article", "card finding",
+    make("div", "headline",
+      make("div", "amount", make("b", "", textOf(finding.count)), textOf(finding.bytes)),
+      make("div", "", make("h3", "", textOf(finding.owner ?? finding.kind)),
+        make("p", "faint", textOf(finding.description)))));
 }
 
 /** @param {Answer} answer of `leaks` */
 function suspectViews(answer) {
   const steps = groupedBy(rowsOf(answer, "steps"), "suspect");
+  const holders = groupedBy(rowsOf(answer, "holders"), "suspect");
   const contents = groupedBy(rowsOf(answer, "contents"), "suspect");
   const cards = rowsOf(answer, "leaks").map((suspect) => {
     const key = textOf(suspect.suspect);
-    return suspectView(suspect, steps.get(key) ?? [], contents.get(key) ?? []);
+    return suspectView(suspect, holders.get(key) ?? [], steps.get(key) ?? [],
+      contents.get(key) ?? []);
   });
+  cards.push(...rowsOf(answer, "findings").map(findingView));
   return cards.length ? cards : [make("div", "card empty", NO_SUSPECTS)];
 }
