@@ -11,7 +11,7 @@ CLASSIC = {
     "thread-local": LOCAL,
     "listeners": r"Leaks\.BUS -> listeners -> array",
     "queue": r"Leaks\.QUEUE",
-    "loaders": r"Leaks\.PLUGINS -> elementData",
+    "loaders": r"Leaks\.PLUGINS -> elementData -> \[\d+\] -> <class> -> <loader>",
     "finalizers": r"java\.lang\.ref\..* -> java\.lang\.ref\.Finalizer\.referent \(Leaks\$Handle\)",
 }
 OTHERS = {
@@ -53,14 +53,14 @@ class Leaks8(tools.TestCase):
                 first, *others = rows("leaks", self.dump(name))
                 self.assertRegex(first["path"], f"^{path}$")
                 self.assertGreater(int(first["retained"]), PLANTED_BYTES)
-                self.assertEqual(len(others), name in ("two", "loaders"), others)
+                self.assertEqual(len(others), name == "two", others)
 
     def test_repeated_loaders_are_named_with_their_holder(self):
-        loaders = rows("leaks", self.dump("loaders"))[1]
+        loaders, = rows("leaks", self.dump("loaders"))
         self.assertEqual([loaders[key] for key in ("kind", "class", "count")],
                          ["loaders", "Leaks$PluginLoader", "20"])
         self.assertIn("Leaks$Plugin,", loaders["description"])
-        self.assertRegex(loaders["path"], r"^Leaks\.PLUGINS .* -> <class> -> <loader>$")
+        self.assertIn("Leaks.PLUGINS", loaders["description"])
 
     def test_a_healthy_heap_has_no_suspects(self):
         self.assertEqual(rows("leaks", self.dump("healthy")), [])
