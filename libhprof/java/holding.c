@@ -27,6 +27,9 @@ static const struct {
     {"com.google.common.cache.", true},
     {"clojure.lang.", true},
     {"scala.runtime.", true},
+    {"org.python.core.PyDictionary", true},
+    {"org.python.core.PyList", true},
+    {"org.python.core.PyStringMap", true},
     {"org.apache.commons.collections", true},
     {"org.eclipse.collections.", true},
     {"it.unimi.dsi.fastutil.", true},
@@ -46,6 +49,7 @@ static const struct {
 } clojure_var = {"clojure.lang.Var", "root", "ns", "sym", "name"};
 
 #define CLOJURE_FUNCTION "clojure.lang.AFunction"
+#define CLOJURE_RUNTIME "clojure.lang."
 #define LAMBDA_MARKER "$$Lambda"
 
 static bool starts_with(const char *text, const char *prefix)
@@ -53,14 +57,29 @@ static bool starts_with(const char *text, const char *prefix)
     return !strncmp(text, prefix, strlen(prefix));
 }
 
+/* The fields of such a class are the variables that the function has captured. */
+static bool is_compiled_clojure_function(const struct hp_class *cls)
+{
+    return hp_class_ancestor(cls, CLOJURE_FUNCTION) &&
+           !starts_with(cls->public.name, CLOJURE_RUNTIME);
+}
+
 bool hp_is_storage_class(const struct hp_class *cls)
 {
-    if (cls->public.element_type || hp_is_lambda_class(cls))
+    if (cls->public.element_type || hp_is_lambda_class(cls) || is_compiled_clojure_function(cls))
         return true;
     for (size_t i = 0; i < HP_COUNT(packages); i++)
         if (starts_with(cls->public.name, packages[i].prefix))
             return packages[i].is_storage;
     return hp_is_library_container(cls->public.name) || hp_collection_kind(cls);
+}
+
+bool hp_is_variant_class(const struct hp_class *cls)
+{
+    if (!cls->super || !starts_with(cls->public.name, cls->super->public.name))
+        return false;
+    const char *rest = cls->public.name + strlen(cls->super->public.name);
+    return rest[0] == '$' && isalpha((unsigned char)rest[1]);
 }
 
 bool hp_is_synthetic_field(const char *field_name)
@@ -80,6 +99,13 @@ bool hp_is_thread_local_edge(const struct hp_object *source, const struct hp_edg
 {
     return edge->field && !strcmp(edge->field->public.name, "value") &&
            hp_is_thread_local_entry(source->cls);
+}
+
+bool hp_is_pending_reference(const struct hprof_heap *heap, const struct hp_object *object)
+{
+    struct hp_object next;
+    return hp_class_ancestor(object->cls, "java.lang.ref.Reference") &&
+           hp_object_follow(heap, object, "discovered", &next);
 }
 
 bool hp_is_variable_class(const struct hp_class *cls)
@@ -129,7 +155,7 @@ void hp_source_name(const struct hp_class *cls, bool simple, char *out, size_t c
     const char *name = cls->public.name, *lambda = strstr(name, LAMBDA_MARKER);
     const char *end = lambda ? lambda : name + strlen(name);
     *out = '\0';
-    if (hp_class_ancestor(cls, CLOJURE_FUNCTION) && !hp_is_storage_class(cls)) {
+    if (is_compiled_clojure_function(cls)) {
         append_clojure_name(name, out, capacity);
         return;
     }

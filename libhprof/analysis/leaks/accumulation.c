@@ -98,9 +98,14 @@ static void examine(struct descent *job, struct hp_chain_cursor cursor)
         hp_points_add(job->points, (struct hp_point){.node = hp_chain_head(owners, cursor.node)});
         return;
     }
-    if (has_wide_fanout(owners, cursor.node) ||
-        push_heavy_children(job, cursor) >= job->min_suspect_bytes)
+    if (has_wide_fanout(owners, cursor.node)) {
         hp_points_add(job->points, (struct hp_point){.node = cursor.node});
+        return;
+    }
+    if (push_heavy_children(job, cursor) < job->min_suspect_bytes)
+        return;
+    bool is_scattered = !hp_is_container(hp_class_of(owners->heap, cursor.node));
+    hp_points_add(job->points, (struct hp_point){cursor.node, .is_scattered = is_scattered});
 }
 
 bool hp_find_accumulation_points(const struct hp_owner_tree *owners,

@@ -1,6 +1,7 @@
 #include "analysis/leaks/description.h"
 
 #include "base/append.h"
+#include "java/collection.h"
 #include "java/holding.h"
 #include "java/references.h"
 
@@ -20,13 +21,21 @@ static void append_count(char *out, uint64_t count)
         APPEND(out, "%s%c", i && (length - i) % 3 == 0 ? "," : "", digits[i]);
 }
 
+/* It is "an UnboundedCache", but "a UnionFind", "a User" and "a URL". */
+static bool starts_with_vowel(const char *name)
+{
+    if (name[0] == 'U')
+        return name[1] == 'p' || (name[1] == 'n' && name[2] != 'i');
+    return *name && strchr("AEIOaeio", *name);
+}
+
 /* Writes "an ArrayList" for a count of 1, and otherwise "12 ArrayList". */
 static void append_objects(char *out, uint64_t count, const struct hp_class *cls)
 {
     char name[HP_LABEL_SIZE];
     hp_source_name(cls, true, name, sizeof name);
     if (count == 1)
-        APPEND(out, "%s", *name && strchr("AEIOaeio", *name) ? "an" : "a");
+        APPEND(out, "%s", starts_with_vowel(name) ? "an" : "a");
     else
         append_count(out, count);
     APPEND(out, " %s", name);
@@ -61,9 +70,22 @@ static void append_context(char *out, const struct hp_ownership *ownership,
     append_reference(out, ownership, anchor->reference);
 }
 
-static void append_structure(char *out, const struct hprof_heap *heap,
+/* Whether the holder refers to another collection, which has the suspect's as one of its values. */
+static bool is_nested(const struct hp_ownership *ownership, const struct hp_structure *structure,
+                      const struct hp_holder *holder)
+{
+    if (!structure->is_collection || holder->anchors > 1 || structure->node == holder->node)
+        return false;
+    if (hp_anchor_of(&ownership->attribution, structure->node)->node != holder->node)
+        return false;
+    const struct hp_class *inner = hp_class_of(ownership->heap, structure->node);
+    return hp_is_collection(inner) && hp_is_collection(hp_class_of(ownership->heap, holder->node));
+}
+
+static void append_structure(char *out, const struct hp_ownership *ownership,
                              const struct hp_suspect *suspect, const struct hp_holder *holder)
 {
+    const struct hprof_heap *heap = ownership->heap;
     const struct hp_structure *structure = &suspect->structure;
     const struct hp_class *element = structure->element_class;
     const struct hp_class *cls =
@@ -73,6 +95,10 @@ static void append_structure(char *out, const struct hprof_heap *heap,
         APPEND(out, "%s", holder->anchors > 1 ? "" : "a linked structure of ");
         append_objects(out, entries, element);
         return;
+    }
+    if (is_nested(ownership, structure, holder)) {
+        append_objects(out, 1, hp_class_of(heap, holder->node));
+        APPEND(out, " with ");
     }
     append_objects(out, holder->anchors, cls);
     if (!element || !entries || entries == HPROF_ABSENT)
@@ -100,7 +126,7 @@ static void append_holder_subject(char *out, const struct hp_ownership *ownershi
     append_reference(out, ownership, holder->reference);
     append_context(out, ownership, holder);
     APPEND(out, ", ");
-    append_structure(out, ownership->heap, suspect, holder);
+    append_structure(out, ownership, suspect, holder);
     APPEND(out, ", holds");
 }
 
@@ -145,11 +171,35 @@ static void append_other_holders(char *out, const struct hp_ownership *ownership
     APPEND(out, ".");
 }
 
+/* HotSpot dumps the head of its list of pending references as a JNI global root. */
+static bool is_pending_list(const struct hp_ownership *ownership, const struct hp_holder *holder)
+{
+    struct hp_object head;
+    if (hp_reference(&ownership->references, holder->reference)->kind != HPROF_HOLDER_ROOT)
+        return false;
+    return hp_object_of(ownership->heap, holder->node, &head) &&
+           hp_is_pending_reference(ownership->heap, &head);
+}
+
+static void append_pending_list(char *out, const struct hp_ownership *ownership,
+                                const struct hp_suspect *suspect)
+{
+    for (size_t i = 0; i < suspect->holders.list.count; i++) {
+        const struct hp_holder *holder = &suspect->holders.list.items[i];
+        if (!is_pending_list(ownership, holder))
+            continue;
+        APPEND(out, " The ");
+        append_reference(out, ownership, holder->reference);
+        APPEND(out, " is the collector's list of pending references, which empties by itself.");
+    }
+}
+
 static void append_remarks(char *out, const struct hp_suspect *suspect)
 {
     const struct hp_loader *loader = suspect->loader;
     if (loader && loader->evidence)
-        APPEND(out, " The evidence for one of them: %s.", loader->evidence);
+        APPEND(out, " The evidence%s: %s.", suspect->count == 1 ? "" : " for one of them",
+               loader->evidence);
     if (loader && loader->family)
         APPEND(out, " It defines %s, as other loaders do.", loader->family->public.name);
     if (suspect->structure.bound != HPROF_ABSENT) {
@@ -177,5 +227,6 @@ void hp_suspect_description(const struct hp_ownership *ownership, const struct h
         append_plain_subject(out, ownership->heap, suspect);
     APPEND(out, " %.1f%% of the reachable heap.", percent);
     append_other_holders(out, ownership, suspect);
+    append_pending_list(out, ownership, suspect);
     append_remarks(out, suspect);
 }

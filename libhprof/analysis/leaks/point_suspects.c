@@ -16,6 +16,10 @@
 #define JDK_CACHE_FACTOR 3
 /* From this size on, a cache of the JDK is always reported. */
 #define MAX_JDK_CACHE_BYTES (64 << 20)
+/* Objects are varied if so many of their largest classes have less than half of their bytes. */
+#define LEADING_CLASSES 3
+/* From this size on, a varied graph is reported even though nothing accumulates in it. */
+#define MAX_VARIED_GRAPH_BYTES (64 << 20)
 
 struct candidate {
     const struct hp_point *point;
@@ -143,6 +147,17 @@ static bool is_convincing_group(const struct evaluation *job, const struct hp_po
            stats->bytes >= hp_raised_threshold(job->threshold, MIXED_GROUP_FACTOR);
 }
 
+/* One compiler or interpreter is large, but nothing in it repeats as it does in a leak. */
+static bool is_one_varied_graph(const struct hp_point *point, const struct hp_suspect *suspect)
+{
+    if (!point->is_scattered || suspect->retained >= MAX_VARIED_GRAPH_BYTES)
+        return false;
+    uint64_t leading = 0;
+    for (size_t i = 0; i < hp_min(suspect->content_count, LEADING_CLASSES); i++)
+        leading += suspect->contents[i].shallow;
+    return leading < suspect->retained / 2;
+}
+
 static struct hp_suspect group_suspect(const struct candidate *candidate)
 {
     const struct hp_point_stats *stats = candidate->stats;
@@ -183,6 +198,8 @@ static bool add_if_suspect(const struct evaluation *job, const struct candidate 
     if (is_ordinary_jdk_cache(job, stats, &suspect))
         return true;
     hp_suspect_set_contents(job->heap, &suspect, stats->portions);
+    if (is_one_varied_graph(candidate->point, &suspect))
+        return true;
     return HP_PUSH(suspects, suspect) || hp_no_memory(job->heap);
 }
 

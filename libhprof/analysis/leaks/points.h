@@ -11,6 +11,8 @@ struct hp_point {
     uint32_t node;
     /* The weight is spread over similar roots, and `node` lies under a typical one of them. */
     bool is_root_group;
+    /* The weight is spread over unlike fields, and not over elements or along a chain. */
+    bool is_scattered;
 };
 
 struct hp_points {

@@ -3,6 +3,7 @@
 #include "analysis/owners/class_roles.h"
 #include "java/capacity.h"
 #include "java/collection.h"
+#include "java/holding.h"
 #include "model/vm_names.h"
 
 /* A collection lies at most so many steps above the array or the node where its weight spreads. */
@@ -124,6 +125,14 @@ static void guess_elements(const struct hp_ownership *ownership, struct hp_suspe
     }
 }
 
+/* The array in one node of a tree says nothing about how many elements the tree has. */
+static bool is_inside_tree(const struct hp_ownership *ownership, uint32_t array)
+{
+    uint32_t owner = ownership->tree.owner[array];
+    return owner && hp_anchor_of(&ownership->attribution, array)->node != array &&
+           hp_is_variant_class(hp_class_of(ownership->heap, owner));
+}
+
 void hp_find_structure(const struct hp_ownership *ownership, struct hp_suspect *suspect)
 {
     struct hp_structure *structure = &suspect->structure;
@@ -135,7 +144,8 @@ void hp_find_structure(const struct hp_ownership *ownership, struct hp_suspect *
         return;
     if (structure->is_collection) {
         structure->element_class = sample_collection(ownership, &object, &structure->entries);
-    } else if (object.cls->public.element_type == HPROF_TYPE_OBJECT) {
+    } else if (object.cls->public.element_type == HPROF_TYPE_OBJECT &&
+               !is_inside_tree(ownership, point)) {
         structure->is_collection = true;
         structure->element_class = sample_array(ownership, &object, &structure->entries);
     } else {

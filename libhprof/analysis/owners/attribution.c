@@ -131,9 +131,33 @@ static bool is_queue_of(const struct labelling *job, uint32_t source, uint32_t c
     return pointers >= 2 && is_linked;
 }
 
+/* Whether the array's first element is a variant of the same type as `cls`, or refers to one. */
+static bool is_array_of_subtrees(const struct labelling *job, const struct hp_class *cls,
+                                 uint32_t array)
+{
+    if (hp_class_of(job->heap, array)->public.element_type != HPROF_TYPE_OBJECT ||
+        !hp_is_variant_class(cls))
+        return false;
+    const uint32_t *element = hp_graph_targets(job->graph, array);
+    while (*element && hp_as_class(job->heap, *element))
+        element++;
+    if (!*element)
+        return false;
+    if (hp_class_of(job->heap, *element)->super == cls->super)
+        return true;
+    const uint32_t *target = hp_graph_targets(job->graph, *element);
+    for (unsigned i = 0; i < MAX_QUEUE_REFERENCES && target[i]; i++)
+        if (job->tree.parent[target[i]] == *element &&
+            hp_class_of(job->heap, target[i])->super == cls->super)
+            return true;
+    return false;
+}
+
 static bool is_link(const struct labelling *job, uint32_t source, const struct hp_edge *edge,
                     uint32_t child)
 {
+    if (edge->field && is_array_of_subtrees(job, hp_class_of(job->heap, source), child))
+        return true;
     if (!edge->field || roles_of(job, child) & (HP_ROLE_STORAGE | HP_ROLE_FEW))
         return false;
     return hp_class_extends(hp_class_of(job->heap, child), edge->declarer) ||

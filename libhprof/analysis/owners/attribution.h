@@ -6,7 +6,8 @@
  *
  * - A root, a static field, a thread local and a global variable always take over.
  * - A field of a collection, a lambda or the like never does, and neither does a link such as
- *   Node.next. The JDK's other fields do only where they hold a collection or a class loader.
+ *   Node.next, or the array of children in a tree such as Page$NonLeaf.children. The JDK's other
+ *   fields do only where they hold a collection or a class loader.
  * - Any other field does if its object is one of a kind: its class has one instance, or has few and
  *   no collection or link lies between it and the last anchor. So Service.sessions takes over from
  *   the server that holds the service, and Session.cart does not take over from Service.sessions.

@@ -38,6 +38,7 @@ struct owner_search {
     HP_LIST(struct start) starts;
     size_t next_start;
     uint32_t threads_end; /* The queue begins with the root, and then threads up to here. */
+    uint32_t classes_end; /* The classes and the named roots follow them, up to here. */
     struct hp_map program_loaders; /* This is a set of ids. See note_context_loader(). */
 };
 
@@ -98,10 +99,15 @@ static bool list_root(struct owner_search *job, const struct hp_root_entry *entr
     return add_start(job, start);
 }
 
+static bool has_builtin_loader(const struct hprof_heap *heap, const struct hp_class *cls)
+{
+    uint32_t node = hp_node(heap, cls->public.loader_id);
+    return !node || hp_is_builtin_loader(hp_class_of(heap, node));
+}
+
 static bool is_never_unloaded(const struct owner_search *job, const struct hp_class *cls)
 {
-    uint32_t node = hp_node(job->heap, cls->public.loader_id);
-    if (!node || hp_is_builtin_loader(hp_class_of(job->heap, node)))
+    if (has_builtin_loader(job->heap, cls))
         return true;
     const struct hp_loader *loader = hp_loader_with_id(job->inputs.loaders, cls->public.loader_id);
     if (loader && loader->state != HPROF_LOADER_UNKNOWN)
@@ -151,6 +157,39 @@ static void queue_starts(struct owner_search *job, enum round round, uint32_t he
     }
 }
 
+static void queue_targets(struct hp_search *search, uint32_t source)
+{
+    for (const uint32_t *to = hp_graph_strong_targets(search->graph, source); *to; to++)
+        hp_search_add(search, *to, source);
+}
+
+static void queue_statics(struct owner_search *job, uint32_t node)
+{
+    struct hp_object cls;
+    if (!hp_object_of(job->heap, node, &cls))
+        return;
+    struct hp_edge_cursor edges;
+    hp_edges_begin(&edges, job->heap, &cls);
+    for (struct hp_edge edge; hp_edges_next(&edges, &edge);)
+        if (edge.kind == HPROF_VIA_STATIC)
+            hp_search_add(&job->search, hp_node(job->heap, edge.target), node);
+}
+
+static bool search_statics(struct owner_search *job)
+{
+    queue_starts(job, ROUND_NAMED_ROOTS, 0);
+    job->classes_end = job->search.head = job->search.tail;
+    for (uint32_t i = job->threads_end; i < job->classes_end; i++) {
+        uint32_t node = job->search.queue[i];
+        const struct hp_class *cls = hp_as_class(job->heap, node);
+        if (cls && !has_builtin_loader(job->heap, cls))
+            queue_statics(job, node);
+        else
+            queue_targets(&job->search, node);
+    }
+    return hp_search_strong(&job->search);
+}
+
 /* The graph mixes a thread's fields with its locals, so the fields are read from its record. */
 static bool search_thread_fields(struct owner_search *job)
 {
@@ -181,11 +220,8 @@ static bool search_frames(struct owner_search *job)
 static bool search_remainder(struct owner_search *job, uint64_t *held)
 {
     struct hp_search *search = &job->search;
-    for (uint32_t i = 0; i < job->threads_end; i++) {
-        uint32_t source = search->queue[i];
-        for (const uint32_t *to = hp_graph_strong_targets(search->graph, source); *to; to++)
-            hp_search_add(search, *to, source);
-    }
+    for (uint32_t i = 0; i < job->classes_end; i++)
+        queue_targets(search, search->queue[i]);
     return hp_search_strong_then_weak(search, &(struct hp_weak_rules){.held_out = held});
 }
 
@@ -202,8 +238,7 @@ static bool run_rounds(struct owner_search *job, struct hp_owner_tree *owners)
     hp_search_add(&job->search, 0, 0);
     queue_starts(job, ROUND_THREADS, 0);
     job->threads_end = job->search.head = job->search.tail;
-    queue_starts(job, ROUND_NAMED_ROOTS, 0);
-    if (!hp_search_strong(&job->search) || !search_thread_fields(job))
+    if (!search_statics(job) || !search_thread_fields(job))
         return false;
     queue_starts(job, ROUND_GLOBAL_ROOTS, 0);
     if (!hp_search_strong(&job->search))

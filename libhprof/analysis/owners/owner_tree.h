@@ -12,6 +12,9 @@
  *
  * Within a round the nearest start wins. In a tie, the program's classes win against the JDK's, and
  * then the first name in the alphabet, so that addresses do not matter.
+ *
+ * The first round does not go from an application's class to its loader. The loader leads into the
+ * server, whose sessions would otherwise seem to be held by whichever class comes first.
  */
 #ifndef HP_ANALYSIS_OWNERS_OWNER_TREE_H
 #define HP_ANALYSIS_OWNERS_OWNER_TREE_H
