@@ -3,7 +3,7 @@ import unittest
 from pathlib import Path
 
 from support import jvm, tools
-from support.tools import rows, run, stat
+from support.tools import rows, run, stat, tables
 
 JETTY = [f"jetty9-{part}" for part in "server servlet webapp util http io security xml".split()]
 
@@ -43,6 +43,13 @@ class ClosedLoader17(tools.TestCase):
         self.assertEqual([row["state"] for row in others if row["class"] == dead["class"]],
                          [self.running] * 3)
 
+    def test_the_leaked_deployment_is_the_only_suspect(self):
+        self.assertEqual(tables("leaks", self.dump("healthy"))["leaks"], [])
+        answer = tables("leaks", self.dump("leaked"))
+        self.assertEqual([(row["kind"], row["count"]) for row in answer["leaks"]], [("loaders", 1)])
+        self.assertIn(self.loader, answer["leaks"][0]["class"])
+        self.assertIn("Redeploys.LEAKED", [row["reference"] for row in answer["holders"]])
+
     def test_a_redacted_dump_does_not_say(self):
         redacted = self.scratch / "redacted.hprof"
         tools.dump("rewrite", self.dump("healthy"), "--redact", "-o", redacted)
@@ -60,11 +67,20 @@ class ClosedLoader25(ClosedLoader17):
 
 
 class Tomcat(ClosedLoader17):
+    sessions, session = "org.apache.catalina.session.ManagerBase.sessions", "StandardSession"
     kind, jars = "tomcat", ["tomcat10-embed-core"]
     loader, running, evidence = "WebappClassLoader", "live", "Tomcat has stopped it"
 
+    def test_sessions_that_never_expire_are_the_only_suspect(self):
+        answer = tables("leaks", self.dump("sessions"))
+        self.assertEqual([row["reference"] for row in answer["holders"]], [self.sessions])
+        [suspect] = answer["leaks"]
+        self.assertIn(f"a ConcurrentHashMap of 8,000 {self.session},", suspect["description"])
+        self.assertNotIn("<loader>", suspect["path"])
 
-class Jetty(ClosedLoader17):
+
+class Jetty(Tomcat):
+    sessions, session = "org.eclipse.jetty.server.session.DefaultSessionCache._sessions", "Session"
     kind, jars = "jetty", [*JETTY, "servlet-api"]
     loader, running, evidence = "WebAppClassLoader", "live", "Jetty has stopped its context"
 
