@@ -335,11 +335,13 @@ END_TEST
 
 static bool take_suspect(void *context, const struct hprof_suspect *suspect)
 {
-    ++*(unsigned *)context;
+    uint64_t *total = context;
+    *total += suspect->retained;
     ck_assert_uint_ge(suspect->retained, bytes_freed_by(ROOT) / 100 * 10);
-    ck_assert_uint_le(suspect->retained, bytes_freed_by(ROOT));
+    ck_assert_uint_le(*total, bytes_freed_by(ROOT));
+    /* A suspect is all that clearing its holders frees, which includes what its object retains. */
     if (suspect->kind == HPROF_SUSPECT_OBJECT)
-        ck_assert_uint_eq(suspect->retained, bytes_freed_by(index_of(suspect->object->id)));
+        ck_assert_uint_ge(suspect->retained, bytes_freed_by(index_of(suspect->object->id)));
     for (size_t i = 1; i < suspect->step_count; i++)
         if (!suspect->steps[i]->skipped)
             check_reference(index_of(suspect->steps[i - 1]->object->id), suspect->steps[i],
@@ -350,9 +352,9 @@ static bool take_suspect(void *context, const struct hprof_suspect *suspect)
 /* Models have lists of gigabytes among objects of a few hundred bytes. */
 static void check_suspects(void)
 {
-    unsigned suspects = 0;
-    ck_assert(!hprof_heap_leaks(sample.heap, NULL, take_suspect, &suspects));
-    ck_assert_int_eq(suspects > 0, bytes_freed_by(ROOT) > 1 << 30);
+    uint64_t total = 0;
+    ck_assert(!hprof_heap_leaks(sample.heap, NULL, take_suspect, &total));
+    ck_assert_int_eq(total > 0, bytes_freed_by(ROOT) > 1 << 30);
 }
 
 START_TEST(a_heap_has_suspects_just_where_something_large_is_reachable)
