@@ -20,8 +20,11 @@ RUNS = """
     hprof-stat histogram SHOP --retained
     hprof-stat objects SHOP
     hprof-stat retained SHOP --class Shop$Cart
+    hprof-stat retained SHOP --clear Shop$Cart.items
     hprof-stat tree SHOP
     hprof-stat path SHOP ID
+    hprof-stat path SHOP ID --all
+    hprof-stat path SHOP ID --exclude Shop$Cart.items
     hprof-stat path SHOP --class Shop$Cart
     hprof-stat show SHOP ID
     hprof-stat find SHOP java.home

@@ -82,6 +82,9 @@ static bool add_holder(void *context, const struct hprof_holder *holder)
     struct output *output = listing->call->output;
     listing->holder = holder->reference;
     listing->has_more = holder->has_more;
+    if (!listing->rows)
+        call_hint(listing->call, "to see what clearing the first holder frees", "retained",
+                  "--clear", holder->reference, NULL);
     if (output_is_text(output)) {
         output_heading(output, "Held by %s", holder->reference);
         begin_table(listing);

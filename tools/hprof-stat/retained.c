@@ -1,5 +1,4 @@
-/* hprof-stat retained lists what is freed with some classes' objects, or without some references.
- */
+/* hprof-stat retained lists what is freed with some objects, or without some references. */
 #include "hprof-stat/commands.h"
 #include "hprof-stat/graph_output.h"
 
@@ -37,14 +36,17 @@ static enum exit_status run(struct call *call)
     /* The table applies the limit, so that its total covers all rows. */
     query.limit = clearing.limit = 0;
     struct listing listing = {call->output, hprof_heap_summary(heap)->bytes};
-    const char *empty = clearing.cleared_count
-                            ? "Nothing would be freed: other references hold the same objects."
-                            : "No such object is reachable.";
+    const char *empty =
+        clearing.cleared_count
+            ? "Nothing would be freed: the references are null, or others hold the same objects."
+            : "No such object is reachable.";
     output_table(call->output,
                  &(struct table){
                      .name = "retained", COLUMNS(columns), .empty = empty, .limit = call->limit});
-    if (clearing.cleared_count)
+    if (clearing.cleared_count) {
+        call_hint(call, "to see all holders of each suspect", "leaks", NULL);
         return call_check(heap, hprof_heap_freed(heap, &clearing, add_class, &listing));
+    }
     call_hint(call, "to see what keeps them alive", "path", "--class", query.class_glob, NULL);
     return call_check(heap, hprof_heap_retained(heap, &query, add_class, &listing));
 }

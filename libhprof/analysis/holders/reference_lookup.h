@@ -9,6 +9,6 @@
  * `$` against `.` matter only where they tell two references apart. It returns 0 and sets the error
  * where no reference matches, or several do.
  */
-uint32_t hp_find_reference(struct hp_reference_table *table, const char *typed);
+uint32_t hp_find_reference(struct hp_reference_table *table, const char *given);
 
 #endif
