@@ -12,7 +12,7 @@ from support.tools import BUILD, TestCase, rows, run
 
 def without_preview(row):
     """In 0.1.0, the label of a byte[] ended after its length. Its first bytes now follow."""
-    if "label" in row:
+    if "label" in row and "byte[]" in (row.get("class"), row.get("type")):
         row["label"] = re.sub(r'^(length \d+) (".*"|0x[0-9a-f.]+)$', r"\1", row["label"])
     return row
 
