@@ -1,4 +1,5 @@
 """What `show` reads out of real JVMs, against what Java prints of the same objects."""
+import re
 import struct
 import unittest
 from pathlib import Path
@@ -136,6 +137,14 @@ class Libraries17(Samples):
     def test_collections_and_values(self):
         self.check_collections()
         self.check_values()
+
+    def test_a_bounded_suspect_gives_its_limit(self):
+        limits = {}
+        for suspect in rows("leaks", self.path):
+            if field := re.match(r"Libraries\.([A-Z]+)", suspect["description"]):
+                limits[field[1]] = re.findall(r"a limit of ([\d,]*\d)", suspect["description"])
+        self.assertEqual(limits, {"CAFFEINE": ["901"], "GUAVA": ["902"], "ARRAY": ["903"],
+                                  "LINKED": ["904"], "UNBOUNDED": []})
 
 
 class Libraries8(Libraries17):
