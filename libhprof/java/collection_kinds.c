@@ -91,6 +91,13 @@ static const struct hp_collection_kind kinds[] = {
     {UTIL "Collections$EmptySet", .shape = HP_SHAPE_EMPTY},
     {UTIL "Collections$EmptyMap", .shape = HP_SHAPE_EMPTY},
 
+    /* These are Android's own, and its forms of the JDK's from Apache Harmony. */
+    {"android.util.ArrayMap", HP_SHAPE_PAIR_ARRAY, "mArray", .size = "mSize"},
+    {"android.util.ArraySet", HP_SHAPE_ARRAY, "mArray", .size = "mSize"},
+    {UTIL "WeakHashMap", HP_SHAPE_BUCKETS, "elementData", .size = "elementCount",
+     .has_null_elements = true},
+    {UTIL "TreeSet", KEYS_OF("backingMap")},
+
     /* These are views of other collections. */
     {UTIL "Collections$CheckedCollection", WRAPS("c")},
     {UTIL "Collections$CheckedMap", WRAPS("m")},

@@ -36,7 +36,9 @@ static bool string_with_id(const struct hprof_heap *heap, uint64_t id, struct hp
 void hp_properties_begin(struct hp_property_cursor *cursor, const struct hprof_heap *heap)
 {
     *cursor = (struct hp_property_cursor){.heap = heap};
-    if (!static_object(heap, SYSTEM_CLASS, "props", &cursor->table))
+    /* Android used the second name while its libraries came from Apache Harmony. */
+    if (!static_object(heap, SYSTEM_CLASS, "props", &cursor->table) &&
+        !static_object(heap, SYSTEM_CLASS, "systemProperties", &cursor->table))
         return;
     cursor->tables_left = MAX_TABLES;
     hp_entries_begin(&cursor->entries, heap, &cursor->table, UINT64_MAX);
@@ -89,8 +91,9 @@ bool hp_java_version(const struct hprof_heap *heap, char *out, size_t capacity)
             hp_object_text(heap, &text, out, capacity))
             return true;
     }
+    /* Android has no JDK, and says so with the version 0. */
     if (property_text(heap, "java.version", out, capacity))
-        return true;
+        return strcmp(out, "0") != 0;
     /* JDK 5 leaves shared strings out of its dumps, but its VM has the version of the JDK. */
     return property_text(heap, "java.vm.version", out, capacity) && !strncmp(out, "1.", 2);
 }

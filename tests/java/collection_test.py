@@ -80,6 +80,23 @@ class CollectionTest(BytesCase):
                       entryForNullKey=heap.new("Node", value=heap.text("w")))
         self.assertIn('size 2 {"k"="v", null="w"}', self.label(heap, id))
 
+    def test_the_collections_of_android(self):
+        heap = Sketch()
+        key, value = heap.text("k"), heap.text("v")
+        heap.declare("android/util/ArrayMap", mArray=OBJECT, mSize=INT)
+        heap.declare("android/util/ArraySet", mArray=OBJECT, mSize=INT)
+        heap.declare("java/util/WeakHashMap", elementData=OBJECT, elementCount=INT)
+        heap.declare("java/util/TreeSet", backingMap=OBJECT)
+        heap.declare("Entry", referent=OBJECT, value=OBJECT, next=OBJECT)
+        pairs = heap.new("android/util/ArrayMap", mArray=heap.array(key, value, 0, 0), mSize=1)
+        table = heap.array(0, heap.new("Entry", referent=key, value=value))
+        holder = heap.array(
+            pairs, heap.new("java/util/WeakHashMap", elementData=table, elementCount=1),
+            heap.new("android/util/ArraySet", mArray=heap.array(key, 0), mSize=1),
+            heap.new("java/util/TreeSet", backingMap=pairs))
+        self.assertEqual([row["label"] for row in self.ask("show", heap, hex(heap.hold(holder)))],
+                         ['size 1 {"k"="v"}'] * 2 + ['size 1 {"k"}'] * 2)
+
     def test_a_trie_that_holds_itself_ends(self):
         heap = Sketch()
         cls = "scala/collection/immutable/HashMap$HashTrieMap"

@@ -57,6 +57,16 @@ class ValuesTest(BytesCase):
         for command in "summary", "waste", "leaks":
             stat(command, self.save(heap))
 
+    def test_android_has_properties_but_no_version_of_the_jdk(self):
+        heap = Sketch()
+        heap.declare("java/util/Hashtable", table=OBJECT, size=INT)
+        heap.declare("Entry", key=OBJECT, value=OBJECT, next=OBJECT)
+        entry = heap.new("Entry", key=heap.text("java.version"), value=heap.text("0"))
+        table = heap.new("java/util/Hashtable", table=heap.array(entry), size=1)
+        heap.declare("java/lang/System", statics=[("systemProperties", OBJECT, table)])
+        self.assertEqual(self.ask("properties", heap), [{"name": "java.version", "value": "0"}])
+        self.assertNotIn("java_version", self.summary(heap))
+
     def test_a_thread_with_two_roots_is_one_thread(self):
         heap = Sketch()
         heap.hold(heap.thread("mounted", 1), THREAD, 2, 0xffffffff)

@@ -17,8 +17,8 @@ static enum exit_status run(struct call *call)
         return EXIT_FAILED;
     output_table(call->output,
                  &(struct table){.name = "properties",
-                                 .empty = "This dump has no system properties. Only a JVM has "
-                                          "them, and redaction removes them.",
+                                 .empty = "This dump has no system properties. Only a JVM and "
+                                          "Android have them, and redaction removes them.",
                                  .limit = call->limit,
                                  COLUMNS(columns)});
     call_hint(call, "to see what fills the heap", "histogram", NULL);
