@@ -21,14 +21,17 @@ struct hprof_object hp_describe_preorder(const struct hprof_heap *heap, uint32_t
     return hp_describe_ranked(heap, &object);
 }
 
+struct hprof_object hp_describe_shallow(const struct hprof_heap *heap, uint32_t node)
+{
+    struct hp_ranked object = {.retained = HPROF_ABSENT,
+                               .shallow = hp_shallow(heap, node),
+                               .node = node,
+                               .type = hp_node_type(heap, node)};
+    return hp_describe_ranked(heap, &object);
+}
+
 struct hprof_object hp_describe(const struct hprof_heap *heap, uint32_t node)
 {
     uint32_t preorder = hp_tree(heap).preorder[node];
-    if (preorder)
-        return hp_describe_preorder(heap, preorder);
-    struct hp_ranked unreachable = {.retained = HPROF_ABSENT,
-                                    .shallow = hp_shallow(heap, node),
-                                    .node = node,
-                                    .type = hp_node_type(heap, node)};
-    return hp_describe_ranked(heap, &unreachable);
+    return preorder ? hp_describe_preorder(heap, preorder) : hp_describe_shallow(heap, node);
 }

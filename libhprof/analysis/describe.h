@@ -7,6 +7,8 @@
 /* This needs no part of the index. */
 struct hprof_object hp_describe_ranked(const struct hprof_heap *heap,
                                        const struct hp_ranked *object);
+/* This needs hp_node_table_part. It leaves out the retained size and the dominator. */
+struct hprof_object hp_describe_shallow(const struct hprof_heap *heap, uint32_t node);
 /* This needs hp_dominators_part. The preorder number must be above 0. */
 struct hprof_object hp_describe_preorder(const struct hprof_heap *heap, uint32_t preorder);
 

@@ -18,6 +18,7 @@ bool hp_query_begin(struct hprof_heap *heap, const struct hprof_query *given,
                                .retained = options.retained,
                                .no_values = options.no_values,
                                .unreachable = options.unreachable,
+                               .no_retained = options.no_retained,
                                .narrowed = options.class_glob,
                                .chosen = hp_malloc(heap->classes.count * sizeof *query->chosen)};
     if (!query->chosen)

@@ -15,7 +15,7 @@
 
 struct hp_query {
     uint64_t limit; /* It is UINT64_MAX where the caller wants all rows. */
-    bool retained, no_values, unreachable;
+    bool retained, no_values, unreachable, no_retained;
     bool narrowed; /* The caller gave a class glob. */
     bool *chosen;  /* It says by class index whether a class matches. Without a glob, all do. */
 };

@@ -181,6 +181,27 @@ END_TEST
     "busy 0x2000 retains 160 holds 0x4000 as native-stack; app.Fiber.parse parse.c:12; " \
     "app.Fiber.serve serve.c:34 holds 0x3000 as frame\n"
 
+static bool count_unsized_thread(void *context, const struct hprof_thread *thread)
+{
+    ck_assert_uint_eq(thread->object->retained, HPROF_ABSENT);
+    ck_assert_uint_eq(thread->object->dominator, HPROF_ABSENT);
+    ck_assert_uint_gt(thread->object->shallow, 0);
+    ++*(unsigned *)context;
+    return true;
+}
+
+START_TEST(threads_can_be_listed_without_retained_sizes)
+    {
+        struct builder *builder = build_threads();
+        unsigned count = 0;
+        ck_assert_int_eq(hprof_heap_threads(builder->heap, QUERY(.no_retained = true),
+                                            count_unsized_thread, &count),
+                         HPROF_OK);
+        ck_assert_uint_eq(count, 2);
+        builder_free(builder);
+    }
+END_TEST
+
 START_TEST(a_thread_retains_what_its_stack_holds)
     {
         struct builder *builder = build_threads();
@@ -200,5 +221,6 @@ void add_tests(TCase *tests)
     tcase_add_test(tests, statistics_keep_the_runtimes_order);
     tcase_add_test(tests, what_was_not_recorded_is_absent);
     tcase_add_test(tests, a_slice_adds_nothing_to_its_buffer);
+    tcase_add_test(tests, threads_can_be_listed_without_retained_sizes);
     tcase_add_test(tests, a_thread_retains_what_its_stack_holds);
 }

@@ -125,9 +125,23 @@ class Needles17(tools.TestCase):
                          [["shop.Till$Drawer", "await", "Till.java", 31, None],
                           ["shop.Cart", "checkOut", "Cart.kt", 7, "(Lshop/Cart;I)V"]])
 
+    def test_inlined_calls_do_not_shift_the_frames_of_roots(self):
+        query = """select distinct f.class, f.method from threads t
+            join roots r on r.thread_serial = t.serial
+            join frames f on f.thread = t.this and f.depth = r.depth
+            where r.class = '{}' order by 1"""
+        for holder, methods in {"shop.Cart": ["checkOut", "await"],
+                                "java.lang.String[]": ["main"]}.items():
+            found = rows("sql", self.path, query.format(holder), "--mapping", self.mapping)
+            self.assertEqual([row["method"] for row in found], methods)
+
 
 class Needles8(Needles17):
     version = 8
+
+
+class Needles25(Needles17):
+    version = 25
 
 
 class MappingFiles(tools.TestCase):

@@ -53,6 +53,7 @@ static struct hprof_stack_frame *read_frames(struct hp_thread_row_builder *build
         struct hprof_stack_frame *frame = hp_thread_row_alloc(builder, sizeof *frame);
         if (!frame || !hp_trace_inlined_frame(records, trace, depth, level, frame, &levels))
             return NULL;
+        frame->is_inlined = level > 0;
         frame->next = *first;
         *first = frame;
         last = last ? last : frame;

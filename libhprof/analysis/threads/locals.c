@@ -84,16 +84,17 @@ static int compare_entries(const void *left, const void *right)
     return order ? order : hp_order(a->key_node, b->key_node);
 }
 
-static bool collect_entries(struct hprof_heap *heap, const struct hp_object *thread,
-                            entry_list *entries)
+static bool collect_entries(const struct hp_thread_row_builder *builder,
+                            const struct hp_object *thread, entry_list *entries)
 {
+    struct hprof_heap *heap = builder->heap;
     struct hp_thread_local_cursor cursor = hp_thread_locals_of(heap, thread);
     for (struct hp_thread_local local; hp_thread_locals_next(&cursor, &local);) {
         uint32_t value = hp_node(heap, local.value_id);
         if (!value)
             continue;
-        struct entry entry = {hp_describe(heap, value).retained, hp_node(heap, local.key_id), value,
-                              local.inheritable};
+        uint64_t retained = builder->no_retained ? 0 : hp_describe(heap, value).retained;
+        struct entry entry = {retained, hp_node(heap, local.key_id), value, local.inheritable};
         if (!HP_PUSH(entries, entry))
             return hp_no_memory(heap);
     }
@@ -131,7 +132,7 @@ bool hp_list_thread_locals(struct hp_thread_row_builder *builder, struct hp_key_
                            const struct hp_object *thread, const struct hprof_thread_local **link)
 {
     entry_list entries = {0};
-    bool ok = collect_entries(builder->heap, thread, &entries);
+    bool ok = collect_entries(builder, thread, &entries);
     if (ok)
         ok = link_entries(builder, names, &entries, link);
     free(entries.items);

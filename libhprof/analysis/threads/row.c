@@ -38,6 +38,7 @@ const struct hprof_object *hp_thread_row_object(struct hp_thread_row_builder *bu
         return NULL;
     struct hprof_object *object = hp_thread_row_alloc(builder, sizeof *object);
     if (object)
-        *object = hp_describe(builder->heap, node);
+        *object = builder->no_retained ? hp_describe_shallow(builder->heap, node)
+                                       : hp_describe(builder->heap, node);
     return object;
 }

@@ -6,7 +6,7 @@
 
 struct hp_thread_row_builder {
     struct hprof_heap *heap;
-    bool no_values;
+    bool no_values, no_retained;
     struct hp_arena arena;
 };
 

@@ -7,16 +7,18 @@
 
 /* The static functions here return false only when out of memory, and set no error. */
 
-static uint64_t retained_by(const struct hprof_heap *heap, uint32_t node)
+static uint64_t retained_by(const struct hp_thread_table *table, uint32_t node)
 {
-    struct hp_tree tree = hp_tree(heap);
+    if (table->no_retained)
+        return 0;
+    struct hp_tree tree = hp_tree(table->heap);
     return hp_retained_size(&tree, node);
 }
 
 static bool add_thread(struct hp_thread_table *table, uint32_t node, uint64_t serial,
                        uint64_t trace)
 {
-    struct hp_thread thread = {.retained = retained_by(table->heap, node),
+    struct hp_thread thread = {.retained = retained_by(table, node),
                                .serial = serial,
                                .trace = trace,
                                .node = node,
@@ -151,7 +153,7 @@ static bool add_stack_roots(struct hp_thread_table *table)
         if (!thread || !node)
             continue;
         uint64_t position = hp_stack_position(thread->number, frame_of_root(table, thread, &root));
-        struct hp_stack_root entry = {position, retained_by(heap, node), node, root.kind};
+        struct hp_stack_root entry = {position, retained_by(table, node), node, root.kind};
         if (!HP_PUSH(&table->stack_roots, entry))
             return false;
     }
@@ -159,9 +161,8 @@ static bool add_stack_roots(struct hp_thread_table *table)
     return true;
 }
 
-bool hp_thread_table_open(struct hprof_heap *heap, struct hp_thread_table *table)
+static bool fill_table(struct hprof_heap *heap, struct hp_thread_table *table)
 {
-    *table = (struct hp_thread_table){.heap = heap};
     if (!hp_stack_records_open(heap, &table->records))
         return false;
     if (!hp_virtual_states_read(heap, &table->virtual_states))
@@ -173,6 +174,18 @@ bool hp_thread_table_open(struct hprof_heap *heap, struct hp_thread_table *table
     if (!add_unrooted_threads(table))
         return hp_no_memory(heap);
     return add_stack_roots(table) || hp_no_memory(heap);
+}
+
+bool hp_thread_table_open(struct hprof_heap *heap, struct hp_thread_table *table)
+{
+    *table = (struct hp_thread_table){.heap = heap};
+    return fill_table(heap, table);
+}
+
+bool hp_thread_table_open_shallow(struct hprof_heap *heap, struct hp_thread_table *table)
+{
+    *table = (struct hp_thread_table){.heap = heap, .no_retained = true};
+    return fill_table(heap, table);
 }
 
 void hp_thread_table_close(struct hp_thread_table *table)

@@ -37,6 +37,7 @@ struct hp_stack_root {
 
 struct hp_thread_table {
     struct hprof_heap *heap;
+    bool no_retained; /* All retained sizes in the table are then 0. */
     struct hp_stack_records records;
     struct hp_virtual_states virtual_states;
     HP_LIST(struct hp_thread) threads;
@@ -47,6 +48,8 @@ struct hp_thread_table {
 
 /* It needs hp_offsets_part and hp_preorder_part. A zeroed or failed table may be closed too. */
 bool hp_thread_table_open(struct hprof_heap *heap, struct hp_thread_table *table);
+/* It needs hp_offsets_part and hp_node_table_part, and sets `no_retained`. */
+bool hp_thread_table_open_shallow(struct hprof_heap *heap, struct hp_thread_table *table);
 void hp_thread_table_close(struct hp_thread_table *table);
 
 /* Orders frames by thread, and then from the innermost outwards. HP_NO_FRAME comes last. */

@@ -3,6 +3,7 @@
 #include "analysis/threads/frames.h"
 #include "analysis/threads/locals.h"
 #include "analysis/threads/similarity.h"
+#include "index/nodes.h"
 #include "index/offsets.h"
 
 struct thread_query {
@@ -65,13 +66,22 @@ static int compare_threads(const void *left, const void *right)
     return order ? order : hp_order(a->number, b->number);
 }
 
+static bool open_table(struct thread_query *job)
+{
+    bool is_shallow = job->query.no_retained;
+    const struct hp_part *sizes = is_shallow ? &hp_node_table_part : &hp_preorder_part;
+    if (!hp_index_require(job->heap, sizes, &hp_offsets_part))
+        return false;
+    return is_shallow ? hp_thread_table_open_shallow(job->heap, &job->table)
+                      : hp_thread_table_open(job->heap, &job->table);
+}
+
 static void visit_threads(struct thread_query *job, hprof_thread_fn *visit, void *context)
 {
-    if (!hp_index_require(job->heap, &hp_preorder_part, &hp_offsets_part))
+    if (!open_table(job))
         return;
-    if (!hp_thread_table_open(job->heap, &job->table))
-        return;
-    job->builder = (struct hp_thread_row_builder){job->heap, .no_values = job->query.no_values};
+    job->builder = (struct hp_thread_row_builder){job->heap, .no_values = job->query.no_values,
+                                                  .no_retained = job->query.no_retained};
     /* Sorting invalidates the table's lookups by serial and number, which the rows do not use. */
     HP_SORT(&job->table.threads, compare_threads);
     uint64_t remaining = job->query.limit;

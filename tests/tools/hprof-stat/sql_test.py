@@ -137,13 +137,23 @@ class Answers(tools.TestCase):
             self.assertIn("INDEX -1:", outer)
             self.assertRegex(inner, r"INDEX \d+:")
 
+    def index_size(self, query):
+        folder = Path(tempfile.mkdtemp(dir=self.scratch))
+        stat("sql", DUMP, query, "--index-dir", folder,
+             env=dict(os.environ, HPROF_INDEX_THRESHOLD="0"))
+        return sum(path.stat().st_size for path in folder.iterdir())
+
+    def test_threads_need_dominators_only_for_their_retained_size(self):
+        self.assertLess(self.index_size("select name, method from threads, frames"),
+                        self.index_size("select name, retained from threads"))
+        columns = "id", "name", "retained"
+        self.assertCountEqual(ask("select this, name, retained from threads"),
+                              [[row[column] for column in columns]
+                               for row in tables("threads", DUMP, "-n0")["threads"]])
+
     def test_only_what_is_needed_is_built(self):
-        sizes = []
-        for columns in "sum(id)", "max(tenant)", "max(tenant), max(retained(this))":
-            folder = Path(tempfile.mkdtemp(dir=self.scratch))
-            stat("sql", DUMP, f"select {columns} from Purchase", "--index-dir", folder,
-                 env=dict(os.environ, HPROF_INDEX_THRESHOLD="0"))
-            sizes.append(sum(path.stat().st_size for path in folder.iterdir()))
+        sizes = [self.index_size(f"select {columns} from Purchase")
+                 for columns in ("sum(id)", "max(tenant)", "max(tenant), max(retained(this))")]
         self.assertLess(sizes[0], sizes[1])
         self.assertLess(sizes[1], sizes[2])
 
@@ -265,6 +275,14 @@ class Extension(tools.TestCase):
             select count(*), retained_set(this) > 0 from "Queries$Customer";"""
         done = run("sqlite3", "-bail", "-init", os.devnull, input=script, cwd=DUMP.parent)
         self.assertEqual(done.stdout.split(), ["ok", "6000", "Queries$Refund", "250", "3000|1"])
+
+    def test_a_mapping(self):
+        mapping = self.scratch / "mapping.txt"
+        mapping.write_text(f"shop.Sale -> {PURCHASE}:\n    java.lang.String seller -> tenant\n")
+        done = run("sqlite3", "-init", os.devnull, ":memory:", f'.load "{EXTENSION}"',
+                   f"select hprof_open('{DUMP}', '{mapping}')",
+                   "select count(*) from Sale where seller = 'acme'")
+        self.assertEqual(done.stdout.split(), ["ok", "4200"])
 
     def test_python(self):
         script = self.example("import") + f"""

@@ -62,7 +62,6 @@ static int register_tables(struct sql_dump *dump)
 
 static void open_function(sqlite3_context *context, int count, sqlite3_value **arguments)
 {
-    (void)count;
     struct sql_dump *dump = sqlite3_user_data(context);
     const char *path = (const char *)sqlite3_value_text(arguments[0]);
     if (!path || dump->heap) {
@@ -73,7 +72,10 @@ static void open_function(sqlite3_context *context, int count, sqlite3_value **a
         return;
     }
     struct hprof_error error = {0};
-    dump->heap = hprof_heap_open(path, NULL, &error);
+    struct hprof_heap_options options = {.size = sizeof options};
+    if (count > 1)
+        options.mapping = (const char *)sqlite3_value_text(arguments[1]);
+    dump->heap = hprof_heap_open(path, &options, &error);
     if (!dump->heap) {
         sql_result_error(context, &error);
         return;
@@ -138,6 +140,8 @@ int sqlite3_hprofsqlite_init(sqlite3 *db, char **message, const sqlite3_api_rout
     int flags = SQLITE_UTF8 | SQLITE_DIRECTONLY;
     int code = sqlite3_create_function_v2(db, "hprof_open", 1, flags, dump, open_function, NULL,
                                           NULL, close_dump);
+    if (!code)
+        code = sqlite3_create_function(db, "hprof_open", 2, flags, dump, open_function, NULL, NULL);
     if (!code)
         code =
             sqlite3_create_function(db, "hprof_table", 1, flags, dump, table_function, NULL, NULL);

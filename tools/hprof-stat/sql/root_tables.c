@@ -158,11 +158,15 @@ static int next_kept(struct sql_cursor *cursor)
     return SQLITE_OK;
 }
 
-static void read_kept(struct sql_cursor *cursor, sqlite3_context *context, int column)
+static const struct kept_cell *cell_at(const struct sql_cursor *cursor, int column)
 {
     const struct kept_rows *rows = cursor->table->state;
-    const struct kept_cell *cell =
-        &rows->cells[cursor->rowid * cursor->table->column_count + column];
+    return &rows->cells[cursor->rowid * cursor->table->column_count + column];
+}
+
+static void read_kept(struct sql_cursor *cursor, sqlite3_context *context, int column)
+{
+    const struct kept_cell *cell = cell_at(cursor, column);
     if (column == SQL_KEY)
         sql_result_reference(context, cell->number);
     else if (cell->text)
@@ -173,7 +177,7 @@ static void read_kept(struct sql_cursor *cursor, sqlite3_context *context, int c
 
 #define KEPT_ROWS                                                                      \
     .connect = connect_rows, .disconnect = disconnect_rows, .estimate = estimate_rows, \
-    .next = next_kept, .column = read_kept
+    .next = next_kept
 
 /* ---- roots ---- */
 
@@ -214,8 +218,11 @@ static int start_roots(struct sql_cursor *cursor, sqlite3_value *value)
     return start_rows(cursor, value, fill_roots);
 }
 
-const struct sql_table_type sql_roots_table = {
-    .name = "roots", SQL_COLUMNS(root_columns), KEPT_ROWS, .start = start_roots};
+const struct sql_table_type sql_roots_table = {.name = "roots",
+                                               SQL_COLUMNS(root_columns),
+                                               KEPT_ROWS,
+                                               .start = start_roots,
+                                               .column = read_kept};
 
 /* ---- threads and frames ---- */
 
@@ -224,6 +231,8 @@ static const struct sql_column thread_columns[] = {
     {"daemon", "INTEGER"}, {"priority", "INTEGER"}, {"is_virtual", "INTEGER"},
     {"serial", "INTEGER"}, {"frames", "INTEGER"},   {"retained", "INTEGER"},
 };
+
+#define THREAD_RETAINED ((int)COUNT_OF(thread_columns) - 1)
 
 static const struct sql_column frame_columns[] = {
     {"thread", "TEXT"}, {"depth", "INTEGER"}, {"class", "TEXT"},
@@ -241,7 +250,7 @@ static bool keep_thread(void *context, const struct hprof_thread *thread)
     keep_number(rows, thread->is_virtual);
     keep_number(rows, thread->serial);
     keep_number(rows, thread->frame_count);
-    keep_number(rows, thread->object ? thread->object->retained : HPROF_ABSENT);
+    keep_number(rows, HPROF_ABSENT); /* read_thread() asks for the retained size. */
     return !rows->is_out_of_memory;
 }
 
@@ -251,7 +260,7 @@ static bool keep_frames(void *context, const struct hprof_thread *thread)
     uint64_t depth = 0;
     for (const struct hprof_stack_frame *frame = thread->frames; frame; frame = frame->next) {
         keep_number(rows, thread->object ? thread->object->id : 0);
-        keep_number(rows, depth++);
+        keep_number(rows, frame->is_inlined ? depth : depth++);
         keep_text(rows, frame->class_name);
         keep_text(rows, frame->method);
         keep_text(rows, frame->file);
@@ -263,7 +272,8 @@ static bool keep_frames(void *context, const struct hprof_thread *thread)
 static int visit_threads(struct sql_table *table, hprof_thread_fn *visit)
 {
     struct hprof_heap *heap = table->dump->heap;
-    if (hprof_heap_threads(heap, NULL, visit, table->state))
+    struct hprof_query query = {sizeof query, .no_values = true, .no_retained = true};
+    if (hprof_heap_threads(heap, &query, visit, table->state))
         return sql_table_fail(table, hprof_heap_error(heap));
     return SQLITE_OK;
 }
@@ -288,8 +298,30 @@ static int start_frames(struct sql_cursor *cursor, sqlite3_value *value)
     return start_rows(cursor, value, fill_frames);
 }
 
-const struct sql_table_type sql_threads_table = {
-    .name = "threads", SQL_COLUMNS(thread_columns), KEPT_ROWS, .start = start_threads};
+/* Only a query that reads the retained size pays for the dominator tree. */
+static void read_thread(struct sql_cursor *cursor, sqlite3_context *context, int column)
+{
+    if (column != THREAD_RETAINED) {
+        read_kept(cursor, context, column);
+        return;
+    }
+    struct sql_dump *dump = cursor->dump;
+    uint64_t id = cell_at(cursor, SQL_KEY)->number;
+    struct hprof_handle thread;
+    if (!id)
+        return;
+    if (sql_succeeded(dump, context, hprof_heap_find_object(dump->heap, id, &thread, &dump->error)))
+        sql_result_retained(dump, context, thread);
+}
 
-const struct sql_table_type sql_frames_table = {
-    .name = "frames", SQL_COLUMNS(frame_columns), KEPT_ROWS, .start = start_frames};
+const struct sql_table_type sql_threads_table = {.name = "threads",
+                                                 SQL_COLUMNS(thread_columns),
+                                                 KEPT_ROWS,
+                                                 .start = start_threads,
+                                                 .column = read_thread};
+
+const struct sql_table_type sql_frames_table = {.name = "frames",
+                                                SQL_COLUMNS(frame_columns),
+                                                KEPT_ROWS,
+                                                .start = start_frames,
+                                                .column = read_kept};

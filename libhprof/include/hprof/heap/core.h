@@ -105,7 +105,12 @@ struct hprof_query {
      * objects have no retained size. Other queries ignore it.
      */
     bool unreachable;
-    uint8_t reserved[7]; /* must be zero */
+    /*
+     * Makes hprof_heap_threads() leave out retained sizes and dominators, so that it builds no
+     * dominator tree. Other queries ignore it.
+     */
+    bool no_retained;
+    uint8_t reserved[6]; /* must be zero */
 };
 
 typedef bool hprof_class_fn(void *context, const struct hprof_class *cls);

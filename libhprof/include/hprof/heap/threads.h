@@ -22,6 +22,9 @@ struct hprof_stack_frame {
     const char *class_name, *method, *signature, *file;
     int32_t line; /* 0: none, -1: unknown, -2: compiled, -3: native */
     const struct hprof_stack_object *objects;
+    /* Only the mapping knows of this call. It is a part of the next frame, which has the objects.
+     */
+    bool is_inlined;
 };
 
 /* A thread's value for one ThreadLocal. The list has the most retained bytes first. */
