@@ -112,6 +112,10 @@ class Answers(tools.TestCase):
                              "size(this), retained(8), x'00ff' from Purchase limit 1"),
                          [["Queries$Status", None, None, None, "00ff"]])
 
+    def test_a_backslash_quotes_punctuation_in_a_pattern(self):
+        self.assertEqual(ask(r"select 'a.b' regexp 'a\.b', 'a-b' regexp 'a\.b', "
+                             r"'C:\dir' regexp ':\\d'"), [[1, 0, 1]])
+
     def test_lookups_agree_with_scans(self):
         (first,), (second,) = ask("select this from Customer limit 2")
         for query, count in (
@@ -208,6 +212,7 @@ class CommandLine(tools.TestCase):
                               ("select * from instances('Purchse')", "Queries$Purchase"),
                               ("select * from entries", "needs an argument"),
                               ("select 'a' regexp '('", "regular expression"),
+                              (r"select '42' regexp '^\d+'", "write [0-9]"),
                               ("select " + "1," * 300 + "1", "at most 256")):
             with self.subTest(query):
                 done = stat("sql", DUMP, query, status=1)

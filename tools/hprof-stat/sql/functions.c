@@ -1,5 +1,6 @@
 #include "hprof-stat/sql/functions.h"
 
+#include <ctype.h>
 #include <regex.h>
 #include <string.h>
 
@@ -247,8 +248,24 @@ static void free_pattern(void *pattern)
     sqlite3_free(pattern);
 }
 
+/* POSIX gives \d and the like no meaning, and regcomp() would silently take that one for a d. */
+static bool has_letter_escape(const char *source)
+{
+    for (const char *at = source; (at = strchr(at, '\\')) && at[1]; at += 2)
+        if (isalnum((unsigned char)at[1]))
+            return true;
+    return false;
+}
+
 static regex_t *compile_pattern(sqlite3_context *context, const char *source)
 {
+    if (has_letter_escape(source)) {
+        sqlite3_result_error(context,
+                             "a POSIX regular expression has no escapes such as \\d, \\w or \\s; "
+                             "write [0-9], [[:alnum:]_] or [[:space:]]",
+                             -1);
+        return NULL;
+    }
     regex_t *pattern = sqlite3_malloc(sizeof *pattern);
     if (!pattern) {
         sqlite3_result_error_nomem(context);
