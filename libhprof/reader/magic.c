@@ -7,6 +7,8 @@
 #define MAGIC(text) text, sizeof(text) - 1
 #define MANGLED_GZIP "a gzip file that a text-mode transfer mangled; copy it again in binary mode"
 #define MAX_BANNER_BYTES 4096
+#define TEXT_SAMPLE_BYTES 512
+#define MAX_QUOTED_BYTES 120
 #define TAR_MAGIC_OFFSET 257
 
 static const struct {
@@ -69,6 +71,44 @@ static const char *identify(const uint8_t *bytes, uint64_t length, bool begins_l
     return NULL;
 }
 
+static bool is_white_space(uint8_t byte)
+{
+    return byte == ' ' || byte == '\t' || byte == '\r' || byte == '\n';
+}
+
+/* Text has no control characters. Most of it must be ASCII, or the quotation would say nothing. */
+static bool is_text(const uint8_t *bytes, uint64_t length)
+{
+    uint64_t ascii = 0;
+    for (uint64_t i = 0; i < length; i++) {
+        if (bytes[i] < ' ' && !is_white_space(bytes[i]))
+            return false;
+        ascii += bytes[i] <= '~';
+    }
+    return ascii > length / 2;
+}
+
+/* Quotes one line of ASCII, in which each run of white space has become one space. */
+static bool refuse_text(const uint8_t *bytes, uint64_t length, struct hprof_error *error)
+{
+    char quoted[MAX_QUOTED_BYTES + 1] = "";
+    size_t used = 0;
+    for (uint64_t i = 0; i < length && used < MAX_QUOTED_BYTES; i++) {
+        if (is_white_space(bytes[i]))
+            continue;
+        if (used && is_white_space(bytes[i - 1]))
+            quoted[used++] = ' ';
+        if (used < MAX_QUOTED_BYTES)
+            quoted[used++] = (char)(bytes[i] <= '~' ? bytes[i] : '?');
+    }
+    bool is_page = quoted[0] == '<' || quoted[0] == '{';
+    return hp_fail_at(error, HPROF_ERROR_UNSUPPORTED, 0,
+                      "not an HPROF dump: this is text that begins \"%s\"%s", quoted,
+                      is_page ? "; a download may have saved an error or login page, so fetch the "
+                                "dump again"
+                              : "");
+}
+
 bool hp_check_magic(const uint8_t *bytes, uint64_t length, struct hprof_error *error)
 {
     if (!length)
@@ -89,6 +129,9 @@ bool hp_check_magic(const uint8_t *bytes, uint64_t length, struct hprof_error *e
                           "the dump begins only at offset %td, after other output such as a "
                           "banner; tail -c +%td FILE > clean.hprof drops that",
                           late - bytes, late - bytes + 1);
+    uint64_t sample = hp_min(length, TEXT_SAMPLE_BYTES);
+    if (is_text(bytes, sample))
+        return refuse_text(bytes, sample, error);
     return hp_fail_at(error, HPROF_ERROR_UNSUPPORTED, 0,
                       "not an HPROF dump: offset 0 does not hold \"JAVA PROFILE\"");
 }

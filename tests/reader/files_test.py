@@ -82,10 +82,7 @@ class FilesTest(BytesCase):
 
     def test_other_files_are_named_with_what_to_do(self):
         for data, words in [
-                (archived("zip"), "zip archive; unzip"), (b"PK", "zip archive"),
-                (archived("w"), "tar -xf"), (archived("w:gz"), "tar -xf"),
-                (b"\x28\xb5\x2f\xfd" + bytes(40), "unzstd"), (lzma.compress(DUMP), "unxz"),
-                (bz2.compress(DUMP), "bunzip2"), (b"FLR\0\0\2\0\1" + bytes(60), "JFR"),
+                (b"PK", "zip archive"), (b"FLR\0\0\2\0\1" + bytes(60), "JFR"),
                 (b"\0\x12portable heap dump" + bytes(40), "PHD"),
                 (b"\x7fELF\2\1\1" + bytes(60), "core file"), (b"", "empty"),
                 (base64.b64encode(DUMP), "base64 -d"),
@@ -98,6 +95,22 @@ class FilesTest(BytesCase):
                 self.assertIn(words, self.refusal(data))
         self.assertIn("folder", self.refusal(self.scratch))
         self.assertIn("No such file", self.refusal(self.scratch / "absent"))
+
+    def test_an_archive_in_a_pipe_is_named_with_what_to_do(self):
+        for data, words in [
+                (archived("zip"), b"zip archive; unzip"), (archived("w"), b"tar -xf"),
+                (archived("w:gz"), b"tar -xf"), (b"\x28\xb5\x2f\xfd" + bytes(40), b"unzstd"),
+                (lzma.compress(DUMP), b"unxz"), (bz2.compress(DUMP), b"bunzip2")]:
+            self.assertIn(words, stat("histogram", "-", input=data, encoding=None, status=1).stderr)
+
+    def test_a_download_that_is_an_error_page_is_quoted(self):
+        page = b"\n<!DOCTYPE html>\r\n  <title>403 Forbidden</title>" + b"<p>" * 999
+        for data in page, gzip.compress(page):
+            self.assertRegex(self.refusal(data), 'text that begins "<!DOCTYPE html> <title>403 '
+                                                 'Forbidden</title>.{70,80}"; a download')
+        self.assertIn('begins "{"error": "expir??"}"; a download',
+                      self.refusal('{"error": "expiré"}\n'.encode()))
+        self.assertNotIn("this is text", self.refusal(b"<\x1b[2J"))
 
     def test_text_mode_transfers(self):
         for whole in DUMP, gzip.compress(DUMP, mtime=0):

@@ -2,8 +2,12 @@
 
 #include <assert.h>
 #include <ctype.h>
+#include <errno.h>
+#include <stdio.h>
+#include <unistd.h>
 
 #include "common/advice.h"
+#include "common/archive.h"
 #include "common/escape.h"
 #include "common/parse.h"
 #include "common/session.h"
@@ -82,14 +86,58 @@ static void report_open_error(struct call *call, enum activity activity, const c
     call->session->bad_options = error->status == HPROF_ERROR_MISUSE;
 }
 
+static bool open_file(struct open_dump *dump, const char *path, enum activity activity,
+                      const struct hprof_heap_options *options, struct hprof_error *error)
+{
+    *error = (struct hprof_error){0};
+    if (activity == OPENING_HEAP) {
+        dump->heap = hprof_heap_open(path, options, error);
+        return dump->heap;
+    }
+    struct hprof_reader_options reader_options = {
+        .size = sizeof reader_options,
+        .scratch_dir = options->index_dir,
+        .threads = options->threads,
+        .progress = progress_show,
+    };
+    dump->reader = hprof_reader_open(path, &reader_options, error);
+    return dump->reader;
+}
+
+/* The library refuses an archive at its first byte, and cannot open a path that leads into one. */
+static bool may_be_archive(const struct hprof_error *error)
+{
+    return error->system_error == ENOTDIR ||
+           (error->status == HPROF_ERROR_UNSUPPORTED && error->offset == 0);
+}
+
+static void open_dump(struct call *call, struct open_dump *dump, enum activity activity)
+{
+    struct hprof_heap_options options = call->session->options;
+    struct hprof_error error;
+    if (open_file(dump, dump->path, activity, &options, &error))
+        return;
+    int fd = -1;
+    enum archive_result result = ARCHIVE_NOT_READ;
+    if (may_be_archive(&error))
+        result = archive_extract_dump(dump->path, options.index_dir, &fd, &dump->archive_damage);
+    if (result == ARCHIVE_NOT_READ)
+        report_open_error(call, activity, dump->path, &error);
+    if (result != ARCHIVE_EXTRACTED)
+        return;
+    char copy[32];
+    snprintf(copy, sizeof copy, "/proc/self/fd/%d", fd);
+    options.no_index = true; /* An index is found by its dump's path, and the copy has none. */
+    if (!open_file(dump, copy, activity, &options, &error))
+        report_open_error(call, activity, dump->path, &error);
+    close(fd);
+}
+
 struct hprof_heap *call_heap(struct call *call, unsigned operand)
 {
     struct open_dump *dump = dump_of(call, operand);
-    struct hprof_error error = {0};
     if (!dump->heap)
-        dump->heap = hprof_heap_open(dump->path, &call->session->options, &error);
-    if (!dump->heap)
-        report_open_error(call, OPENING_HEAP, dump->path, &error);
+        open_dump(call, dump, OPENING_HEAP);
     return dump->heap;
 }
 
@@ -149,17 +197,8 @@ const struct hprof_reader *call_reader(struct call *call, unsigned operand)
     struct open_dump *dump = dump_of(call, operand);
     if (dump->heap)
         return hprof_heap_reader(dump->heap);
-    struct hprof_reader_options options = {
-        .size = sizeof options,
-        .scratch_dir = call->session->options.index_dir,
-        .threads = call->session->options.threads,
-        .progress = progress_show,
-    };
-    struct hprof_error error = {0};
     if (!dump->reader)
-        dump->reader = hprof_reader_open(dump->path, &options, &error);
-    if (!dump->reader)
-        report_open_error(call, OPENING_READER, dump->path, &error);
+        open_dump(call, dump, OPENING_READER);
     return dump->reader;
 }
 

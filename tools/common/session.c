@@ -57,6 +57,13 @@ static bool warn_of_dump(const struct hprof_heap *heap, bool listed, struct warn
     return summary->damaged;
 }
 
+static bool warn_of_archive(const struct open_dump *dump, const struct warning_sink *sink)
+{
+    if (dump->archive_damage.length)
+        emit_warning(sink, "", dump->archive_damage.bytes);
+    return dump->archive_damage.length;
+}
+
 bool session_warnings(const struct session *session, void (*visit)(void *, const char *),
                       void *context)
 {
@@ -67,6 +74,7 @@ bool session_warnings(const struct session *session, void (*visit)(void *, const
     for (size_t i = 0; i < session->dump_count; i++) {
         const struct open_dump *dump = &session->dumps[i];
         struct warning_sink sink = {.path = dump->path, .visit = visit, .context = context};
+        damaged |= warn_of_archive(dump, &sink);
         if (dump->heap)
             damaged |= warn_of_dump(dump->heap, session->arguments->command->lists_defects, &sink);
     }
@@ -112,6 +120,8 @@ void session_close_dump(struct session *session, struct open_dump *dump)
         return;
     struct warning_sink sink = {
         .path = dump->path, .visit = keep_warning, .context = &session->earlier_warnings};
+    session->earlier_damage |= warn_of_archive(dump, &sink);
+    buffer_free(&dump->archive_damage);
     session->earlier_damage |= warn_of_dump(dump->heap, false, &sink);
     advise(session, dump);
     save_index(dump->heap);
@@ -126,6 +136,7 @@ void session_close(struct session *session)
             hprof_heap_close(session->dumps[i].heap);
         if (session->dumps[i].reader)
             hprof_reader_close(session->dumps[i].reader);
+        buffer_free(&session->dumps[i].archive_damage);
     }
     buffer_free(&session->earlier_warnings);
     buffer_free(&session->hint_purpose);

@@ -14,6 +14,7 @@ struct open_dump {
     const char *path;
     struct hprof_heap *heap;
     struct hprof_reader *reader;
+    struct buffer archive_damage; /* A warning about the archive that held the dump, if any. */
 };
 
 struct session {
