@@ -35,12 +35,21 @@ static int open_and_unlink(const char *dir)
     return fd;
 }
 
-int hp_scratch_open(const char *dir, struct hprof_error *error)
+int hp_scratch_open_linkable(const char *dir)
 {
-    dir = hp_scratch_dir(dir);
     if (access(dir, F_OK))
         make_folders(dir);
     int fd = hp_open(dir, O_TMPFILE | O_RDWR | O_CLOEXEC, 0600);
+    /* A kernel that does not know O_TMPFILE sees an attempt to write to a folder. */
+    if (fd < 0 && (errno == EISDIR || errno == EINVAL))
+        errno = EOPNOTSUPP;
+    return fd;
+}
+
+int hp_scratch_open(const char *dir, struct hprof_error *error)
+{
+    dir = hp_scratch_dir(dir);
+    int fd = hp_scratch_open_linkable(dir);
     if (fd < 0 && errno == EOPNOTSUPP)
         fd = open_and_unlink(dir);
     if (fd < 0)

@@ -22,6 +22,7 @@
 struct inflation {
     const struct hp_source *in;
     int out;
+    const char *folder;
     struct hp_work *work;
     struct hprof_defect *damage;
 
@@ -141,7 +142,7 @@ static bool write_block(const struct inflation *job, const struct member *member
         (!member->block[0] && !memcmp(member->block, member->block + 1, member->filled - 1)))
         return true;
     if (!hp_write_at(job->out, member->block, member->filled, member->destination))
-        return hp_fail_system(error, "cannot write the inflated copy to the scratch folder");
+        return hp_fail_system(error, "cannot write the inflated copy in %s", job->folder);
     return true;
 }
 
@@ -213,11 +214,12 @@ static bool only_padding_follows(const struct inflation *job)
     return true;
 }
 
-bool hp_inflate(const struct hp_source *source, int out, struct hp_work *work,
+bool hp_inflate(const struct hp_source *source, int out, const char *folder, struct hp_work *work,
                 struct hprof_defect *damage)
 {
     struct inflation job = {.in = source,
                             .out = out,
+                            .folder = folder,
                             .work = work,
                             .damage = damage,
                             .lock = PTHREAD_MUTEX_INITIALIZER,
@@ -229,6 +231,6 @@ bool hp_inflate(const struct hp_source *source, int out, struct hp_work *work,
     if (!only_padding_follows(&job))
         record_damage(&job, source->length - job.expected < MEMBER_MAGIC_LENGTH);
     if (ftruncate(out, (off_t)job.written))
-        return hp_fail_system(work->error, "cannot write the inflated copy to the scratch folder");
+        return hp_fail_system(work->error, "cannot write the inflated copy in %s", folder);
     return true;
 }

@@ -12,8 +12,11 @@
 
 #include <hprof/reader.h>
 
-/* Inflates every member of `source` into the file `out`. Sets `damage` if some were broken. */
-bool hp_inflate(const struct hp_source *source, int out, struct hp_work *work,
+/*
+ * Inflates every member of `source` into the file `out`, which is in `folder`. Sets `damage` if
+ * some were broken.
+ */
+bool hp_inflate(const struct hp_source *source, int out, const char *folder, struct hp_work *work,
                 struct hprof_defect *damage);
 
 #endif

@@ -31,7 +31,7 @@ static bool read_block(int fd, uint8_t *block, size_t *length, struct hprof_erro
     return true;
 }
 
-static bool copy_blocks(int in, int out, uint8_t *block, struct hp_work *work)
+static bool copy_blocks(int in, int out, const char *folder, uint8_t *block, struct hp_work *work)
 {
     struct hprof_error *error = work->error;
     if (!hp_work_phase(work, "reading the input", 0))
@@ -45,18 +45,18 @@ static bool copy_blocks(int in, int out, uint8_t *block, struct hp_work *work)
         if (offset == 0 && !hp_check_magic(block, length, error))
             return false;
         if (!hp_write_at(out, block, length, offset))
-            return hp_fail_system(error, "cannot keep a copy of the input in the scratch folder");
+            return hp_fail_system(error, "cannot keep a copy of the input in %s", folder);
     }
     return true;
 }
 
 /* Copies input that cannot be mapped, such as a pipe, to a file that can. */
-static bool spool(int in, int out, struct hp_work *work)
+static bool spool(int in, int out, const char *folder, struct hp_work *work)
 {
     uint8_t *block = hp_malloc(SPOOL_BLOCK_BYTES);
     if (!block)
         return hp_fail_memory(work->error);
-    bool ok = copy_blocks(in, out, block, work);
+    bool ok = copy_blocks(in, out, folder, block, work);
     free(block);
     return ok;
 }
@@ -82,7 +82,7 @@ static bool open_source(struct hprof_reader *reader, const char *path, const cha
     int copy = hp_scratch_open(scratch_dir, error);
     if (copy < 0)
         return false;
-    bool ok = spool(fd, copy, work);
+    bool ok = spool(fd, copy, hp_scratch_dir(scratch_dir), work);
     return hp_source_map(&reader->source, copy, error) && ok;
 }
 
@@ -96,7 +96,7 @@ static bool unwrap_gzip(struct hprof_reader *reader, const char *scratch_dir, st
         int copy = hp_scratch_open(scratch_dir, work->error);
         if (copy < 0)
             return false;
-        bool ok = hp_inflate(source, copy, work, &reader->gzip_damage);
+        bool ok = hp_inflate(source, copy, hp_scratch_dir(scratch_dir), work, &reader->gzip_damage);
         if (!hp_source_map(source, copy, work->error) || !ok)
             return false;
         if (!source->length && reader->gzip_damage.message)

@@ -76,6 +76,7 @@ struct pass {
     uint32_t tag;
     int out; /* It is -1 where the pass only hashes. */
     uint64_t out_offset;
+    const char *out_path;
     atomic_uint_least64_t hash;
 };
 
@@ -88,7 +89,7 @@ static bool pass_block(void *context, uint64_t block, unsigned worker, struct hp
     if (pass->out < 0)
         return true;
     return (hp_write_at(pass->out, pass->data + at, bytes, pass->out_offset + at) ||
-            hp_fail_system(error, "cannot write the index")) &&
+            hp_fail_system(error, "cannot write the index %s", pass->out_path)) &&
            hp_work_advance(pass->work, bytes, error);
 }
 
@@ -117,6 +118,9 @@ bool hp_index_file_borrow(struct hp_index_file *file, struct hp_section_name nam
 
 /* A file that is being written. Its new sections come first, and then those that carry over. */
 struct saving {
+    const char *path;
+    char staged[PATH_MAX + 8]; /* It is always the same, so a later run removes what a kill left. */
+    bool has_name;
     int fd;
     struct header header;
     const uint8_t *data[HP_MAX_SECTIONS];
@@ -150,28 +154,33 @@ static void plan_sections(struct saving *job, const struct hp_index_file *old,
             plan_section(job, old->sections[i], old->bytes + old->sections[i].offset);
 }
 
-static bool reserve(int fd, uint64_t length, struct hprof_error *error)
+static bool reserve(const struct saving *job, struct hprof_error *error)
 {
+    uint64_t length = job->header.length;
     /* A write past RLIMIT_FSIZE raises a signal instead of failing. */
     struct rlimit limit;
     bool too_large = !getrlimit(RLIMIT_FSIZE, &limit) && length > limit.rlim_cur;
-    errno = too_large ? EFBIG : hp_reserve(fd, (off_t)length);
-    return !errno ||
-           hp_fail_system(error, "cannot write an index of %llu bytes", (unsigned long long)length);
+    errno = too_large ? EFBIG : hp_reserve(job->fd, (off_t)length);
+    return !errno || hp_fail_system(error, "cannot write an index of %llu bytes to %s",
+                                    (unsigned long long)length, job->path);
 }
 
 static bool write_sections(struct saving *job, const struct hp_new_sections *added,
                            struct hp_store *store, struct hp_work *work)
 {
-    if (!reserve(job->fd, job->header.length, work->error))
+    if (!reserve(job, work->error))
         return false;
     if (!hp_work_phase(work, "saving the index", job->header.length))
         return false;
     for (unsigned i = 0; i < job->count; i++) {
         struct hp_section *section = &job->header.sections[i];
-        struct pass pass = {work,           job->data[i],
-                            section->bytes, section->name.tag,
-                            job->fd,        .out_offset = section->offset};
+        struct pass pass = {work,
+                            job->data[i],
+                            section->bytes,
+                            section->name.tag,
+                            job->fd,
+                            .out_offset = section->offset,
+                            .out_path = job->path};
         if (!run_pass(&pass))
             return false;
         /* A section that carries over keeps its old hash, since it may never have been checked. */
@@ -182,42 +191,67 @@ static bool write_sections(struct saving *job, const struct hp_new_sections *add
     }
     job->header.hash = hash_header(&job->header);
     return hp_write_at(job->fd, &job->header, sizeof job->header, 0) ||
-           hp_fail_system(work->error, "cannot write the index");
+           hp_fail_system(work->error, "cannot write the index %s", job->path);
 }
 
-/* An unnamed file cannot replace another, so it first gets a staging name, always the same one. */
-static bool publish(int fd, const char *path, struct hprof_error *error)
+/* ENOENT means that another run is publishing at this moment, which is as good. */
+static bool rename_staged(const struct saving *job, struct hprof_error *error)
 {
-    char self[32], staged[PATH_MAX + 8];
-    snprintf(self, sizeof self, "/proc/self/fd/%d", fd);
-    snprintf(staged, sizeof staged, "%s.new", path);
-    unlink(staged);
-    if (!hp_link(AT_FDCWD, self, AT_FDCWD, path, AT_SYMLINK_FOLLOW))
+    if (!hp_rename(AT_FDCWD, job->staged, AT_FDCWD, job->path, 0) || errno == ENOENT)
+        return true;
+    (void)hp_fail_system(error, "cannot save the index as %s", job->path);
+    unlink(job->staged);
+    return false;
+}
+
+/* An unnamed file cannot replace another, so it first gets the staging name. */
+static bool publish_unnamed(const struct saving *job, struct hprof_error *error)
+{
+    char self[32];
+    snprintf(self, sizeof self, "/proc/self/fd/%d", job->fd);
+    unlink(job->staged);
+    if (!hp_link(AT_FDCWD, self, AT_FDCWD, job->path, AT_SYMLINK_FOLLOW))
         return true;
     if (errno != EEXIST)
-        return hp_fail_system(error, "cannot save the index as %s", path);
-    /* EEXIST and ENOENT mean that another run is publishing at this moment, which is as good. */
-    if (hp_link(AT_FDCWD, self, AT_FDCWD, staged, AT_SYMLINK_FOLLOW))
-        return errno == EEXIST || hp_fail_system(error, "cannot save the index as %s", path);
-    bool ok = !hp_rename(AT_FDCWD, staged, AT_FDCWD, path, 0) || errno == ENOENT ||
-              hp_fail_system(error, "cannot save the index as %s", path);
-    if (!ok)
-        unlink(staged);
-    return ok;
+        return hp_fail_system(error, "cannot save the index as %s", job->path);
+    /* EEXIST, too, means that another run is publishing. */
+    if (hp_link(AT_FDCWD, self, AT_FDCWD, job->staged, AT_SYMLINK_FOLLOW))
+        return errno == EEXIST || hp_fail_system(error, "cannot save the index as %s", job->path);
+    return rename_staged(job, error);
+}
+
+/*
+ * Without unnamed files, the index is written under its staging name. If two runs do that at once,
+ * one may publish the other's unfinished file. That is harmless, because the header comes last.
+ */
+static bool create_file(struct saving *job, struct hprof_error *error)
+{
+    char copy[PATH_MAX];
+    snprintf(copy, sizeof copy, "%s", job->path);
+    const char *dir = dirname(copy);
+    job->fd = hp_scratch_open_linkable(dir);
+    job->has_name = job->fd < 0 && errno == EOPNOTSUPP;
+    if (job->has_name) {
+        unlink(job->staged);
+        job->fd = hp_open(job->staged, O_RDWR | O_CREAT | O_EXCL | O_CLOEXEC, 0600);
+    }
+    return job->fd >= 0 || hp_fail_system(error, "cannot create a file in %s", dir);
 }
 
 bool hp_index_file_save(const char *path, uint64_t key, const struct hp_index_file *old,
                         const struct hp_new_sections *added, struct hp_store *store,
                         struct hp_work *work)
 {
-    char dir[PATH_MAX];
-    snprintf(dir, sizeof dir, "%s", path);
-    struct saving job = {hp_scratch_open(dirname(dir), work->error),
-                         .header = {.magic = MAGIC, .key = key}};
-    if (job.fd < 0)
+    struct saving job = {.path = path, .header = {.magic = MAGIC, .key = key}};
+    snprintf(job.staged, sizeof job.staged, "%s.new", path);
+    if (!create_file(&job, work->error))
         return false;
     plan_sections(&job, old, added);
-    bool ok = write_sections(&job, added, store, work) && publish(job.fd, path, work->error);
+    bool ok = write_sections(&job, added, store, work);
+    if (ok)
+        ok = job.has_name ? rename_staged(&job, work->error) : publish_unnamed(&job, work->error);
+    else if (job.has_name)
+        unlink(job.staged);
     close(job.fd);
     return ok;
 }

@@ -15,16 +15,15 @@
 
 #define BLOCK_BYTES (1 << 20)
 #define COMMENT "HPROF BLOCKSIZE=1048576"
-#define MAX_MEMBER_BYTES \
-    (BLOCK_BYTES + (BLOCK_BYTES >> 8)) /* more than deflateBound() of a block */
-#define BLOCKS_PER_THREAD 4            /* with several each, an uneven batch leaves few idle */
-#define MAX_THREADS 32                 /* a single producer cannot keep more threads busy */
-#define GZIP_WINDOW (MAX_WBITS + 16)   /* adding 16 asks zlib for a gzip header */
+#define BLOCKS_PER_THREAD 4          /* with several each, an uneven batch leaves few idle */
+#define MAX_THREADS 32               /* a single producer cannot keep more threads busy */
+#define GZIP_WINDOW (MAX_WBITS + 16) /* adding 16 asks zlib for a gzip header */
 #define MEMORY_LEVEL 8
 
 struct block {
     size_t member_length;
-    uint8_t data[BLOCK_BYTES], member[MAX_MEMBER_BYTES];
+    uint8_t data[BLOCK_BYTES];
+    uint8_t *member;
 };
 
 struct hprof_gzip {
@@ -38,6 +37,8 @@ struct hprof_gzip {
     unsigned stream_count;
     size_t capacity, filled; /* in bytes, for the whole batch */
     struct block *blocks;
+    uint8_t *members;    /* the storage of every block's member */
+    size_t member_bytes; /* the most that one block can deflate to */
 };
 
 static bool deflate_block(void *context, uint64_t index, unsigned worker, struct hprof_error *error)
@@ -52,10 +53,10 @@ static bool deflate_block(void *context, uint64_t index, unsigned worker, struct
     stream->next_in = block->data;
     stream->avail_in = (uInt)hp_min(gzip->filled - index * BLOCK_BYTES, BLOCK_BYTES);
     stream->next_out = block->member;
-    stream->avail_out = MAX_MEMBER_BYTES;
+    stream->avail_out = (uInt)gzip->member_bytes;
     if (deflate(stream, Z_FINISH) != Z_STREAM_END)
         return hp_fail(error, HPROF_ERROR_MISUSE, "zlib could not deflate a block");
-    block->member_length = MAX_MEMBER_BYTES - stream->avail_out;
+    block->member_length = gzip->member_bytes - stream->avail_out;
     return true;
 }
 
@@ -94,6 +95,7 @@ static void release(struct hprof_gzip *gzip)
 {
     while (gzip->stream_count)
         deflateEnd(&gzip->streams[--gzip->stream_count]);
+    free(gzip->members);
     free(gzip->blocks);
     free(gzip);
 }
@@ -107,6 +109,18 @@ int hprof_gzip_close(struct hprof_gzip *gzip)
     int failure = gzip->failure;
     release(gzip);
     return failure;
+}
+
+/* The bound differs between implementations: at level 1, zlib-ng may add an eighth. */
+static bool allocate_members(struct hprof_gzip *gzip, size_t blocks)
+{
+    gzip->member_bytes = deflateBound(&gzip->streams[0], BLOCK_BYTES) + sizeof COMMENT;
+    gzip->members = hp_malloc(blocks * gzip->member_bytes);
+    if (!gzip->members)
+        return false;
+    for (size_t i = 0; i < blocks; i++)
+        gzip->blocks[i].member = gzip->members + i * gzip->member_bytes;
+    return true;
 }
 
 static bool allocate(struct hprof_gzip *gzip, const struct hprof_gzip_options *options)
@@ -129,7 +143,7 @@ static bool allocate(struct hprof_gzip *gzip, const struct hprof_gzip_options *o
                          Z_DEFAULT_STRATEGY) != Z_OK)
             return false;
     }
-    return true;
+    return allocate_members(gzip, blocks);
 }
 
 struct hprof_gzip *hprof_gzip_open(hprof_sink_fn *sink, void *context,
