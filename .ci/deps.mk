@@ -6,7 +6,8 @@ PACKAGES_python := python3-dev
 PACKAGES_bench := time python3-dev openjdk-17-jdk-headless visualvm
 PACKAGES_fuzz := clang libclang-rt-14-dev python3
 PACKAGES_check := python3-dev openjdk-17-jdk-headless check pkg-config git g++ clang chromium \
-	abigail-tools mandoc util-linux procps sqlite3 zstd
+	abigail-tools mandoc util-linux procps sqlite3 zstd \
+	libcaffeine-java libguava-java
 PACKAGES_check-long := $(PACKAGES_check) visualvm man-db gcc-powerpc-linux-gnu \
 	libc6-dev-powerpc-cross qemu-user libh2-java jython clojure libtomcat10-embed-java \
 	libjetty9-java libfelix-framework-java libeclipse-osgi-java \

@@ -21,4 +21,5 @@ bench: all $(BUILD)/writer_bench
 else
 bench: all python $(BUILD)/phases $(BUILD)/writer_bench
 	$(BENCH_PYTHON) tests/bench/bench.py $(ONLY)
+	$(if $(ONLY),,$(BENCH_PYTHON) tests/bench/owners_bench.py)
 endif

@@ -3,6 +3,7 @@
  * class histogram, native memory and counters.
  */
 #include <errno.h>
+#include <fcntl.h>
 #include <stdio.h>
 #include <string.h>
 #include <unistd.h>
@@ -12,12 +13,14 @@
 #include "common/parse.h"
 #include "hprof-dump/capture/instance_sizes.h"
 #include "hprof-dump/capture/metrics.h"
+#include "hprof-dump/capture/schedule.h"
 #include "hprof-dump/capture/staging.h"
 #include "hprof-dump/commands.h"
 #include "hprof-dump/new_dump.h"
 #include "hprof-dump/parse/histogram.h"
 
 #define DEFAULT_TIMEOUT_SECONDS 900
+#define MAX_SERIES 999
 /* The space check expects gzip to shrink a dump by at least this factor. */
 #define GZIP_RATIO 3
 
@@ -218,28 +221,71 @@ static bool capture_from(struct capture *capture, pid_t pid)
     return done;
 }
 
+static bool capture_to(const struct call *call, pid_t pid, const char *path)
+{
+    struct capture capture = {.call = call, .settings = new_dump_options(call)};
+    if (!new_dump_open(call, path, &capture.output))
+        return false;
+
+    deadline_begin(&capture.deadline,
+                   (double)option_number(call, "timeout", DEFAULT_TIMEOUT_SECONDS));
+    bool done = capture_from(&capture, pid);
+    output_file_discard(&capture.output);
+    deadline_end(&capture.deadline);
+    if (done && !capture.output.stream)
+        inform("wrote %s; analyze it with hprof-stat", capture.output.path);
+    return done;
+}
+
+/*
+ * Returns the number of dumps that were taken. Each has its own check for space. The process's
+ * directory is held open, because another process may get its id during a long wait.
+ */
+static unsigned capture_series(const struct call *call, pid_t pid, const struct schedule *schedule)
+{
+    char directory[32];
+    snprintf(directory, sizeof directory, "/proc/%d", pid);
+    int process = open(directory, O_RDONLY | O_DIRECTORY | O_CLOEXEC);
+    struct buffer name = {0};
+    unsigned taken = 0;
+    for (;;) {
+        double start = seconds_now();
+        if (!capture_to(call, pid, schedule_path(schedule, taken + 1, &name)))
+            break;
+        if (++taken == schedule->count)
+            break;
+        schedule_wait(schedule, start);
+        if (faccessat(process, "stat", F_OK, 0) != 0) {
+            fail("JVM %d has ended", pid);
+            break;
+        }
+    }
+    buffer_free(&name);
+    if (process >= 0)
+        close(process);
+    return taken;
+}
+
 static enum exit_status run(struct call *call)
 {
     uint64_t pid;
     if (!parse_count(call->operands[0], &pid) || !pid || pid > INT32_MAX)
         return fail_usage("'%s' is not a process id; `pgrep -a java` lists JVMs",
                           call->operands[0]);
-    struct capture capture = {.call = call, .settings = new_dump_options(call)};
-    if (!new_dump_open(call, &capture.output))
-        return EXIT_FAILED;
-
-    deadline_begin(&capture.deadline,
-                   (double)option_number(call, "timeout", DEFAULT_TIMEOUT_SECONDS));
-    bool done = capture_from(&capture, (pid_t)pid);
-    output_file_discard(&capture.output);
-    deadline_end(&capture.deadline);
-    if (done && !capture.output.stream)
-        inform("wrote %s; analyze it with hprof-stat", capture.output.path);
-    return done ? EXIT_DONE : EXIT_FAILED;
+    struct schedule schedule;
+    enum exit_status status = schedule_read(call, &schedule);
+    if (status)
+        return status;
+    unsigned taken = capture_series(call, (pid_t)pid, &schedule);
+    schedule_report(&schedule, taken);
+    return taken == schedule.count ? EXIT_DONE : EXIT_FAILED;
 }
 
 static const struct option_spec options[] = {
     {"all", OPTION_FLAG, .help = "keep unreachable objects, by not collecting garbage first"},
+    {"count", OPTION_COUNT, "N", .help = "take N dumps, with a number in each name", .min = 1,
+     .max = MAX_SERIES},
+    {"interval", OPTION_TEXT, "TIME", .help = "the time between them, such as 90s, 10m or 2h"},
     {"timeout", OPTION_COUNT, "SECONDS", .help = "how long to wait for the JVM (default: 900)",
      .min = 1},
     {"staging", OPTION_TEXT, "DIR",

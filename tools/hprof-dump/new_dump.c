@@ -20,9 +20,9 @@ struct hprof_rewrite_options new_dump_options(const struct call *call)
     };
 }
 
-bool new_dump_open(const struct call *call, struct output_file *output)
+bool new_dump_open(const struct call *call, const char *path, struct output_file *output)
 {
-    if (!output_file_open(output, option_text(call, "output"), option_given(call, "force")))
+    if (!output_file_open(output, path, option_given(call, "force")))
         return false;
     if (!isatty(output->fd))
         return true;

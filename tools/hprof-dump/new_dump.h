@@ -21,8 +21,8 @@ struct hprof_rewrite_options new_dump_options(const struct call *call);
 
 /* Both print an error before they return false. */
 
-/* Opens the file that -o names, unless that is a terminal. */
-bool new_dump_open(const struct call *call, struct output_file *output);
+/* Opens the file, unless it is a terminal. `path` must outlive it. */
+bool new_dump_open(const struct call *call, const char *path, struct output_file *output);
 /* Rewrites the heap into the file, and publishes it. */
 bool new_dump_write(struct hprof_heap *heap, const struct hprof_rewrite_options *options,
                     struct output_file *output);

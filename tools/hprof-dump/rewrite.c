@@ -7,7 +7,7 @@ static enum exit_status run(struct call *call)
     struct hprof_rewrite_options settings = new_dump_options(call);
     settings.android = option_given(call, "android");
     struct output_file output;
-    if (!new_dump_open(call, &output))
+    if (!new_dump_open(call, option_text(call, "output"), &output))
         return EXIT_FAILED;
     struct hprof_heap *heap = call_heap(call, 0);
     bool done = heap && new_dump_write(heap, &settings, &output);

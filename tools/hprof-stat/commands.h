@@ -17,6 +17,7 @@ extern const struct command find_command;
 extern const struct command histogram_command;
 extern const struct command objects_command;
 extern const struct command retained_command;
+extern const struct command owners_command;
 extern const struct command tree_command;
 extern const struct command path_command;
 extern const struct command show_command;

@@ -3,11 +3,11 @@
 #include "hprof-stat/commands.h"
 
 static const struct command *const commands[] = {
-    &summary_command,  &histogram_command,  &objects_command, &retained_command, &tree_command,
-    &path_command,     &show_command,       &find_command,    &leaks_command,    &loaders_command,
-    &threads_command,  &references_command, &waste_command,   &layout_command,   &native_command,
-    &counters_command, &properties_command, &diff_command,    &sql_command,      &report_command,
-    &verify_command,
+    &summary_command, &histogram_command, &objects_command,    &retained_command, &owners_command,
+    &tree_command,    &path_command,      &show_command,       &find_command,     &leaks_command,
+    &loaders_command, &threads_command,   &references_command, &waste_command,    &layout_command,
+    &native_command,  &counters_command,  &properties_command, &diff_command,     &sql_command,
+    &report_command,  &verify_command,
 };
 
 int main(int argc, char **argv)

@@ -7,9 +7,12 @@
 #include "common/output_file.h"
 #include "common/session.h"
 #include "hprof-stat/commands.h"
+#include "hprof-stat/growth.h"
 #include "hprof-stat/report/render_page.h"
 
 #define DATA_MARK "@DATA@"
+#define GROWTH_OWNERS 20
+#define GROWTH_BYTES 200000
 #define MAX_SECTION_WORDS 3
 
 static const unsigned char template[] = {
@@ -40,6 +43,7 @@ static enum exit_status add_answer(struct buffer *page, const struct call *call,
         page_output_open(section->kilobytes * 1000, option_given(call, "no-values"));
     struct call inner = *call;
     inner.output = &answer.output;
+    inner.operands += call_operand_count(call) - 1;
 
     enum exit_status status = call_command(&inner, section->command, section->words);
     output_finish(&answer.output);
@@ -49,18 +53,33 @@ static enum exit_status add_answer(struct buffer *page, const struct call *call,
     return status;
 }
 
-/* The page omits the dump's folder, whose name may reveal more than the sender intends. */
-static const char *file_name(const char *path)
+static void add_growth(struct buffer *page, struct call *call, const struct growth *growth)
 {
-    const char *slash = strrchr(path, '/');
-    return slash ? slash + 1 : path;
+    struct page_output answer = page_output_open(GROWTH_BYTES, option_given(call, "no-values"));
+    growth_warn(growth, call, &answer.output);
+    growth_list(growth, &answer.output, GROWTH_OWNERS, false);
+    output_finish(&answer.output);
+    buffer_printf(page, "\"growth\":%s,\n", buffer_text(&answer.output.pending));
+    output_free(&answer.output);
 }
 
 struct warnings {
     struct buffer *page;
-    size_t prefix; /* The length of the dump's path, with which each warning begins. */
+    const char *const *paths; /* Each warning begins with one of these and a colon. */
     bool any;
 };
+
+/* The page omits a dump's folder, and also its name if there is only one dump. */
+static const char *without_folder(const struct warnings *warnings, const char *text)
+{
+    for (const char *const *path = warnings->paths; *path; path++) {
+        size_t length = strlen(*path);
+        if (!strncmp(text, *path, length) && text[length] == ':')
+            return text +
+                   (warnings->paths[1] ? length - strlen(file_name(*path)) : length + strlen(": "));
+    }
+    return text;
+}
 
 static void add_warning(void *context, const char *text)
 {
@@ -68,17 +87,23 @@ static void add_warning(void *context, const char *text)
     if (warnings->any)
         buffer_put(warnings->page, ',');
     warnings->any = true;
-    page_add_text(warnings->page, text + warnings->prefix);
+    page_add_text(warnings->page, without_folder(warnings, text));
 }
 
 /* Appends the JSON that base.js describes as the type `Report`. */
-static bool add_data(struct buffer *page, struct call *call, struct hprof_heap *heap)
+static bool add_data(struct buffer *page, struct call *call, const struct growth *growth)
 {
-    const char *path = call->operands[0];
+    unsigned last = call_operand_count(call) - 1;
+    const char *path = call->operands[last];
+    struct hprof_heap *heap = call_heap(call, last);
+    if (!heap)
+        return false;
     const struct hprof_reachability *graph;
     if (call_check(heap, hprof_heap_reachability(heap, &graph)))
         return false;
     buffer_put(page, '{');
+    if (growth->summary)
+        add_growth(page, call, growth);
     for (size_t i = 0; i < COUNT_OF(sections); i++)
         if (add_answer(page, call, &sections[i]))
             return false;
@@ -88,20 +113,18 @@ static bool add_data(struct buffer *page, struct call *call, struct hprof_heap *
     buffer_puts(page, ",\"file\":");
     page_add_text(page, strcmp(path, "-") ? file_name(path) : "Standard input");
     buffer_puts(page, ",\"warnings\":[");
-    session_warnings(call->session, add_warning,
-                     &(struct warnings){page, strlen(path) + strlen(": "), false});
+    session_warnings(call->session, add_warning, &(struct warnings){page, call->operands, false});
     buffer_puts(page, "]}");
     return true;
 }
 
-static bool build_page(struct buffer *page, struct call *call)
+static bool build_page(struct buffer *page, struct call *call, struct growth *growth)
 {
-    struct hprof_heap *heap = call_heap(call, 0);
-    if (!heap)
+    if (call->operands[1] && !growth_read(growth, call, option_given(call, "no-values")))
         return false;
     const char *mark = strstr((const char *)template, DATA_MARK);
     buffer_add(page, template, (size_t)(mark - (const char *)template));
-    if (!add_data(page, call, heap))
+    if (!add_data(page, call, growth))
         return false;
     buffer_puts(page, mark + strlen(DATA_MARK));
     return true;
@@ -123,13 +146,18 @@ static bool publish_page(const struct buffer *page, struct output_file *file)
 static enum exit_status run(struct call *call)
 {
     const char *path = option_text(call, "output");
-    if (is_same_file(path, call->operands[0]))
-        return fail("%s is the dump itself; name another file for the page", path);
+    if (growth_check_operands(call))
+        return EXIT_USAGE;
+    for (unsigned i = 0; call->operands[i]; i++)
+        if (is_same_file(path, call->operands[i]))
+            return fail("%s is the dump itself; name another file for the page", path);
     struct output_file file;
     if (!output_file_open(&file, path, option_given(call, "force")))
         return EXIT_FAILED;
     struct buffer page = {0};
-    bool written = build_page(&page, call) && publish_page(&page, &file);
+    struct growth growth = {0};
+    bool written = build_page(&page, call, &growth) && publish_page(&page, &file);
+    growth_close(&growth);
     buffer_free(&page);
     output_file_discard(&file);
     return written ? EXIT_DONE : EXIT_FAILED;
@@ -137,11 +165,12 @@ static enum exit_status run(struct call *call)
 
 const struct command report_command = {
     .name = "report",
-    .operands = "FILE",
+    .operands = "FILE [LATER...]",
     .summary = "write a self-contained HTML report",
     .details = "The page shows the leak suspects, the dominator tree, the histogram, threads, "
                "waste, the heap's layout, native memory and counters. It is smaller than 5 MB and "
-               "needs no network, so it can be attached to a ticket.",
+               "needs no network, so it can be attached to a ticket. Given several dumps, oldest "
+               "first, it describes the last and opens with a chart of growth by owner.",
     .example = "report app.hprof -o app.html --no-values",
     .second_example = "report app.hprof -o app.html --force",
     .uses = USES_HEAP | USES_OUTPUT,

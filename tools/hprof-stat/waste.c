@@ -23,6 +23,7 @@ static const struct column columns[] = {
     {"bytes", .total = true},
     {"example_id", .audience = ONLY_MACHINE},
     {"example", .last = true, .values = true},
+    {"owner", .last = true},
 };
 
 static const struct column kind_columns[] = {
@@ -63,7 +64,8 @@ static bool add_row(void *context, const struct hprof_waste_row *row)
     listing->kinds[row->kind].bytes += row->bytes;
     return OUTPUT_ROW(listing->call->output, cell_text(hprof_waste_kind_name(row->kind)),
                       cell_text(row->where), cell_count(row->count), cell_bytes(row->bytes),
-                      cell_id(row->example_id), cell_text(row->example));
+                      cell_id(row->example_id), cell_text(row->example),
+                      cell_text(row->charged_to));
 }
 
 static void list_kinds(const struct listing *listing, uint64_t heap_bytes)
@@ -110,9 +112,10 @@ const struct command waste_command = {
     .operands = "FILE",
     .summary = "find memory that could be saved, by owning field",
     .details = "Finds duplicate strings and arrays, empty and oversized collections, arrays of "
-               "zeros, boxed numbers and padding. Each is charged to the field that owns it, and "
-               "an element of a collection to the field that holds the collection. --class selects "
-               "rows by the class that declares that field.",
+               "zeros, boxed numbers and padding. Each is charged to the field that refers to it, "
+               "and an element of a collection to the field that holds the collection. --class "
+               "selects rows by the class that declares that field. The last column names the "
+               "owner of most of a row's bytes, as the owners command does.",
     .example = "waste app.hprof --kind duplicate-string --class 'com.shop.*'",
     .second_example = "waste app.hprof --limit 50",
     .uses = USES_TABLES | USES_CLASS | USES_HEAP,

@@ -1,5 +1,6 @@
 /* Compares the native memory or the counters of two heaps. Figures are matched by name. */
 #include "analysis/query.h"
+#include "java/counters.h"
 
 struct figure {
     struct hprof_figure_change change;
@@ -18,6 +19,18 @@ struct figures {
     HP_LIST(struct figure) list;
 };
 
+static bool is_clock(const char *name)
+{
+    static const char *const suffixes[] = {HP_CLOCK_COUNTER_SUFFIXES};
+    const char *end = strrchr(name, '\0');
+    for (size_t i = 0; i < HP_COUNT(suffixes); i++) {
+        size_t length = strlen(suffixes[i]);
+        if ((size_t)(end - name) >= length && !strcmp(end - length, suffixes[i]))
+            return true;
+    }
+    return false;
+}
+
 static bool add_figure(struct figures *figures, const char *name, const char *unit, int64_t value)
 {
     char *copy = hp_arena_take(&figures->arena, strlen(name) + (unit ? strlen(unit) : 0) + 2);
@@ -26,8 +39,9 @@ static bool add_figure(struct figures *figures, const char *name, const char *un
     char *unit_copy = stpcpy(copy, name) + 1;
     if (unit)
         stpcpy(unit_copy, unit);
-    struct figure figure = {.change = {.name = copy, .unit = unit ? unit_copy : NULL},
-                            .position = figures->list.count};
+    struct figure figure = {
+        .change = {.name = copy, .unit = unit ? unit_copy : NULL, .is_clock = is_clock(name)},
+        .position = figures->list.count};
     if (figures->reading_after) {
         figure.change.has_after = true;
         figure.change.after = value;

@@ -1,5 +1,7 @@
 #include "analysis/waste/findings.h"
 
+#include "analysis/owners/owners.h"
+
 /* Returns null when out of memory. */
 static struct hp_finding *finding_for(struct hp_findings *findings, enum hprof_waste_kind kind,
                                       uint32_t node)
@@ -17,11 +19,23 @@ static struct hp_finding *finding_for(struct hp_findings *findings, enum hprof_w
     return &findings->list.items[findings->list.count - 1];
 }
 
+static bool charge_owner(struct hp_findings *findings, struct hp_finding *finding, uint32_t owner,
+                         uint64_t bytes)
+{
+    uint64_t key = (uint64_t)(finding - findings->list.items) << 32 | owner;
+    uint64_t total = hp_max(hp_map_get(&findings->by_owner, key), 1) - 1 + bytes;
+    if (total > finding->owner_bytes || (total == finding->owner_bytes && owner < finding->owner)) {
+        finding->owner = owner;
+        finding->owner_bytes = total;
+    }
+    return hp_map_put(&findings->by_owner, key, total + 1);
+}
+
 bool hp_charge(struct hp_findings *findings, enum hprof_waste_kind kind, uint32_t node,
                uint64_t bytes, uint64_t weight)
 {
     struct hp_finding *finding = finding_for(findings, kind, node);
-    if (!finding)
+    if (!finding || !charge_owner(findings, finding, hp_owner_of(findings->heap, node), bytes))
         return hp_no_memory(findings->heap);
     finding->row.count++;
     finding->row.bytes += bytes;
@@ -46,5 +60,6 @@ void hp_findings_free(struct hp_findings *findings)
     hp_array_free(&findings->heap->store, &findings->claimed);
     free(findings->list.items);
     hp_map_free(&findings->by_site);
+    hp_map_free(&findings->by_owner);
     hp_arena_free(&findings->arena);
 }

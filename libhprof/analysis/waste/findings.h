@@ -1,11 +1,12 @@
 /*
  * The waste analysis finds bytes that a program could save, and says which field to change.
  *
- * sites.h gives each reachable object a *site*, which is the field that owns it. Then the checks in
+ * sites.h gives each reachable object a *site*, which is the field to change. Then the checks in
  * collections.h, boxes.h and duplicates.h run in that order. Each *charges* what could be saved to
  * the object's site, and all charges of one kind to one site make a *finding*. A check *claims* the
  * objects that it has dealt with, such as a string's array, so that no byte is charged twice.
- * waste.c runs the checks and reports the findings.
+ * waste.c runs the checks and reports the findings, each with the owner (owners.h) of most of its
+ * bytes.
  *
  * This module has the state that the checks share.
  */
@@ -18,6 +19,8 @@ struct hp_finding {
     struct hprof_waste_row row; /* Its example is filled in only when it is reported. */
     uint32_t site, example_node;
     uint64_t example_weight;
+    uint32_t owner; /* This owner is charged with most of the bytes, which are `owner_bytes`. */
+    uint64_t owner_bytes;
 };
 
 struct hp_findings {
@@ -25,7 +28,8 @@ struct hp_findings {
     struct hp_sites sites;
     struct hp_array claimed; /* This is a set of nodes. */
     HP_LIST(struct hp_finding) list;
-    struct hp_map by_site; /* It leads from a kind and a site to 1 + the index in `list`. */
+    struct hp_map by_site;  /* It leads from a kind and a site to 1 + the index in `list`. */
+    struct hp_map by_owner; /* It leads from such an index and an owner to 1 + their bytes. */
     struct hp_arena arena;
 };
 

@@ -1,4 +1,5 @@
 /* Runs the checks for waste and reports their findings. findings.h explains the model. */
+#include "analysis/owners/owners.h"
 #include "analysis/query.h"
 #include "analysis/waste/boxes.h"
 #include "analysis/waste/collections.h"
@@ -32,6 +33,7 @@ static bool name_findings(struct hp_findings *findings)
             return false;
         finding.row.where = site.name;
         finding.row.owner = &site.owner->public;
+        finding.row.charged_to = hp_owner_name(findings->heap, finding.owner);
         if (!site.is_synthetic)
             findings->list.items[kept++] = finding;
     }
@@ -42,7 +44,7 @@ static bool name_findings(struct hp_findings *findings)
 static bool check_objects(struct hp_findings *findings)
 {
     struct hprof_heap *heap = findings->heap;
-    if (!hp_index_require(heap, &hp_paths_part, &hp_offsets_part))
+    if (!hp_index_require(heap, &hp_owners_part, &hp_paths_part, &hp_offsets_part))
         return false;
     if (!hp_find_sites(heap, &findings->sites))
         return false;

@@ -25,6 +25,7 @@
 #include <hprof/heap/references.h>
 #include <hprof/heap/resolve.h>
 #include <hprof/heap/runtime.h>
+#include <hprof/heap/series.h>
 #include <hprof/heap/sizes.h>
 #include <hprof/heap/threads.h>
 #include <hprof/heap/tree.h>

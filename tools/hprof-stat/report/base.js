@@ -14,7 +14,7 @@ const MIN_PRINTED_SHARE = 0.0005; // A smaller share would be printed as 0.0%.
  * @typedef {"summary" | "leaks" | "tree" | "histogram" | "threads" | "waste" | "layout" | "native"
  *   | "counters"} Command
  * @typedef {Record<Command, Answer> & {file: string, version: string, valuesHidden: boolean,
- *   reachable: NumberCell, warnings: string[]}} Report
+ *   reachable: NumberCell, warnings: string[], growth?: Answer}} Report
  * @typedef {Record<string, Cell | undefined>} Row
  * @typedef {Node | string | null | undefined | false} Child
  */

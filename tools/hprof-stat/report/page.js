@@ -48,6 +48,9 @@ function factViews(answer) {
 function sectionsOf(report) {
   const { leaks, tree, histogram, threads, waste, layout, native, counters, summary } = report;
   return [
+    { title: "Growth", views: report.growth ? growthViews(report.growth) : [],
+      notes: report.growth?.notes ?? [],
+      lead: "What each owner has gained since the first dump. The likeliest leak comes first." },
     { title: "Suspects", lead: "", views: suspectViews(leaks), notes: leaks.notes },
     { title: "Owners", views: treeViews(tree), notes: tree.notes,
       lead: "Each box lies under its owner, and its width shows its retained size. " +

@@ -4,7 +4,8 @@
 REPORT := tools/hprof-stat/report
 GENERATED += $(BUILD)/generated/report_page.inc
 
-REPORT_SCRIPTS := $(addprefix $(REPORT)/,base.js table.js icicle.js suspects.js threads.js page.js)
+REPORT_SCRIPTS := $(addprefix $(REPORT)/,base.js table.js icicle.js suspects.js threads.js \
+	growth.js page.js)
 
 $(BUILD)/generated/report.js: $(REPORT_SCRIPTS)
 	@mkdir -p $(@D)

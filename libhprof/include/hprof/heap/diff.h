@@ -24,6 +24,7 @@ struct hprof_figure_change {
     const char *unit; /* or NULL */
     bool has_before, has_after;
     int64_t before, after;
+    bool is_clock; /* it is a timestamp or the uptime, so it changes in any two dumps */
 };
 
 typedef bool hprof_class_change_fn(void *context, const struct hprof_class_change *change);

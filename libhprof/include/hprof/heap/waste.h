@@ -27,6 +27,8 @@ struct hprof_waste_row {
     /* The object that wastes the most. For padding, these are HPROF_ABSENT and NULL. */
     uint64_t example_id;
     const char *example; /* may quote a string */
+    /* The owner of most of these bytes, as hprof_heap_owners() names it; NULL for padding. */
+    const char *charged_to;
 };
 
 typedef bool hprof_waste_fn(void *context, const struct hprof_waste_row *row);

@@ -1,0 +1,126 @@
+#include "analysis/diff/new_keys.h"
+
+#include "analysis/owners/owners.h"
+#include "base/system.h"
+#include "index/nodes.h"
+#include "index/offsets.h"
+#include "java/collection.h"
+#include "java/label.h"
+
+#include <xxhash.h>
+
+/* A key takes two objects or more, so about one new key in sixteen is overlooked at worst. */
+#define FILTER_BITS_PER_NODE 8
+#define MIN_FILTER_BITS (1u << 23)
+/* Many views can share one collection, so the entries that are read have a common limit. */
+#define MAX_ENTRIES_PER_NODE 8
+#define MIN_ENTRY_LIMIT (1u << 20)
+#define MAX_HASHED_BYTES 1024
+
+struct key_walk {
+    struct hprof_heap *heap;
+    const struct hp_key_filter *filter;
+    struct hp_key_sample *samples; /* It is null while the filter is being filled. */
+    uint64_t entries_left;
+};
+
+/* A string is hashed from its characters, because its text may be cut before it differs. */
+static bool hash_key(const struct hprof_heap *heap, uint64_t id, uint64_t seed, uint64_t *hash)
+{
+    struct hp_object key;
+    struct hp_string string;
+    char text[HP_SHORT_TEXT_SIZE];
+    if (!hp_object_with_id(heap, id, &key))
+        return false;
+    if (hp_string_of(heap, &key, &string))
+        *hash = XXH3_64bits_withSeed(string.data, hp_min(string.bytes, MAX_HASHED_BYTES), seed);
+    else if (hp_scalar_text(heap, &key, text))
+        *hash = XXH3_64bits_withSeed(text, strlen(text), seed);
+    else
+        return false;
+    return true;
+}
+
+static void add_to_sample(struct hp_key_sample *sample, struct hp_sampled_key key)
+{
+    size_t at = hp_count_below(sample->keys, sample->count, sizeof key, key.hash);
+    if (at == HP_MAX_NEW_KEYS || (at < sample->count && sample->keys[at].hash == key.hash))
+        return;
+    sample->count += sample->count < HP_MAX_NEW_KEYS;
+    memmove(&sample->keys[at + 1], &sample->keys[at], (sample->count - at - 1) * sizeof key);
+    sample->keys[at] = key;
+}
+
+static void walk_collection(struct key_walk *walk, uint32_t node, uint32_t owner)
+{
+    const struct hprof_heap *heap = walk->heap;
+    struct hp_object object;
+    struct hp_entry_cursor entries;
+    if (!hp_object_of(heap, node, &object))
+        return;
+    if (!hp_entries_begin(&entries, heap, &object, UINT64_MAX))
+        return;
+    const char *name = hp_owner_name(heap, owner);
+    uint64_t seed = XXH3_64bits(name, strlen(name));
+    for (struct hp_entry entry; walk->entries_left && hp_entries_next(&entries, &entry);) {
+        walk->entries_left--;
+        struct hp_sampled_key key = {.id = entry.has_key ? entry.key : entry.value};
+        if (!hash_key(heap, key.id, seed, &key.hash))
+            continue;
+        uint64_t bit = key.hash % walk->filter->bit_count, mask = 1ull << bit % 64;
+        uint64_t *word = &walk->filter->bits[bit / 64];
+        if (!walk->samples)
+            *word |= mask;
+        else if (!(*word & mask))
+            add_to_sample(&walk->samples[owner], key);
+    }
+}
+
+/* Visits the collections that the owners refer to directly. */
+static bool walk_owners(struct key_walk *walk)
+{
+    struct hprof_heap *heap = walk->heap;
+    const struct hp_owners *owners = hp_owners(heap);
+    if (!hp_work_phase(&heap->work, "reading keys", 1))
+        return false;
+    walk->entries_left = MIN_ENTRY_LIMIT + (uint64_t)heap->ids.nodes * MAX_ENTRIES_PER_NODE;
+    for (uint32_t node = 1; node < heap->ids.nodes; node++) {
+        uint32_t owner = owners->owner_of[node];
+        if (!owner || owners->items[owner].entries == HPROF_ABSENT)
+            continue;
+        if (walk->samples && !walk->samples[owner].is_wanted)
+            continue;
+        if (owners->owner_of[owners->parent[node]] != owner)
+            walk_collection(walk, node, owner);
+    }
+    return true;
+}
+
+bool hp_key_filter_fill(struct hprof_heap *heap, struct hp_key_filter *filter)
+{
+    filter->bit_count = hp_max((uint64_t)heap->ids.nodes * FILTER_BITS_PER_NODE, MIN_FILTER_BITS);
+    filter->bits = hp_calloc(filter->bit_count / 64 + 1, sizeof *filter->bits);
+    if (!filter->bits)
+        return hp_no_memory(heap);
+    struct key_walk walk = {.heap = heap, .filter = filter};
+    bool ok = walk_owners(&walk);
+    /* A filter that lacks some of the keys would call them new. */
+    if (!ok || !walk.entries_left) {
+        free(filter->bits);
+        filter->bits = NULL;
+    }
+    return ok;
+}
+
+bool hp_sample_new_keys(struct hprof_heap *heap, const struct hp_key_filter *filter,
+                        struct hp_key_sample *samples)
+{
+    return walk_owners(&(struct key_walk){.heap = heap, .filter = filter, .samples = samples});
+}
+
+bool hp_sampled_key_text(const struct hprof_heap *heap, const struct hp_sampled_key *key,
+                         char text[HP_SHORT_TEXT_SIZE])
+{
+    struct hp_object object;
+    return hp_object_with_id(heap, key->id, &object) && hp_scalar_text(heap, &object, text);
+}
