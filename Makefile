@@ -27,6 +27,15 @@ LEFT_OUT += $(SQL)/extension.c
 STAT_LIBS += -lsqlite3
 endif
 
+# `make CURSES=no` leaves out ncursesw, and with it `hprof-stat browse`.
+CURSES ?= yes
+BROWSE := tools/hprof-stat/browse
+ifeq ($(CURSES),no)
+LEFT_OUT += $(filter-out $(BROWSE)/command.c,$(wildcard $(BROWSE)/*.c))
+else
+STAT_LIBS += -lncursesw -ltinfo
+endif
+
 sources = $(filter-out $(LEFT_OUT),$(sort $(shell find $(wildcard $(1)) /dev/null -name '*.c')))
 objects = $(patsubst %.c,$(BUILD)/obj/%.o,$(1))
 

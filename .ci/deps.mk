@@ -1,12 +1,12 @@
 # `make deps GOAL...` installs the Debian packages that those goals need; alone, those of all goals.
 
 PACKAGES_all := gcc libc6-dev zlib1g-dev libxxhash-dev libarchive-dev \
-	$(if $(filter no,$(SQLITE)),,libsqlite3-dev)
+	$(if $(filter no,$(SQLITE)),,libsqlite3-dev) $(if $(filter no,$(CURSES)),,libncurses-dev)
 PACKAGES_python := python3-dev
 PACKAGES_bench := time python3-dev openjdk-17-jdk-headless visualvm
 PACKAGES_fuzz := clang libclang-rt-14-dev python3
 PACKAGES_check := python3-dev openjdk-17-jdk-headless check pkg-config git g++ clang chromium \
-	abigail-tools mandoc util-linux procps sqlite3 zstd \
+	abigail-tools mandoc util-linux procps sqlite3 tmux zstd \
 	libcaffeine-java libguava-java
 PACKAGES_check-long := $(PACKAGES_check) visualvm man-db gcc-powerpc-linux-gnu \
 	libc6-dev-powerpc-cross qemu-user libh2-java jython clojure libtomcat10-embed-java \

@@ -40,7 +40,7 @@ class SweepTest(BytesCase):
         for name, tool in ("hprof-stat", stat), ("hprof-dump", dump):
             commands = re.findall(r"^  ([a-z]+) [A-Z]", tool("--help").stdout, re.MULTILINE)
             self.assertGreater(len(commands), 2)
-            for command in set(commands) - {"capture"}:
+            for command in set(commands) - {"capture", "browse"}:  # these need a JVM or a terminal
                 self.assertIn(f'"{name} {command} ', swept)
 
     def test_a_cut_at_any_byte_gives_a_message_and_never_status_0(self):

@@ -13,7 +13,7 @@
 #include "common/session.h"
 #include "common/shared_options.h"
 
-#define MAX_WORDS 24
+#define MAX_WORDS (24 + 2 * MAX_REPEATS)
 
 enum exit_status call_run(struct session *session, const struct arguments *arguments,
                           struct output *output)

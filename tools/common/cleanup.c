@@ -74,7 +74,7 @@ static void on_bus_error(int number)
 
 void handle_signals(void)
 {
-    static const int stop_signals[] = {SIGHUP, SIGINT, SIGTERM};
+    static const int stop_signals[] = {SIGHUP, SIGINT, SIGQUIT, SIGTERM};
     for (size_t i = 0; i < COUNT_OF(stop_signals); i++) {
         struct sigaction action = {.sa_handler = on_stop, .sa_flags = SA_RESETHAND}, old;
         /* A signal that is ignored, as under nohup, stays ignored. */

@@ -7,9 +7,21 @@
 #include "common/progress.h"
 #include "common/system.h"
 
+static struct buffer *redirected;
+
+void message_redirect(struct buffer *latest)
+{
+    redirected = latest;
+}
+
 __attribute__((format(printf, 2, 0))) static void
 print_message(const char *label, const char *format, va_list arguments)
 {
+    if (redirected) {
+        redirected->length = 0;
+        buffer_vprintf(redirected, format, arguments);
+        return;
+    }
     int cause = errno;
     struct buffer raw = {0}, line = {0};
     buffer_printf(&raw, "%s: %s", program_invocation_short_name, label);

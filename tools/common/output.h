@@ -68,6 +68,11 @@ struct renderer {
     bool main_table_only;
 };
 
+/* The place of a table's row in `pending`. A wrapped row has several lines. */
+struct row_span {
+    size_t start, end;
+};
+
 /* The rows that the text renderer buffers until it knows how wide their columns are. */
 struct text_state {
     struct buffer entries, strings;
@@ -86,6 +91,7 @@ struct output {
     size_t width; /* The width of the terminal, or 0 if there is none. */
     bool colour;
     bool hides_values;
+    struct buffer *row_spans; /* If it is set, text appends a struct row_span for each row. */
 
     struct buffer pending;
     bool wrote;

@@ -17,6 +17,7 @@ static struct {
     const char *phase;
     double phase_start, next_draw;
     uint64_t done_at_start;
+    bool (*redirected)(const char *line);
 } state;
 static atomic_bool visible, cancelled;
 
@@ -50,6 +51,11 @@ bool progress_show(void *unused, const char *phase, uint64_t done, uint64_t tota
         state.phase_start = time;
         state.done_at_start = done;
     }
+    if (state.redirected) {
+        char text[160];
+        describe(text, sizeof text, time - state.phase_start, done, total);
+        return state.redirected(text);
+    }
     if (time < state.next_draw)
         return true;
     state.next_draw = time + REDRAW_SECONDS;
@@ -68,6 +74,12 @@ bool progress_show(void *unused, const char *phase, uint64_t done, uint64_t tota
 void progress_set_cancelled(bool value)
 {
     cancelled = value;
+}
+
+void progress_redirect(bool (*show)(const char *line))
+{
+    state.redirected = show;
+    state.phase = NULL;
 }
 
 void progress_clear(void)

@@ -14,5 +14,10 @@ bool progress_show(void *unused, const char *phase, uint64_t done, uint64_t tota
 void progress_clear(void);
 /* While this is set, progress_show() cancels the work. It is safe in a signal handler. */
 void progress_set_cancelled(bool value);
+/*
+ * Passes the line to `show` instead of printing it, without the quiet first second. It may be
+ * called on any one thread at a time, and returns false to cancel the work. NULL ends that.
+ */
+void progress_redirect(bool (*show)(const char *line));
 
 #endif

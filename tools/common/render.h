@@ -6,6 +6,12 @@
 
 #define SCHEMA_VERSION 1
 
+/* These are the only escape sequences in the text format. */
+#define BOLD "\033[1m"
+#define FAINT "\033[2m"
+#define MARKED "\033[1;33m"
+#define RESET "\033[0m"
+
 extern const struct renderer text_renderer, csv_renderer, json_renderer;
 
 #endif

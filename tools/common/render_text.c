@@ -15,11 +15,6 @@
 #define MAX_INDENT_LEVELS 64
 #define MIN_TEXT_WIDTH 10 /* A text column never shrinks below this width. */
 
-#define BOLD "\033[1m"
-#define FAINT "\033[2m"
-#define MARKED "\033[1;33m"
-#define RESET "\033[0m"
-
 /* A cell that has been formatted, escaped and measured. */
 struct entry {
     size_t offset; /* The position of its text in `strings`. */
@@ -234,8 +229,13 @@ static void print_buffered_rows(struct output *output, bool complete)
     if (titled)
         print_row(output, titles, widths, &piece);
     size_t row_bytes = output->shown_count * sizeof(struct entry);
-    for (size_t at = 0; at < state->entries.length; at += row_bytes)
+    for (size_t at = 0; at < state->entries.length; at += row_bytes) {
+        struct row_span span = {.start = output->pending.length};
         print_row(output, (struct entry *)(state->entries.bytes + at), widths, &piece);
+        span.end = output->pending.length;
+        if (output->row_spans)
+            buffer_add(output->row_spans, &span, sizeof span);
+    }
     buffer_free(&piece);
     state->entries.length = state->strings.length = 0;
     state->streaming = true;

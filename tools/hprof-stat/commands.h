@@ -31,6 +31,7 @@ extern const struct command native_command;
 extern const struct command counters_command;
 extern const struct command properties_command;
 extern const struct command diff_command;
+extern const struct command browse_command;
 extern const struct command report_command;
 extern const struct command sql_command;
 extern const struct command verify_command;

@@ -149,6 +149,8 @@ static enum hprof_status show_referrers(struct listing *listing)
     struct hprof_query query = bounded_query(listing->call);
     output_table(output, &(struct table){"referrers", "Referred to by", "Nothing.",
                                          COLUMNS(referrer_columns)});
+    if (output_failed(output))
+        return HPROF_OK;
     enum hprof_status status =
         hprof_heap_referrers(listing->heap, listing->id, &query, add_referrer, listing);
     if (listing->referrers > listing->referrers_shown)

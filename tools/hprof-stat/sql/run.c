@@ -11,6 +11,7 @@
 #include "hprof-stat/sql/statement.h"
 
 #define READ_SIZE 65536
+#define STEPS_BETWEEN_PROGRESS 20000
 
 static bool is_harmless_pragma(const char *name)
 {
@@ -55,6 +56,12 @@ static int open_connection(struct sql_dump *dump)
     return code ? code : sql_register_fixed_tables(dump);
 }
 
+/* SQLite stops the query if this returns other than 0. */
+static int show_progress(void *unused)
+{
+    return !progress_show(unused, "running the query", 0, 0);
+}
+
 /* Runs the statements, or the prompt where there are none. */
 static enum exit_status run_on_dump(struct call *call, const char *statements)
 {
@@ -66,6 +73,8 @@ static enum exit_status run_on_dump(struct call *call, const char *statements)
     struct sql_runner runner = {.call = call, .dump = dump};
     enum exit_status status = EXIT_DONE;
     int code = open_connection(dump);
+    if (!code && statements)
+        sqlite3_progress_handler(dump->db, STEPS_BETWEEN_PROGRESS, show_progress, NULL);
     if (code)
         status = fail("cannot start SQLite: %s", sqlite3_errstr(code));
     else if (!statements)

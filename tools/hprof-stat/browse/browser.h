@@ -1,0 +1,15 @@
+/*
+ * The browser is a stack of views, and each view is a command line of hprof-stat (view.h). Opening
+ * a view runs that command into a renderer that records its cells (answer.h) and what each row
+ * leads to (target.h). The text renderer then lays the recording out for the terminal's width
+ * (lines.h), and screen.h draws the visible part. The browser therefore has no analysis and no
+ * formatting of its own, and going back or resizing runs nothing again.
+ */
+#ifndef TOOLS_HPROF_STAT_BROWSE_BROWSER_H
+#define TOOLS_HPROF_STAT_BROWSE_BROWSER_H
+
+#include "common/call.h"
+
+enum exit_status browser_run(struct call *call);
+
+#endif
