@@ -7,7 +7,7 @@ static const struct command *const commands[] = {
     &tree_command,    &path_command,      &show_command,       &find_command,     &leaks_command,
     &loaders_command, &threads_command,   &references_command, &waste_command,    &layout_command,
     &native_command,  &counters_command,  &properties_command, &diff_command,     &sql_command,
-    &browse_command, &report_command,  &verify_command,
+    &browse_command,  &report_command,    &verify_command,
 };
 
 int main(int argc, char **argv)

@@ -71,7 +71,7 @@ class Browse(TestCase):
     def test_every_view_opens_and_names_a_command_that_prints_it(self):
         self.start()
         self.terminal.resize(200, 50)
-        views = {"2": ("tree", "<root>"), "4": ("histogram", "Shop$Item"),
+        views = {"2": ("tree", "<root>"), "4": ("histogram", "measured"),
                  "3": ("owners", " entries "),
                  "5": ("threads", "Finalizer"), "6": ("loaders", "AppClassLoader"),
                  "7": ("waste", "Shop$Session.locale")}

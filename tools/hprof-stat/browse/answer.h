@@ -25,13 +25,13 @@ struct item {
 struct answer {
     struct buffer items;
     struct buffer blocks; /* The pointers to all memory that the items refer to. */
-    bool has_shares; /* The first table has shares, which are drawn as size bars. */
+    bool has_shares;      /* The first table has shares, which are drawn as size bars. */
 };
 
 /* The part of a command's answer that is kept. */
 struct selection {
-    const char *filter;    /* Rows and plain lines must contain this in either case, if it is set. */
-    const char *only;      /* The name of the one table to keep, or NULL for all. */
+    const char *filter; /* Rows and plain lines must contain this in either case, if it is set. */
+    const char *only;   /* The name of the one table to keep, or NULL for all. */
     const char *ends_with; /* The name of the last table to keep, or NULL. */
     uint64_t limit;
 };
@@ -41,7 +41,7 @@ struct recorder {
     struct selection selection;
     struct answer answer;
     struct answer_table *table; /* The table that is being kept, or NULL. */
-    uint64_t kept; /* The number of its rows that were kept. */
+    uint64_t kept;              /* The number of its rows that were kept. */
     bool is_past_end;
 };
 

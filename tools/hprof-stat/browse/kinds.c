@@ -1,6 +1,7 @@
 #include "hprof-stat/browse/kinds.h"
 
-const struct view_kind suspects_view = {"Suspects and findings", "leaks", .follows_static_fields = true};
+const struct view_kind suspects_view = {"Suspects and findings", "leaks",
+                                        .follows_static_fields = true};
 const struct view_kind fields_view = {"Fields and entries of", "show", .ends_with = "fields"};
 const struct view_kind instances_view = {"Objects of", "objects", .operand_option = "--class"};
 const struct view_kind freed_view = {"Freed by clearing the marked references", "retained",

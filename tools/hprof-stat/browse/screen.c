@@ -9,10 +9,10 @@
 #include "hprof-stat/browse/marks.h"
 #include "hprof-stat/browse/terminal.h"
 
-#define BARS 2        /* The title bar and the status bar. */
-#define MARGIN 2      /* The columns of the cursor and of a mark. */
-#define BAR_WIDTH 10  /* The width of a size bar, without the space after it. */
-#define MIN_WIDTH 20  /* Lines for a narrower terminal are cut off. */
+#define BARS 2       /* The title bar and the status bar. */
+#define MARGIN 2     /* The columns of the cursor and of a mark. */
+#define BAR_WIDTH 10 /* The width of a size bar, without the space after it. */
+#define MIN_WIDTH 20 /* Lines for a narrower terminal are cut off. */
 
 size_t screen_page(void)
 {

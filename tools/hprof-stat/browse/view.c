@@ -208,7 +208,8 @@ static void select_item(struct view *view, const struct item *item)
     view->cursor = (size_t)(item - answer_item(&view->answer, 0));
 }
 
-/* Returns false if no other item lies in that direction. Moving down stops where rows are missing. */
+/* Returns false if no other item lies in that direction. Moving down stops where rows are missing.
+ */
 static bool move_cursor(struct view *view, bool down, size_t distance)
 {
     const struct item *start = view_selected(view);

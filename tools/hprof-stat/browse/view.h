@@ -10,9 +10,9 @@ struct view_kind {
     const char *command;
     const char *operand_option; /* The option that takes the operand, or NULL. */
     const char *fixed_option;
-    const char *mark_option; /* The option that takes each marked reference, or NULL. */
+    const char *mark_option;      /* The option that takes each marked reference, or NULL. */
     const char *only, *ends_with; /* These select tables, as in struct selection. */
-    bool follows_static_fields; /* A row with such a reference leads to the field's value. */
+    bool follows_static_fields;   /* A row with such a reference leads to the field's value. */
     bool enters_same_kind; /* Enter on an object opens this kind of view, and not its fields. */
 };
 
