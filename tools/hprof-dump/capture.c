@@ -13,6 +13,7 @@
 #include "common/parse.h"
 #include "hprof-dump/capture/instance_sizes.h"
 #include "hprof-dump/capture/metrics.h"
+#include "hprof-dump/capture/salvage.h"
 #include "hprof-dump/capture/schedule.h"
 #include "hprof-dump/capture/staging.h"
 #include "hprof-dump/commands.h"
@@ -23,6 +24,9 @@
 #define MAX_SERIES 999
 /* The space check expects gzip to shrink a dump by at least this factor. */
 #define GZIP_RATIO 3
+/* A dying JVM closes its socket a moment before the kernel shows that it has ended. */
+#define EXIT_WAIT_SECONDS 1
+#define EXIT_POLL_MICROSECONDS 10000
 
 struct capture {
     const struct call *call;
@@ -33,7 +37,7 @@ struct capture {
     struct metrics metrics;
     struct staging staging;
     struct buffer histogram;
-    bool raw_is_whole;
+    bool raw_is_whole, jvm_died;
 };
 
 static bool prepare_staging(struct capture *capture)
@@ -92,16 +96,32 @@ static void request_histogram(struct capture *capture)
     warning("the JVM gave no class histogram, so sizes are inferred from the dump alone");
 }
 
+static bool has_ended(const struct process *process)
+{
+    struct process_state state;
+    for (double start = seconds_now(); process_state(process, &state);) {
+        if (seconds_now() - start > EXIT_WAIT_SECONDS)
+            return false;
+        usleep(EXIT_POLL_MICROSECONDS);
+    }
+    return true;
+}
+
 static bool pause_and_dump(struct capture *capture)
 {
     pid_t pid = capture->jvm.process.pid;
     if (deadline_signal_pending(&capture->deadline))
         return report_failure("interrupted; the JVM was not paused");
+    inform("the raw dump goes to %s; remove its directory if this command is killed",
+           capture->staging.outer_path);
     inform("JVM %d will now pause while it %s its heap", pid,
            option_given(capture->call, "all") ? "dumps" : "collects garbage and dumps");
     double start = seconds_now();
-    if (!request_dump(capture))
+    if (!request_dump(capture)) {
+        if (!deadline_signal_pending(&capture->deadline))
+            capture->jvm_died = has_ended(&capture->jvm.process);
         return false;
+    }
     request_histogram(capture);
     inform("JVM %d was paused for at most %.2f s", pid, seconds_now() - start);
     return true;
@@ -170,9 +190,11 @@ static bool rewrite_raw(struct capture *capture)
     return done;
 }
 
-static void report_missing_metrics(const struct metrics *metrics)
+static void report_missing_metrics(const struct metrics *metrics, const struct process *process)
 {
-    if (!metrics->perfdata.length)
+    if (process->is_opaque)
+        inform("the dump has no GC counters, because the kernel hides the JVM's mappings");
+    else if (!metrics->perfdata.length)
         inform("the dump has no GC counters, because the JVM shares no hsperfdata file; "
                "-XX:-UsePerfData and -XX:+PerfDisableSharedMem turn that off");
     if (metrics->tracking == HPROF_TRACKING_OFF)
@@ -205,15 +227,28 @@ static bool should_keep_raw(const struct capture *capture)
     return !deadline_signal_pending(&capture->deadline);
 }
 
+static bool salvage(const struct capture *capture)
+{
+    struct buffer path = {0};
+    buffer_printf(&path, "%s.partial",
+                  capture->output.stream ? capture->staging.name : capture->output.path);
+    bool done = salvage_partial_dump(&capture->staging, buffer_text(&path),
+                                     option_given(capture->call, "force"));
+    buffer_free(&path);
+    return done;
+}
+
 static bool capture_from(struct capture *capture, pid_t pid)
 {
     bool done = run_steps(capture, pid);
     bool keep = !done && should_keep_raw(capture);
+    if (capture->jvm_died)
+        keep = !salvage(capture);
     if (keep)
         inform("the raw dump%s is kept as %s", capture->settings.redact ? ", not redacted," : "",
                capture->staging.outer_path);
     if (done)
-        report_missing_metrics(&capture->metrics);
+        report_missing_metrics(&capture->metrics, &capture->jvm.process);
     staging_close(&capture->staging, keep);
     buffer_free(&capture->histogram);
     metrics_free(&capture->metrics);

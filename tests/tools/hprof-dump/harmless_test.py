@@ -14,10 +14,11 @@ import tempfile
 import time
 from pathlib import Path
 
-from support import isolation, jvm, tools
+from support import hosts, isolation, jvm, tools
 from support.tools import BUILD, dump, rows, run
 
 SMALL = ["-Xmx64m", "-Xint"]
+PAST_THE_NAMES = 6 << 20  # A dump of this length has objects.
 # It leaves on SIGQUIT, as Go programs and nginx do. An argument is a library to map.
 CATCHER = """
 import mmap, os, signal, sys
@@ -26,6 +27,15 @@ maps = [mmap.mmap(os.open(path, os.O_RDONLY), 4096, mmap.MAP_PRIVATE,
                   mmap.PROT_READ | mmap.PROT_EXEC) for path in sys.argv[1:]]
 print("ready", flush=True)
 sys.stdin.read()
+"""
+OLD_RUNTIME = """
+long syscall(long number, long a, long b, long c, long d, long e, long f)
+{
+    errno = EPERM;
+    if (number == SYS_openat2 || number == SYS_pidfd_send_signal)
+        return -1;
+    return REAL(syscall)(number, a, b, c, d, e, f);
+}
 """
 
 
@@ -37,6 +47,13 @@ def started(*command, **options):
             yield process
         finally:
             process.kill()
+
+
+def size_of(path):
+    try:
+        return path.stat().st_size
+    except FileNotFoundError:  # a part that the JVM has just joined
+        return 0
 
 
 class Harmless(tools.TestCase):
@@ -164,7 +181,7 @@ class Harmless(tools.TestCase):
         """Yields a running capture whose JVM has begun its dump and was then stopped."""
         with started(BUILD / "hprof-dump", "capture", target.pid, "-o", self.out, *options,
                      stderr=subprocess.PIPE) as capture:
-            while not list(self.folder.glob("*/raw.hprof")):
+            while sum(map(size_of, self.folder.glob("*/raw.hprof*"))) < PAST_THE_NAMES:
                 self.assertIsNone(capture.poll())
                 time.sleep(0.001)
             target.process.send_signal(signal.SIGSTOP)
@@ -185,8 +202,59 @@ class Harmless(tools.TestCase):
                 target.process.send_signal(signal.SIGCONT)
                 with self.halfway(target) as capture:
                     target.process.kill()
-                    self.assertIn("ended", capture.communicate()[1])
+                    self.assertRegex(capture.communicate()[1], "(?s)ended.*kept as .*hprof.partial")
                     self.assertEqual(capture.returncode, 1)
+                    partial = self.folder / "out.hprof.partial"
+                    self.assertIn("damaged", tools.stat("summary", partial, status=3).stderr)
+                    partial.unlink()
+
+    def test_what_a_killed_capture_leaves_is_mentioned(self):
+        with jvm.running(17, "Heaps.java", arguments=["chain", "2"]) as target:
+            with self.halfway(target) as capture:
+                capture.kill()
+                left, = self.folder.iterdir()
+                self.assertIn(f"goes to {left}/raw.hprof", capture.communicate()[1])
+                target.process.send_signal(signal.SIGCONT)
+                self.assertRegex(dump("capture", target.pid, "-o", self.out).stderr,
+                                 f"has left a raw dump of .* in {left};")
+                shutil.rmtree(left)
+                self.out.unlink()
+
+    def test_a_runtime_that_refuses_new_system_calls(self):
+        host = hosts.replacing(self.scratch / "runtime.so", OLD_RUNTIME)
+        with jvm.running(17, "Secrets.java", SMALL) as target:
+            dump("capture", target.pid, "-o", self.out, env=host)
+            self.assert_undisturbed(target.process)
+        self.assertTrue(rows("histogram", self.out, "--class", "Secrets$Account"))
+
+    def test_processes_of_the_same_user_that_have_capabilities(self):
+        user = isolation.other_user()
+        capable = [*user, "--inh-caps=+net_bind_service", "--ambient-caps=+net_bind_service"]
+        if run(*capable, "true", cwd=self.folder, status=None).returncode:
+            self.skipTest("this system does not grant capabilities")
+        shutil.copy(BUILD / "hprof-dump", self.folder)
+        command = [*user, "./hprof-dump", "capture", "-o", "-"]
+        with started(*capable, "sh", "-c", "echo; read line", cwd=self.folder) as process:
+            process.stdout.readline()
+            done = run(*command, process.pid, cwd=self.folder, status=1)
+            self.assertIn("has no thread of HotSpot's", done.stderr)
+            self.assert_undisturbed(process)
+        with jvm.running(17, "Secrets.java", SMALL, prefix=capable) as target:
+            done = run(*command, target.pid, cwd=self.folder, encoding=None)
+            self.assert_undisturbed(target.process)
+        self.assertIn(b"hides the JVM's mappings", done.stderr)
+        self.out.write_bytes(done.stdout)
+        self.assertTrue(rows("histogram", self.out, "--class", "Secrets$Account"))
+
+    def test_the_space_check_sees_a_heap_that_was_never_collected(self):
+        if os.geteuid() != 0:
+            self.skipTest("a process in a new user namespace cannot look into the JVM")
+        command = [*isolation.small_disk(self.folder, "256k"), BUILD / "hprof-dump", "capture"]
+        flags = ["-XX:+UseG1GC", "-Xms1g", "-Xmn900m"]
+        with jvm.running(25, "Heaps.java", flags, ["chain", "2"]) as target:
+            done = run(*command, target.pid, "-o", self.out, status=1)
+            used = int(target.jcmd("GC.class_histogram -all").split()[-1])
+        self.assertGreater(float(re.search(r"may take (\S+) MiB", done.stderr)[1]), 2 * used >> 20)
 
     def test_no_space_for_the_output(self):
         command = [*isolation.small_disk(self.folder, "256k"), BUILD / "hprof-dump", "capture"]

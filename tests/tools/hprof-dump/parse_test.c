@@ -3,6 +3,7 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "hprof-dump/parse/heap_info.h"
 #include "hprof-dump/parse/histogram.h"
 #include "hprof-dump/parse/nmt.h"
 #include "hprof-dump/parse/perfdata.h"
@@ -179,8 +180,30 @@ START_TEST(cut_and_corrupt_input_stays_in_bounds)
     }
 END_TEST
 
+START_TEST(heap_in_use_is_the_sum_of_the_generations)
+    {
+        static const struct {
+            const char *reply;
+            uint64_t kibibytes;
+        } cases[] = {
+            {"garbage-first heap   total reserved 8192K, committed 4096K, used 1234K [0x1, 0x2)\n",
+             1234},
+            {" PSYoungGen total 900K, used 70K [0x1, 0x2)\n  eden space 800K, 8% used [0x1,0x2)\n"
+             " ParOldGen total 900K, used 5K [0x1)\n Metaspace used 99K\n  class space used 9K\n",
+             75},
+            {" ZHeap           used 8M, capacity 256M, max capacity 256M\n", 8192},
+            {"Shenandoah Heap\n 256M max, 256M soft max, 16384K committed, 2048K used\n", 2048},
+            {"Unknown diagnostic command\n", 0},
+            {"used 99999999999999999G", 0},
+        };
+        for (size_t i = 0; i < sizeof cases / sizeof *cases; i++)
+            ck_assert_uint_eq(heap_info_used(span_of(cases[i].reply)), cases[i].kibibytes << 10);
+    }
+END_TEST
+
 void add_tests(TCase *tests)
 {
+    tcase_add_test(tests, heap_in_use_is_the_sum_of_the_generations);
     tcase_add_loop_test(tests, perfdata_in_either_byte_order, 0, 2);
     tcase_add_loop_test(tests, perfdata_ends_at_an_entry_with_a_bad_length, 0, 2);
     tcase_add_test(tests, native_memory_has_a_peak_only_where_that_is_known);

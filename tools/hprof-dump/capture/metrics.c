@@ -6,6 +6,7 @@
 #include <string.h>
 
 #include "common/message.h"
+#include "hprof-dump/parse/heap_info.h"
 #include "hprof-dump/parse/nmt.h"
 #include "hprof-dump/parse/perfdata.h"
 
@@ -72,6 +73,18 @@ static bool read_native(struct metrics *metrics, const struct hotspot *jvm,
     return true;
 }
 
+/* The counters of the heap in use may date from the last collection, as they do on JDK 25. */
+static bool read_heap_used(struct metrics *metrics, const struct hotspot *jvm,
+                           const struct deadline *deadline)
+{
+    struct attach_request request = {"jcmd", {"GC.heap_info"}, "the size of its heap"};
+    struct buffer reply = {0};
+    bool received = attach_send(jvm, deadline, &request, &reply);
+    metrics->heap_used = heap_info_used(span_of_buffer(&reply));
+    buffer_free(&reply);
+    return received;
+}
+
 static bool read_counters(struct metrics *metrics, struct hotspot *jvm)
 {
     if (hotspot_examine(jvm) == HOTSPOT_REFUSED)
@@ -98,6 +111,8 @@ bool metrics_read(struct metrics *metrics, struct hotspot *jvm, const struct dea
     struct process_state state;
     if (!read_native(metrics, jvm, deadline))
         return false;
+    if (!read_heap_used(metrics, jvm, deadline))
+        return false;
     if (!read_counters(metrics, jvm))
         return false;
     metrics->resident = process_state(&jvm->process, &state) ? state.resident : HPROF_ABSENT;
@@ -121,7 +136,10 @@ uint64_t metrics_dump_size(const struct metrics *metrics)
         if (span_equals(entry.name, "sun.gc.metaspace.used"))
             metaspace = (uint64_t)entry.number;
     }
-    if (!heap && metrics->resident != HPROF_ABSENT)
+    if (heap < metrics->heap_used)
+        heap = metrics->heap_used;
+    /* Without counters the size of the metaspace is unknown, and the resident size includes it. */
+    if ((!heap || !metaspace) && metrics->resident != HPROF_ABSENT && heap < metrics->resident)
         heap = metrics->resident;
     return DUMP_TO_HEAP_RATIO * heap + metaspace + DUMP_MARGIN_BYTES;
 }

@@ -11,6 +11,7 @@ struct metrics {
     struct buffer perfdata, native, command;
     enum hprof_tracking tracking;
     uint64_t resident;
+    uint64_t heap_used; /* What the JVM answers when asked, or 0. */
     struct cgroup_memory cgroup;
 };
 

@@ -16,7 +16,7 @@
 #include "common/format.h"
 #include "common/message.h"
 
-#define RAW_NAME "raw.hprof"
+#define DIRECTORY_PREFIX "hprof-dump-"
 #define MAX_REMOVE_ATTEMPTS 16
 
 struct search {
@@ -122,7 +122,7 @@ static bool make_directory(struct staging *staging, struct search *search, const
     uint64_t suffix = (uint64_t)getpid();
     if (getrandom(&suffix, sizeof suffix, GRND_NONBLOCK) < 0)
         suffix ^= (uint64_t)(seconds_now() * 1e9);
-    snprintf(staging->name, sizeof staging->name, "hprof-dump-%012llx",
+    snprintf(staging->name, sizeof staging->name, DIRECTORY_PREFIX "%012llx",
              (unsigned long long)(suffix >> 16));
     if ((size_t)snprintf(staging->path, sizeof staging->path, "%s/%s/" RAW_NAME,
                          strcmp(path, "/") ? path : "", staging->name) >= sizeof staging->path)
@@ -140,6 +140,34 @@ static bool make_directory(struct staging *staging, struct search *search, const
     return staging->directory >= 0 || reject(search, path, strerror(errno), HPROF_ABSENT);
 }
 
+/* A capture that is killed cannot remove its directory, and only its user knows whether to. */
+static void report_leftovers(const struct process *process, int parent, const char *root,
+                             const char *path)
+{
+    int fd = openat(parent, ".", O_RDONLY | O_DIRECTORY | O_CLOEXEC);
+    DIR *entries = fd < 0 ? NULL : fdopendir(fd);
+    if (!entries) {
+        if (fd >= 0)
+            close(fd);
+        return;
+    }
+    for (const struct dirent *entry; (entry = readdir(entries));) {
+        if (!span_starts(span_of(entry->d_name), DIRECTORY_PREFIX))
+            continue;
+        int directory = openat(fd, entry->d_name, O_PATH | O_DIRECTORY | O_NOFOLLOW | O_CLOEXEC);
+        if (directory < 0)
+            continue;
+        struct stat raw;
+        if (fstatat(directory, RAW_NAME, &raw, AT_SYMLINK_NOFOLLOW) == 0 &&
+            raw.st_uid == process->uid)
+            warning("another capture has left a raw dump of %s in %s%s/%s; remove that directory "
+                    "unless you need it or that capture is still running",
+                    format_cell(cell_bytes((uint64_t)raw.st_size)).text, root, path, entry->d_name);
+        close(directory);
+    }
+    closedir(entries);
+}
+
 static bool try_directory(struct staging *staging, struct search *search, const char *path,
                           bool only_if_shared)
 {
@@ -149,6 +177,12 @@ static bool try_directory(struct staging *staging, struct search *search, const 
     if (staging->parent < 0)
         return !only_if_shared && reject(search, path, strerror(errno), HPROF_ABSENT);
     bool shared = has_same_path_for_us(staging->parent, path);
+    char root[32] = "";
+    if (!shared)
+        snprintf(root, sizeof root, "/proc/%d/root", search->process->pid);
+    /* The second search tries the same directories, so only the first one reports. */
+    if (!search->memory_allowed && (shared || !only_if_shared))
+        report_leftovers(search->process, staging->parent, root, path);
     bool suitable = (shared || !only_if_shared) && has_room(search, staging->parent, path);
     if (!suitable || !make_directory(staging, search, path)) {
         close(staging->parent);
@@ -156,9 +190,6 @@ static bool try_directory(struct staging *staging, struct search *search, const 
     }
     staging->process = search->process;
     cleanup_register(&staging->cleanup, remove_on_exit, staging);
-    char root[32] = "";
-    if (!shared)
-        snprintf(root, sizeof root, "/proc/%d/root", search->process->pid);
     snprintf(staging->outer_path, sizeof staging->outer_path, "%s%s", root, staging->path);
     return true;
 }

@@ -14,6 +14,8 @@
 #include "common/cleanup.h"
 #include "hprof-dump/jvm/attach.h"
 
+#define RAW_NAME "raw.hprof"
+
 /* A size of 0 turns off the check for that file. */
 struct staging_needs {
     const char *directory; /* The user's choice as the JVM sees it, or NULL. */

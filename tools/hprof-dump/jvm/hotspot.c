@@ -75,6 +75,23 @@ static bool read_mappings(const struct process *process, struct mappings *found)
     return readable;
 }
 
+/*
+ * Where the mappings are hidden, a thread that only HotSpot has identifies it. Its counters stay
+ * unread, because nothing shows that a file with the right name is its own.
+ */
+static bool identify(const struct process *process, struct mappings *found)
+{
+    if (!process->is_opaque)
+        return read_mappings(process, found);
+    *found = (struct mappings){.jvm = process_has_thread(process, "VM Thread")};
+    if (found->jvm)
+        return true;
+    return report_failure(
+        "process %d (%s) hides its mappings and has no thread of HotSpot's, so it "
+        "was left alone; if it is a JVM, run this as root with CAP_SYS_PTRACE",
+        process->pid, process->name);
+}
+
 static void copy_perfdata(struct hotspot *jvm, const char *directory_name)
 {
     jvm->perfdata.length = 0;
@@ -152,7 +169,7 @@ static bool is_candidate(const struct process *process, struct process_state *st
 {
     if (!process_state(process, state))
         return report_failure("process %d has ended", process->pid);
-    if (!read_mappings(process, mappings))
+    if (!identify(process, mappings))
         return false;
     if (mappings->openj9)
         return report_failure("process %d is an OpenJ9 JVM, which writes no HPROF dumps",

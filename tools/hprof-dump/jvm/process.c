@@ -118,6 +118,33 @@ static bool read_identity(struct process *process)
     return true;
 }
 
+/* The list has the ids of the mounts, and their paths from the root of the process that it is of.
+ */
+static bool shares_our_mounts(const struct process *process)
+{
+    struct buffer theirs = {0}, ours = {0};
+    process_read(process, "mountinfo", &theirs);
+    read_all(&ours, open("/proc/self/mountinfo", O_RDONLY | O_CLOEXEC));
+    bool same = ours.length && ours.length == theirs.length &&
+                memcmp(ours.bytes, theirs.bytes, ours.length) == 0;
+    buffer_free(&theirs);
+    buffer_free(&ours);
+    return same;
+}
+
+/* A process with capabilities that we lack hides its root, even from its own user. */
+static int open_root(struct process *process)
+{
+    int root = open_entry(process, "root", DIRECTORY_HANDLE);
+    if (root >= 0 || errno != EACCES)
+        return root;
+    process->is_opaque = true;
+    if (shares_our_mounts(process))
+        return open("/", DIRECTORY_HANDLE);
+    errno = EACCES;
+    return -1;
+}
+
 static bool open_directories(struct process *process)
 {
     if (geteuid() != 0 && geteuid() != process->uid)
@@ -129,7 +156,7 @@ static bool open_directories(struct process *process)
                               process->pid, strerror(errno), process->uid);
     process_restore_ids();
 
-    process->root = open_entry(process, "root", DIRECTORY_HANDLE);
+    process->root = open_root(process);
     if (process->root < 0 && errno == ENOENT)
         return report_failure("process %d (%s) is not a JVM", process->pid, process->name);
     if (process->root < 0)
@@ -189,13 +216,19 @@ bool process_has_thread(const struct process *process, const char *name)
     return found;
 }
 
+/* Older container runtimes answer EPERM to every system call that they do not know. */
+static bool is_call_missing(int cause)
+{
+    return cause == ENOSYS || cause == EPERM;
+}
+
 bool process_signal(const struct process *process, int number)
 {
     if (syscall(SYS_pidfd_send_signal, process->proc, number, NULL, 0) == 0)
         return true;
     /* Before Linux 5.1, a signal needs the pid, which is valid as long as the process is alive. */
     struct process_state state;
-    if (errno != ENOSYS || !process_state(process, &state))
+    if (!is_call_missing(errno) || !process_state(process, &state))
         return false;
     return kill(process->pid, number) == 0;
 }
@@ -224,7 +257,7 @@ int process_open_directory(const struct process *process, const char *path)
     struct open_how how = {.flags = DIRECTORY_HANDLE,
                            .resolve = RESOLVE_IN_ROOT | RESOLVE_NO_MAGICLINKS};
     int fd = (int)syscall(SYS_openat2, process->root, path, &how, sizeof how);
-    if (fd < 0 && errno == ENOSYS)
+    if (fd < 0 && is_call_missing(errno))
         fd = walk_without_links(process->root, span_of(path));
     process_restore_ids();
     return fd;

@@ -17,6 +17,7 @@ struct process {
     uid_t uid;       /* The effective user id. */
     gid_t gid;
     char name[32];
+    bool is_opaque;      /* The kernel hides its mappings, as it does if it has capabilities. */
     int proc, root, cwd; /* Descriptors of directories. `cwd` may be -1. */
 };
 
