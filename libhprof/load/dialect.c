@@ -97,6 +97,16 @@ static bool warn_of_missing_roots(struct hprof_heap *heap)
                          "virtual threads, so objects that only they hold look unreachable");
 }
 
+/* Nothing in the file shows which arrays were longer, so the warning is for all of them. */
+static bool warn_of_short_arrays(struct hprof_heap *heap, const struct hp_scan_totals *totals)
+{
+    if (heap->dialect != HP_DIALECT_AGENT || !totals->object_arrays)
+        return true;
+    return hp_add_defect(heap, HPROF_ABSENT, HPROF_SEVERITY_WARNING,
+                         "the hprof agent leaves out the nulls at the end of an object array, so "
+                         "the lengths and sizes of such arrays may be too small");
+}
+
 /* Compact strings keep UTF-16 in the byte order of the machine, unlike the rest of the file. */
 static enum hprof_encoding detect_utf16(const struct hprof_heap *heap)
 {
@@ -128,5 +138,7 @@ bool hp_detect_dialect(struct hprof_heap *heap, const struct hp_scan_totals *tot
                          !has_root(totals, HPROF_ROOT_STICKY_CLASS);
     heap->summary.roots_inferred = heap->dialect == HP_DIALECT_SERVICEABILITY ||
                                    (heap->summary.damaged && (!has_roots || lacks_classes));
+    if (!warn_of_short_arrays(heap, totals))
+        return false;
     return warn_of_missing_roots(heap);
 }

@@ -22,7 +22,7 @@ struct hp_class_stats {
     uint8_t tag; /* It is HP_SUB_INSTANCE, HP_SUB_OBJECT_ARRAY or HP_SUB_PRIMITIVE_ARRAY. */
 };
 
-/* A sub-record that cannot be read, and the end of the segment that is lost with it. */
+/* A sub-record that cannot be read, and the end of its segment. */
 struct hp_bad_record {
     uint64_t offset, end;
 };

@@ -5,6 +5,7 @@
 #include "model/metadata.h"
 #include "model/names.h"
 #include "model/vm_names.h"
+#include "reader/resume.h"
 
 /* The fast loop takes only instances whose records are at most so long. */
 #define ORDINARY_BYTES 1024
@@ -258,11 +259,13 @@ static bool count_stride(struct hp_scan_worker *worker, struct hp_span *span)
     at = count_run(worker, at, stop, bytes + span->segment_end);
     if (!at)
         return false;
-    span->begin = at < stop ? span->segment_end : (uint64_t)(at - bytes);
-    return at >= stop ||
-           HP_PUSH(&worker->lists.bad_records,
-                   (struct hp_bad_record){(uint64_t)(at - bytes), span->segment_end}) ||
-           hp_fail_memory(worker->error);
+    span->begin = (uint64_t)(at - bytes);
+    if (at >= stop)
+        return true;
+    /* Later passes stop at the broken sub-record too, and the next task begins where we resume. */
+    struct hp_bad_record bad = {span->begin, span->segment_end};
+    span->begin += hp_bytes_to_resume(at, bad.end - bad.offset, worker->heap->file.id_size);
+    return HP_PUSH(&worker->lists.bad_records, bad) || hp_fail_memory(worker->error);
 }
 
 /* A span of several segments is short and becomes one task. A long segment is cut into many. */

@@ -1,6 +1,7 @@
 /* The public cursor: top-level records, each segment's sub-records, and defects, in file order. */
 #include "base/system.h"
 #include "reader/framing.h"
+#include "reader/resume.h"
 #include "reader/subrecord.h"
 
 #define PREFETCH_DISTANCE 2048
@@ -68,7 +69,7 @@ static const struct hprof_record *next_subrecord(struct hprof_cursor *cursor)
     const uint8_t *at = reader->source.bytes + offset;
     uint64_t length = hp_subrecord_length(at, room, id_size);
     if (length > room) {
-        hprof_cursor_skip_segment(cursor);
+        cursor->at += hp_bytes_to_resume(at, room, id_size);
         hp_subrecord_explain(at, room, id_size, cursor->message, sizeof cursor->message);
         return yield_defect(cursor,
                             (struct hprof_defect){offset, HPROF_SEVERITY_DAMAGE, cursor->message});

@@ -1,5 +1,7 @@
 #include "reader/subrecord.h"
 
+#include "reader/resume.h"
+
 #include <stdio.h>
 
 #define SUBRECORD_KIND_BASE (HPROF_RECORD_CLASS_DUMP - HP_SUB_CLASS)
@@ -64,8 +66,13 @@ uint64_t hp_rare_subrecord_length(const uint8_t *at, uint64_t room, unsigned id_
 void hp_subrecord_explain(const uint8_t *at, uint64_t room, unsigned id_size, char *out,
                           size_t capacity)
 {
-    unsigned long long lost = room;
-    if (hp_subrecord_length(at, room, id_size) != HP_SUBRECORD_INVALID)
+    unsigned long long lost = hp_bytes_to_resume(at, room, id_size);
+    if (lost < room)
+        snprintf(out, capacity,
+                 "zeros have replaced a part of the segment; %llu bytes are lost, and the object "
+                 "before them may have lost values; reading resumed after them",
+                 lost);
+    else if (hp_subrecord_length(at, room, id_size) != HP_SUBRECORD_INVALID)
         snprintf(out, capacity,
                  "a sub-record with tag 0x%02x is cut short by the end of its segment; the last "
                  "%llu bytes of the segment are lost",

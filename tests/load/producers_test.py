@@ -20,6 +20,8 @@ class BuiltTest(BytesCase):
         self.assertEqual(self.summary(data)["producer"], "hprof agent")
         self.assertEqual(self.counts(data), {"app.Node": 1, "app.Node[]": 1})
         self.assertEqual(self.dominators(data)[0x50000002], 0x50000001)
+        self.assertEqual(self.findings(data, "nulls at the end"), [(None, "warning")])
+        self.assertEqual(self.findings(heap.whole(), "nulls at the end"), [])
 
     def test_android_heaps(self):
         heap = android()
