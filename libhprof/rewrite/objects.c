@@ -11,6 +11,7 @@ struct object_pass {
     const uint8_t *run;
     size_t run_length;
     uint64_t segment_end;
+    uint64_t dropped_end; /* The helper arrays before this offset are left out. */
     uint64_t filled_bytes;
     HP_LIST(uint8_t) packed;                   /* This is room for one instance's field values. */
     struct hp_map threads;                     /* This set has the serials of the threads so far. */
@@ -77,12 +78,24 @@ static void group_with_tails(struct hp_rewrite *job, struct object_pass *pass,
     hprof_raw_group(job->writer, length);
 }
 
+/* A stand-in has no tails, so its instance's helper arrays would become objects of their own. */
+static void drop_tails(const struct hp_rewrite *job, struct object_pass *pass,
+                       const struct hprof_record *record, const struct hp_class *cls)
+{
+    struct hp_extras extras;
+    pass->dropped_end =
+        record->offset + hp_read_extras(record->bytes, pass->segment_end - record->offset,
+                                        job->heap->file.id_size, cls->extras, &extras);
+}
+
 /* Other tools lose their place at an instance that is longer or shorter than its fields. */
 static bool write_instance(struct hp_rewrite *job, struct object_pass *pass,
                            const struct hprof_record *record)
 {
     struct hp_output_class *output = hp_output_class(job, record->as.object.class_id);
     uint64_t length = output ? output->cls->packed : 0;
+    if (output && !output->cls->record)
+        drop_tails(job, pass, record, output->cls);
     if (length == record->as.object.count) {
         if (output && has_tails(output->cls))
             group_with_tails(job, pass, record, output->cls);
@@ -124,6 +137,8 @@ static bool write_object(struct hp_rewrite *job, struct object_pass *pass,
 {
     if (!pass->decodes_objects)
         return copy_with_following_objects(job, pass, record);
+    if (record->offset < pass->dropped_end)
+        return true;
     if (record->kind == HPROF_RECORD_INSTANCE_DUMP)
         return write_instance(job, pass, record);
     if (record->kind == HPROF_RECORD_PRIMITIVE_ARRAY && job->options.redact)

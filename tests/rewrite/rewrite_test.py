@@ -3,7 +3,7 @@ import re
 import struct
 
 from rewrite.cases import RewriteCase, java_classes, node
-from support import jvm, records, visualvm
+from support import jvm, records, sketch, visualvm
 from support.records import LONG, OBJECT
 from support.tools import dump, rows, stat
 
@@ -144,6 +144,14 @@ class Dialects(RewriteCase):
                          [(cls, raw.packed_length(cls)) for cls in (0x50, 0x70, 0x40, 0x40)])
         theirs = visualvm.classes(path)
         self.assertEqual([theirs[name].count for name in ("Lambda", "Node", "long[]")], [1, 2, 1])
+
+    def test_the_tails_of_a_lost_class_do_not_become_objects(self):
+        class_dump = struct.pack(">BQ", 0x20, 0x1040)
+        source = self.new_path(sketch.runtime().replace(class_dump, class_dump[:-1] + b"\xf8", 1))
+        status = stat("histogram", source, status=None).returncode
+        before, after = ({row["id"] for row in rows("objects", path, status=status)}
+                         for path in (source, self.rewrite(source, status=status)))
+        self.assertEqual(after, before)
 
     def test_a_literal_does_not_become_metadata(self):
         b = records.Builder()
