@@ -149,9 +149,20 @@ class Dialects(RewriteCase):
         class_dump = struct.pack(">BQ", 0x20, 0x1040)
         source = self.new_path(sketch.runtime().replace(class_dump, class_dump[:-1] + b"\xf8", 1))
         status = stat("histogram", source, status=None).returncode
-        before, after = ({row["id"] for row in rows("objects", path, status=status)}
+        before, after = ({row["class"]: row["count"]
+                          for row in rows("histogram", path, status=status)}
                          for path in (source, self.rewrite(source, status=status)))
         self.assertEqual(after, before)
+
+    def test_wherever_zeros_fall_no_size_becomes_recorded(self):
+        data = sketch.jvm().whole()
+        for offset in range(305, len(data) - 200, 198):
+            source = self.new_path(data[:offset] + bytes(200) + data[offset + 200:])
+            status = stat("histogram", source, status=None).returncode
+            if status != 1:
+                with self.subTest(offset):
+                    after = rows("histogram", self.rewrite(source, status=status), status=status)
+                    self.assertNotIn("recorded", {row["size_source"] for row in after})
 
     def test_a_literal_does_not_become_metadata(self):
         b = records.Builder()

@@ -2,6 +2,7 @@
 
 #include "base/saturated.h"
 #include "load/sizes/bounds.h"
+#include "load/sizes/recorded.h"
 #include "model/class_table.h"
 #include "model/object.h"
 
@@ -84,7 +85,8 @@ bool hp_size_chunks(const struct hp_sizes *sizes)
         return true;
     struct chunk_cursor cursor = chunks_of(heap, cls);
     uint64_t base = cls->public.instance_size, unlisted = cls->objects;
-    bool all_measured = true;
+    /* Rewriting adds no evidence, so sizes that were modelled before it stay modelled. */
+    bool all_measured = sizes->overridden || hp_recorded_source(cls) != HPROF_SIZE_MODELLED;
     cls->sized_singly = true;
     cls->own_bytes = 0;
     while (next_chunk(&cursor)) {
