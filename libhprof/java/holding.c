@@ -21,6 +21,7 @@ static const struct {
     {"java.util.concurrent.ThreadPoolExecutor", false},
     {"java.util.concurrent.ScheduledThreadPoolExecutor$", true},
     {"java.util.concurrent.ScheduledThreadPoolExecutor", false},
+    {"java.util.TaskQueue", false}, /* The same goes for the thread of a Timer. */
     {"java.util.logging.", false},
     {"java.lang.ClassValue$", true},
     {"com.github.benmanes.caffeine.cache.", true},

@@ -68,6 +68,9 @@ class Clearing(Workload):
         self.assertEqual(self.clear([last], self.suspect["frees_all"], self.predict(self.holders)),
                          [])
         self.assertGreater(self.suspect["frees_all"], PLANTED_BYTES)
+        self.assertEqual(self.predict(self.holders), self.suspect["frees_all"])
+        for holder in self.holders:
+            self.assertEqual(self.predict([holder]), holder["frees_alone"], holder)
         self.assertCountEqual([holder["reference"] for holder in self.holders], references)
 
 
@@ -99,6 +102,7 @@ class Holders17(Clearing):
 class MoreHolders17(Clearing):
     def test_a_field_of_several_objects(self):
         self.check("instanceField", "LeaksCleared$Server.sessions")
+        self.assertIn("3 ConcurrentHashMap with 500 ", self.suspect["description"])
 
     def test_a_thread_local_in_pool_threads(self):
         self.check("threadLocal", "thread-local LeaksCleared.TRACE")
@@ -114,6 +118,9 @@ class MoreHolders17(Clearing):
 
     def test_the_queue_of_an_executor(self):
         self.check("executorQueue", "java.util.concurrent.ThreadPoolExecutor.workQueue")
+
+    def test_the_tasks_of_a_timer(self):
+        self.check("timer", "java.util.TaskQueue.queue")
 
     def test_shutdown_hooks(self):
         self.check("shutdownHooks", "java.lang.ApplicationShutdownHooks.hooks")

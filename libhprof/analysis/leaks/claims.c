@@ -3,8 +3,12 @@
 #include "analysis/leaks/loader_suspects.h"
 #include "analysis/portions.h"
 #include "base/system.h"
+#include "index/paths.h"
 #include "index/tree.h"
 #include "model/vm_names.h"
+
+/* A structure is like the suspect's from this share of its weight on. */
+#define ALIKE_DIVISOR 20
 
 struct claiming {
     struct hprof_heap *heap;
@@ -123,6 +127,23 @@ static void recount(const struct claiming *job, struct hp_suspect *suspect)
     hp_suspect_set_contents(job->heap, suspect, job->portions);
 }
 
+/* One field may hold a like structure in each of several objects, and all of those are freed. */
+static void recount_anchors(const struct claiming *job, struct hp_suspect *suspect)
+{
+    if (suspect->kind != HPROF_SUSPECT_OBJECT || !suspect->holders.list.count)
+        return;
+    struct hp_holder *holder = &suspect->holders.list.items[0];
+    const struct hp_attribution *attribution = &job->ownership->attribution;
+    uint64_t least = hp_anchor_of(attribution, holder->node)->weight / ALIKE_DIVISOR;
+    uint32_t count = 0;
+    for (size_t i = 1; i < attribution->anchors.count; i++) {
+        const struct hp_anchor *anchor = &attribution->anchors.items[i];
+        if (anchor->reference == holder->reference && anchor->weight >= least)
+            count += is_freed(job, anchor->node);
+    }
+    holder->anchors = (uint32_t)hp_max(holder->anchors, count);
+}
+
 /* A holder's path follows the tree of owners unless that passes another holder. */
 static bool straighten_path(struct claiming *job, struct hp_holder *holder)
 {
@@ -192,6 +213,7 @@ static bool claim(struct claiming *job, struct hp_suspect *suspect)
     suspect->holders.is_complete &= !frees_little;
     claim_nodes(job, suspect, frees_little);
     recount(job, suspect);
+    recount_anchors(job, suspect);
     check_point(job, suspect);
     widen_to_holder(job, suspect);
     for (size_t i = 0; i < suspect->holders.list.count; i++)
@@ -232,7 +254,10 @@ static bool claim_all(struct claiming *job)
     if (!hp_heap_node_set(heap, &job->targets) ||
         !hp_heap_array(heap, &job->claims, heap->ids.nodes, sizeof(uint8_t)))
         return false;
-    if (!hp_holder_finder_open(&job->finder, job->ownership, job->ownership->tree.held))
+    /* The tree of owners starts at classes that are only weakly reachable, so it holds more. */
+    if (!hp_index_require(heap, &hp_paths_part))
+        return false;
+    if (!hp_holder_finder_open(&job->finder, job->ownership, hp_paths(heap)->held))
         return false;
     HP_SORT(job->suspects, compare_turns);
     for (size_t i = 0; i < job->suspects->count; i++)
