@@ -170,7 +170,11 @@ bool hp_fold_select(struct hp_fold *fold)
         row->next_sibling = parent->first_child;
         parent->first_child = ranked[i].index;
         parent->omitted -= row->total;
+        row->is_selected = true;
     }
+    for (size_t i = fold->rows.count - 1; i > 0; i--)
+        if (!rows[i].is_selected && rows[i].total)
+            rows[rows[i].parent].omitted_rows += rows[i].omitted_rows + 1;
     free(ranked);
     return true;
 }

@@ -28,10 +28,12 @@ struct hp_fold_row {
     uint32_t sample; /* This object stands for the row. */
     uint64_t sample_weight, count, weight;
 
-    /* hp_fold_select() sets these four. */
+    /* hp_fold_select() sets these six. */
     uint64_t total;   /* This is the weight of the row and of all rows below it. */
     uint64_t omitted; /* This is the total of the children that were not selected. */
     uint32_t first_child, next_sibling;
+    uint32_t omitted_rows; /* This counts those children and the rows below them. */
+    bool is_selected;
 
     uint64_t passed_over; /* Children of this weight got no row since the last one that did. */
     bool chained;         /* A chain has been folded into this row. */

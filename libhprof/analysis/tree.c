@@ -190,6 +190,7 @@ static bool visit_row(struct tree_query *job, uint32_t index, hprof_branch_fn *v
                                   .shallow = row->weight,
                                   .retained = row->total,
                                   .omitted = row->omitted,
+                                  .omitted_branches = row->omitted_rows,
                                   .chained = row->chained,
                                   .via = *step.edge_name ? step.edge_name : NULL,
                                   .label = is_single ? step.public.label : NULL};

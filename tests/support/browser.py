@@ -68,15 +68,17 @@ class Page:
         return self.evaluate(
             f"[...document.querySelectorAll({json.dumps(selector)})].map(e => e.textContent)")
 
-    def click(self, selector):
+    def click(self, selector, times=1):
         x, y = self.evaluate(f"""{{
             const element = document.querySelector({json.dumps(selector)});
             element.scrollIntoView({{block: "center", behavior: "instant"}});
             const box = element.getBoundingClientRect();
             [box.x + box.width / 2, box.y + box.height / 2]
         }}""")
-        for kind in "mousePressed", "mouseReleased":
-            self.call("Input.dispatchMouseEvent", type=kind, x=x, y=y, button="left", clickCount=1)
+        for count in range(1, times + 1):
+            for kind in "mousePressed", "mouseReleased":
+                self.call("Input.dispatchMouseEvent", type=kind, x=x, y=y, button="left",
+                          clickCount=count)
 
     def press(self, key):
         for kind in "keyDown", "keyUp":

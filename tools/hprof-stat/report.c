@@ -9,6 +9,7 @@
 #include "hprof-stat/commands.h"
 #include "hprof-stat/growth.h"
 #include "hprof-stat/report/render_page.h"
+#include "hprof-stat/report/stacks.h"
 
 #define DATA_MARK "@DATA@"
 #define GROWTH_OWNERS 20
@@ -25,22 +26,22 @@ static const struct section {
     size_t kilobytes;
     const char *words[MAX_SECTION_WORDS + 1];
 } sections[] = {
-    {&summary_command, 50, {"--quick", "--limit", "100"}},
-    {&leaks_command, 200, {"--limit", "10"}},
-    {&tree_command, 1600, {"--limit", "3000"}},
-    {&histogram_command, 1400, {"--retained"}},
-    {&threads_command, 700, {"--limit", "500"}},
-    {&waste_command, 150, {"--limit", "500"}},
-    {&layout_command, 150, {"--limit", "500"}},
-    {&native_command, 50, {NULL}},
-    {&counters_command, 50, {NULL}},
+    {&summary_command, 50, {"--quick", "--limit", "0"}},
+    {&leaks_command, 200, {"--limit", "0"}},
+    {&tree_command, 1100, {"--limit", "3000"}},
+    {&histogram_command, 1200, {"--retained", "--limit", "0"}},
+    {&report_stacks_command, 1500, {NULL}},
+    {&waste_command, 150, {"--limit", "0"}},
+    {&layout_command, 150, {"--limit", "0"}},
+    {&native_command, 50, {"--limit", "0"}},
+    {&counters_command, 50, {"--limit", "0"}},
 };
 
 static enum exit_status add_answer(struct buffer *page, const struct call *call,
-                                   const struct section *section)
+                                   const struct section *section, struct credentials *credentials)
 {
     struct page_output answer =
-        page_output_open(section->kilobytes * 1000, option_given(call, "no-values"));
+        page_output_open(section->kilobytes * 1000, option_given(call, "no-values"), credentials);
     struct call inner = *call;
     inner.output = &answer.output;
     inner.operands += call_operand_count(call) - 1;
@@ -49,18 +50,53 @@ static enum exit_status add_answer(struct buffer *page, const struct call *call,
     output_finish(&answer.output);
     buffer_printf(page, "\"%s\":%s,\n", section->command->name,
                   buffer_text(&answer.output.pending));
-    output_free(&answer.output);
+    page_output_free(&answer);
     return status;
 }
 
-static void add_growth(struct buffer *page, struct call *call, const struct growth *growth)
+static void add_growth(struct buffer *page, struct call *call, const struct growth *growth,
+                       struct credentials *credentials)
 {
-    struct page_output answer = page_output_open(GROWTH_BYTES, option_given(call, "no-values"));
+    struct page_output answer =
+        page_output_open(GROWTH_BYTES, option_given(call, "no-values"), credentials);
     growth_warn(growth, call, &answer.output);
     growth_list(growth, &answer.output, GROWTH_OWNERS, false);
     output_finish(&answer.output);
     buffer_printf(page, "\"growth\":%s,\n", buffer_text(&answer.output.pending));
-    output_free(&answer.output);
+    page_output_free(&answer);
+}
+
+static enum exit_status add_answers(struct buffer *page, struct call *call, struct hprof_heap *heap,
+                                    const struct growth *growth)
+{
+    struct credentials credentials = {0};
+    struct buffer answers[COUNT_OF(sections)] = {0};
+    enum exit_status status = call_check(heap, credentials_collect(&credentials, heap));
+    size_t known_before = credentials.patterns.length;
+    for (size_t i = 0; !status && i < COUNT_OF(sections); i++)
+        status = add_answer(&answers[i], call, &sections[i], &credentials);
+    /* A row can reveal that a value which was written earlier is a credential. */
+    for (size_t i = 0; i < COUNT_OF(sections); i++) {
+        const char *json = buffer_text(&answers[i]);
+        if (!status && credentials_may_occur(&credentials, known_before, json))
+            status = add_answer(page, call, &sections[i], &credentials);
+        else
+            buffer_puts(page, json);
+        buffer_free(&answers[i]);
+    }
+    if (!status && growth->summary)
+        add_growth(page, call, growth, &credentials);
+    credentials_free(&credentials);
+    return status;
+}
+
+/* Appends the word that stands for the dump in the commands which the page suggests. */
+static void add_operand(struct buffer *page, const char *path)
+{
+    struct buffer word = {0};
+    escape_shell(&word, strcmp(path, "-") ? file_name(path) : "FILE");
+    page_add_text(page, buffer_text(&word));
+    buffer_free(&word);
 }
 
 struct warnings {
@@ -102,16 +138,15 @@ static bool add_data(struct buffer *page, struct call *call, const struct growth
     if (call_check(heap, hprof_heap_reachability(heap, &graph)))
         return false;
     buffer_put(page, '{');
-    if (growth->summary)
-        add_growth(page, call, growth);
-    for (size_t i = 0; i < COUNT_OF(sections); i++)
-        if (add_answer(page, call, &sections[i]))
-            return false;
+    if (add_answers(page, call, heap, growth))
+        return false;
     buffer_printf(page, "\"version\":\"%s\",\"valuesHidden\":%s,\"reachable\":", hprof_version(),
                   option_given(call, "no-values") ? "true" : "false");
     page_add_cell(page, cell_bytes(graph->reachable_bytes));
     buffer_puts(page, ",\"file\":");
     page_add_text(page, strcmp(path, "-") ? file_name(path) : "Standard input");
+    buffer_puts(page, ",\"operand\":");
+    add_operand(page, path);
     buffer_puts(page, ",\"warnings\":[");
     session_warnings(call->session, add_warning, &(struct warnings){page, call->operands, false});
     buffer_puts(page, "]}");
@@ -158,6 +193,9 @@ static enum exit_status run(struct call *call)
     struct growth growth = {0};
     bool written = build_page(&page, call, &growth) && publish_page(&page, &file);
     growth_close(&growth);
+    if (written && !option_given(call, "no-values"))
+        inform("the page includes values from the heap. What looks like a credential is masked, "
+               "but other secrets may remain; --no-values leaves all values out");
     buffer_free(&page);
     output_file_discard(&file);
     return written ? EXIT_DONE : EXIT_FAILED;
@@ -170,7 +208,8 @@ const struct command report_command = {
     .details = "The page shows the leak suspects, the dominator tree, the histogram, threads, "
                "waste, the heap's layout, native memory and counters. It is smaller than 5 MB and "
                "needs no network, so it can be attached to a ticket. Given several dumps, oldest "
-               "first, it describes the last and opens with a chart of growth by owner.",
+               "first, it describes the last and opens with a chart of growth by owner. It "
+               "includes some values from the heap, and masks those that look like credentials.",
     .example = "report app.hprof -o app.html --no-values",
     .second_example = "report app.hprof -o app.html --force",
     .uses = USES_HEAP | USES_OUTPUT,

@@ -162,3 +162,24 @@ bool add_thread_locals(void *context, const struct hprof_thread *thread)
                    cell_text(local->label), cell_flag(local->inheritable));
     return !output_failed(output);
 }
+
+/* ---- What the dump lacks ---- */
+
+void find_stack_gaps(struct stack_gaps *gaps, const struct hprof_thread *thread)
+{
+    gaps->unmatched_stacks |= !thread->object && !thread->name;
+    gaps->unrooted_virtual |= thread->is_virtual && thread->serial == HPROF_ABSENT;
+}
+
+void note_stack_gaps(struct output *output, const struct hprof_heap *heap,
+                     const struct stack_gaps *gaps)
+{
+    if (!hprof_heap_summary(heap)->damaged) {
+        if (gaps->unrooted_virtual)
+            output_note(output, "This JDK dumps no stack for an unmounted virtual thread, so what "
+                                "only such a stack holds looks unreachable.");
+    } else if (gaps->unmatched_stacks) {
+        output_note(output, "The roots that tie stacks to threads are lost, so a thread may be "
+                            "listed twice: once by its name, and once by its stack.");
+    }
+}

@@ -26,4 +26,13 @@ static inline const char *shown_name(const char *name)
     return name && *name ? name : "(unnamed)";
 }
 
+/* The ways in which a dump's stacks are incomplete. It starts zeroed. */
+struct stack_gaps {
+    bool unmatched_stacks, unrooted_virtual;
+};
+
+void find_stack_gaps(struct stack_gaps *gaps, const struct hprof_thread *thread);
+void note_stack_gaps(struct output *output, const struct hprof_heap *heap,
+                     const struct stack_gaps *gaps);
+
 #endif

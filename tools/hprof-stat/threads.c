@@ -14,7 +14,7 @@ struct listing {
     uint64_t matched, last_detailed;
     uint64_t hint_id;
     bool adds_details;
-    bool unmatched_stacks, unrooted_virtual;
+    struct stack_gaps gaps;
     bool by_stack;
     bool folds; /* Threads with equal stacks share one row. */
     struct thread_groups groups;
@@ -178,8 +178,7 @@ static bool filter(void *context, const struct hprof_thread *thread)
         listing->last_detailed = listing->matched;
     if (thread->object && !listing->hint_id)
         listing->hint_id = thread->object->id;
-    listing->unmatched_stacks |= !thread->object && !thread->name;
-    listing->unrooted_virtual |= thread->is_virtual && thread->serial == HPROF_ABSENT;
+    find_stack_gaps(&listing->gaps, thread);
     return listing->add(listing, thread);
 }
 
@@ -267,19 +266,6 @@ static enum hprof_status list_threads(struct listing *listing, bool narrowed)
     return status;
 }
 
-static void add_notes(const struct listing *listing)
-{
-    struct output *output = listing->call->output;
-    if (!hprof_heap_summary(listing->heap)->damaged) {
-        if (listing->unrooted_virtual)
-            output_note(output, "This JDK dumps no stack for an unmounted virtual thread, so what "
-                                "only such a stack holds looks unreachable.");
-    } else if (listing->unmatched_stacks) {
-        output_note(output, "The roots that tie stacks to threads are lost, so a thread may be "
-                            "listed twice: once by its name, and once by its stack.");
-    }
-}
-
 static enum exit_status run(struct call *call)
 {
     struct listing listing = {.call = call, .pattern = option_text(call, "name")};
@@ -300,7 +286,7 @@ static enum exit_status run(struct call *call)
     else if (!status && !listing.by_stack)
         status = list_details(&listing);
     thread_groups_free(&listing.groups);
-    add_notes(&listing);
+    note_stack_gaps(call->output, listing.heap, &listing.gaps);
     if (listing.hint_id)
         call_hint(call, "to see what the first thread holds", "tree",
                   format_cell(cell_id(listing.hint_id)).text, NULL);

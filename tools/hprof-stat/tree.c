@@ -33,6 +33,7 @@ static const struct column columns[] = {
     {"chained", .audience = ONLY_MACHINE},
     {"omitted", .audience = ONLY_MACHINE},
     {"as_class", .audience = ONLY_MACHINE},
+    {"omitted_rows", .audience = ONLY_MACHINE},
 };
 
 static void count_branch(struct listing *listing, const struct hprof_branch *branch)
@@ -61,7 +62,7 @@ static bool add_branch(void *context, const struct hprof_branch *branch)
         cell_bytes(branch->retained), cell_share(branch->retained, listing->top_retained),
         cell_indented(outline, branch->depth), cell_bytes(branch->shallow), cell_text(branch->via),
         cell_text(branch->label), cell_flag(branch->chained), cell_bytes(branch->omitted),
-        is_class ? cell_as_class(object) : cell_absent());
+        is_class ? cell_as_class(object) : cell_absent(), cell_count(branch->omitted_branches));
 }
 
 /* Flame graph tools add up the lines themselves, so each line has only its exclusive bytes. */

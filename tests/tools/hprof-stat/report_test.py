@@ -2,37 +2,20 @@
 import os
 import re
 
-from support import browser, jvm, records, tools
+from support import jvm, records, report, tools
 from support.tools import rows, stat
 
 MARKUP = "</script><img src=x onerror=alert(1)><!--"
 SECRETS = "private-locale|customer-\\d"
 
 
-class Report(tools.TestCase):
+class Report(report.TestCase):
     @classmethod
     def setUpClass(cls):
         super().setUpClass()
-        cls.shop, cls.html = cls.scratch / "shop.hprof", cls.scratch / "shop.html"
+        cls.shop = cls.scratch / "shop.hprof"
         jvm.snap(17, "Shop.java", cls.shop, arguments=[10000, MARKUP])
-        cls.made = stat("report", cls.shop, "-o", cls.html)
-        cls.page = cls.enterClassContext(browser.page())
-
-    def setUp(self):
-        self.page.load(self.html)
-
-    def tearDown(self):
-        self.assertEqual(self.page.complaints(), [])
-        self.assertEqual(len(self.page.requests()), 1)
-
-    def load_report_of(self, dump, *options, status=0):
-        html = dump.with_suffix(".other.html")
-        stat("report", dump, "-o", html, "--force", *options, status=status)
-        self.page.load(html)
-        return html
-
-    def breadcrumbs(self):
-        return self.page.texts(".breadcrumbs > *")
+        cls.open_report(cls.shop)
 
     def test_the_file_is_private_and_replaces_nothing_unasked(self):
         before = self.html.read_bytes()
@@ -54,24 +37,6 @@ class Report(tools.TestCase):
         self.assertIn("Shop$Sessions.ACTIVE", self.page.texts(".suspect h3")[0])
         self.assertIn("Shop$Item", self.page.texts(".contents")[0])
 
-    def test_zoom_by_mouse(self):
-        whole = self.breadcrumbs()
-        self.page.click(".icicle button:nth-child(3)")
-        self.assertEqual(len(self.breadcrumbs()), 3)
-        self.assertEqual(self.page.evaluate("document.querySelector('.icicle button').style.width"),
-                         "100%")
-        self.page.click(".breadcrumbs button")
-        self.assertEqual(self.breadcrumbs(), whole)
-
-    def test_zoom_by_keyboard(self):
-        for _ in range(len(self.page.texts("nav a")) + 1):
-            self.page.press("Tab")
-        for key in "ArrowDown", "ArrowDown", "Enter":
-            self.page.press(key)
-        self.assertEqual(len(self.breadcrumbs()), 3)
-        self.page.press("Escape")
-        self.assertEqual(len(self.breadcrumbs()), 2)
-
     def test_sort_and_search(self):
         histogram = rows("histogram", self.shop, "--retained")
         names = "#classes td:first-child"
@@ -87,8 +52,9 @@ class Report(tools.TestCase):
         self.assertEqual(self.page.texts(names), ["Shop$Catalog", "Shop$Cart"])
 
     def test_markup_in_a_threads_name_stays_text(self):
-        self.assertEqual(self.page.texts("#threads .opener")[0], MARKUP)
+        self.assertEqual(self.page.texts("#threads .opener")[0], f"{MARKUP} and 2 others")
         self.page.click("#threads .opener")
+        self.assertTrue(self.page.texts("#threads option")[0].startswith(MARKUP))
         stack, = self.page.texts(".stack")
         self.assertRegex(stack, r"Shop\.hold\(Shop\.java:\d+\)293.0 KiB byte")
         self.assertEqual(self.page.texts("img"), [])
@@ -105,14 +71,18 @@ class Report(tools.TestCase):
     def test_values_can_be_left_out(self):
         self.assertRegex(self.html.read_text(), SECRETS)
         html = self.load_report_of(self.shop, "--no-values")
+        self.assertRegex(self.page.texts("header")[0], "values left out")
+        self.assertEqual(self.page.texts("header .values"), [])
         self.assertIsNone(re.search(SECRETS, html.read_text()))
         self.assertIn("Shop$Sessions.ACTIVE", self.page.texts(".suspect h3")[0])
 
     def test_a_cut_dump_says_so(self):
         cut = self.scratch / "cut.hprof"
-        cut.write_bytes(self.shop.read_bytes()[:-1000000])
+        cut.write_bytes(self.shop.read_bytes()[:self.shop.stat().st_size * 56 // 100])
         html = self.load_report_of(cut, status=3)
-        self.assertIn("damaged", " ".join(self.page.texts("header .warning")))
+        banner = self.page.evaluate("document.querySelector('header .warning').innerText")
+        self.assertRegex(banner, "an unknown amount of it is missing.*lower bounds")
+        self.assertNotRegex(banner, r"\d")
         self.assertNotIn(str(self.scratch), html.read_text())
 
     def test_native_memory_and_counters(self):
@@ -128,4 +98,7 @@ class Report(tools.TestCase):
                             + build.root(0xff, id + 32) for id in range(64, 640064, 64)))
         path.write_bytes(build.file(heap))
         self.assertLess(self.load_report_of(path).stat().st_size, 5_000_000)
-        self.assertIn("more are not in this page", self.page.texts("#classes .foot")[0])
+        kept = int(self.page.texts("#classes .foot span")[0].split()[2].replace(",", ""))
+        self.assertEqual(self.page.texts("#classes .omission"), [
+            f"Not in this page: {len(rows('histogram', path)) - kept:,} rows of histogram. "
+            "To list all, run hprof-stat histogram many.hprof --retained --limit 0"])

@@ -13,11 +13,33 @@ const MIN_PRINTED_SHARE = 0.0005; // A smaller share would be printed as 0.0%.
  * @typedef {{tables: Table[], notes: string[]}} Answer
  * @typedef {"summary" | "leaks" | "tree" | "histogram" | "threads" | "waste" | "layout" | "native"
  *   | "counters"} Command
- * @typedef {Record<Command, Answer> & {file: string, version: string, valuesHidden: boolean,
- *   reachable: NumberCell, warnings: string[], growth?: Answer}} Report
+ * @typedef {Record<Command, Answer> & {file: string, operand: string, version: string,
+ *   valuesHidden: boolean, reachable: NumberCell, warnings: string[], growth?: Answer}} Report
  * @typedef {Record<string, Cell | undefined>} Row
  * @typedef {Node | string | null | undefined | false} Child
  */
+
+/**
+ * In the page, a bare number stands for an earlier cell of the same answer, and counts the cells
+ * that are spelled out.
+ * @param {Answer} answer
+ */
+function expandSharedCells(answer) {
+  /** @type {Cell[]} */
+  const spelled = [];
+  for (const row of answer.tables.flatMap((table) => table.rows)) {
+    row.forEach((cell, i) => {
+      if (typeof cell === "number") row[i] = spelled[cell];
+      else spelled.push(cell);
+    });
+  }
+}
+
+/** @type {Report} */
+const REPORT = JSON.parse(document.getElementById("data")?.textContent ?? "", (_, value) => {
+  if (value?.tables) expandSharedCells(value);
+  return value;
+});
 
 /**
  * @template {keyof HTMLElementTagNameMap} Tag
@@ -40,6 +62,39 @@ function textOf(cell) {
 /** @param {Cell | undefined} cell */
 function numberOf(cell) {
   return Array.isArray(cell) ? Number(cell[0]) : 0;
+}
+
+/**
+ * @param {number} count
+ * @param {string} one
+ */
+function counted(count, one, many = `${one}s`) {
+  return `${count.toLocaleString("en")} ${count === 1 ? one : many}`;
+}
+
+/** @param {number} bytes */
+function formatBytes(bytes) {
+  const units = ["B", "KiB", "MiB", "GiB", "TiB"];
+  const power = Math.min(Math.floor(Math.log2(Math.max(bytes, 1)) / 10), units.length - 1);
+  return `${(bytes / 1024 ** power).toFixed(power ? 1 : 0)} ${units[power]}`;
+}
+
+/**
+ * @param {string} command
+ * @param {string} options
+ */
+function commandView(command, options) {
+  return make("code", "", `hprof-stat ${command} ${REPORT.operand} ${options}`.trim());
+}
+
+/**
+ * Says what the page leaves out, and which command lists it.
+ * @param {string} what
+ * @param {string} command
+ */
+function omissionView(what, command, options = "--limit 0") {
+  return make("p", "faint omission", `Not in this page: ${what}. To list all, run `,
+    commandView(command, options));
 }
 
 /** @param {number} share */

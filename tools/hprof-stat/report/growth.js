@@ -109,10 +109,13 @@ function growthViews(answer) {
   const [history, contents, keys] = ["history", "contents", "new_keys"].map(
     (name) => groupedBy(rowsOf(answer, name), "owner"));
   const suspects = owners.filter((owner) => ["growing", "grew"].includes(textOf(owner.trend)));
+  const lost = grown.length - owners.length;
   return [
     make("div", "card chart", growthChart(owners, history, rowsOf(answer, "dumps")),
       make("ol", "", ...owners.map(legendEntry))),
     ...suspects.map((owner) => growingOwnerView(
       owner, contents.get(textOf(owner.owner)) ?? [], keys.get(textOf(owner.owner)) ?? [])),
+    lost > 0 && omissionView(`at least ${counted(lost, "other owner")} that grew`,
+      "diff EARLIER...", "--by owner --limit 0"),
   ];
 }

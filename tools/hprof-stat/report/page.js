@@ -4,22 +4,34 @@
 
 /**
  * Returns views of the named tables, or of all if none is named. Empty tables are left out.
- * @param {Answer} answer
+ * @param {Command} command
  * @param {string[]} names
  */
-function tableViews(answer, ...names) {
+function tableViews(command, ...names) {
+  const answer = REPORT[command];
   const tables = names.length ? names.map((name) => tableNamed(answer, name)) : answer.tables;
-  return tables.flatMap((table) => table?.rows.length
-    ? [table.title && make("h3", "", table.title), new TableView(table).element] : []);
+  const options = command === "histogram" ? "--retained --limit 0" : undefined;
+  return tables.flatMap((table) => [
+    ...table?.rows.length
+      ? [table.title && make("h3", "", table.title), new TableView(table).element] : [],
+    omittedRowsView(table, command, options),
+  ]);
 }
 
 /** @param {Answer} answer of `tree` */
 function treeViews(answer) {
-  const [top, ...branches] = rowsOf(answer, "tree");
-  const omitted = tableNamed(answer, "tree")?.omitted;
+  const rows = rowsOf(answer, "tree");
+  const [top, ...branches] = rows;
+  if (!top) return [];
+  const total = (/** @type {string} */ column) =>
+    rows.reduce((sum, row) => sum + numberOf(row[column]), 0);
+  const bytes = total("omitted");
+  const what = `at least ${counted(total("omitted_rows"), "small branch", "small branches")} ` +
+    `with ${formatBytes(bytes)} in all, which count as "other"`;
   return [
-    top && new Icicle(buildTree(top, branches)).element,
-    !!omitted?.[0] && make("p", "faint", `${omitted[1]} more branches are not in this page.`),
+    new Icicle(buildTree(top, branches)).element,
+    bytes > 0 && omissionView(what, "tree"),
+    omittedRowsView(tableNamed(answer, "tree"), "tree"),
   ];
 }
 
@@ -38,7 +50,7 @@ function factViews(answer) {
       make("span", "", textOf(fact.value)),
       fact.evidence && make("small", "faint", textOf(fact.evidence))));
   }
-  return [make("div", "facts", ...groups), ...tableViews(answer, "defects")];
+  return [make("div", "facts", ...groups), ...tableViews("summary", "defects")];
 }
 
 /**
@@ -54,17 +66,17 @@ function sectionsOf(report) {
     { title: "Suspects", lead: "", views: suspectViews(leaks), notes: leaks.notes },
     { title: "Owners", views: treeViews(tree), notes: tree.notes,
       lead: "Each box lies under its owner, and its width shows its retained size. " +
-        "Click or press Enter to zoom, and use the arrow keys to move." },
-    { title: "Classes", views: tableViews(histogram), notes: histogram.notes,
+        "Click or use the arrow keys to select. Double-click or Enter zooms in, and Escape out." },
+    { title: "Classes", views: tableViews("histogram"), notes: histogram.notes,
       lead: "Retained sizes overlap, because instances of one class can own those of another." },
     { title: "Threads", views: threadViews(threads), notes: threads.notes,
-      lead: "Open a thread to see its stack and what each frame holds." },
-    { title: "Waste", views: tableViews(waste), notes: waste.notes,
+      lead: "Threads with equal stacks share a row. Open it to see what each frame holds." },
+    { title: "Waste", views: tableViews("waste"), notes: waste.notes,
       lead: "The bytes that could be saved, and the fields that own them." },
-    { title: "Ledger", lead: "", views: tableViews(layout), notes: layout.notes },
-    { title: "Native", views: tableViews(native), notes: native.notes,
+    { title: "Ledger", lead: "", views: tableViews("layout"), notes: layout.notes },
+    { title: "Native", views: tableViews("native"), notes: native.notes,
       lead: "Memory outside the heap." },
-    { title: "Counters", lead: "", views: tableViews(counters), notes: counters.notes },
+    { title: "Counters", lead: "", views: tableViews("counters"), notes: counters.notes },
     { title: "Dump", lead: "", views: factViews(summary), notes: summary.notes },
   ].filter((section) => section.views.some(Boolean));
 }
@@ -85,6 +97,27 @@ function linkTo({ title }) {
   return link;
 }
 
+/**
+ * Damage is explained by what it means for the figures. The warnings are then its details.
+ * @param {Report} report
+ */
+function warningViews({ leaks, warnings }) {
+  const damage = rowsOf(leaks, "findings").find((finding) => finding.kind === "damage");
+  if (!damage) return warnings.map((warning) => make("p", "warning", warning));
+  return [make("div", "warning damage", make("b", "", textOf(damage.description)),
+    make("details", "", make("summary", "", "Details"),
+      ...warnings.map((warning) => make("p", "", warning))))];
+}
+
+/** @param {Report} report */
+function valuesView(report) {
+  if (report.valuesHidden) return undefined;
+  return make("p", "faint values",
+    "This page includes values from the heap. What looks like a credential is masked, but other " +
+    "secrets may remain. To leave all values out, make the page with ",
+    make("code", "", "--no-values"), ".");
+}
+
 /** @param {Report} report */
 function headerView(report) {
   const facts = new Map(rowsOf(report.summary, "summary").map((fact) => [fact.key, fact.value]));
@@ -99,7 +132,7 @@ function headerView(report) {
       make("div", "totals",
         total("heap", facts.get("bytes")), total("reachable", report.reachable),
         total("objects", facts.get("objects")), total("classes", facts.get("classes")))),
-    ...report.warnings.map((warning) => make("p", "warning", warning)));
+    valuesView(report), ...warningViews(report), failureView(report.threads));
 }
 
 /** @param {Report} report */
@@ -113,4 +146,4 @@ function showReport(report) {
     make("footer", "", `Made by hprof-stat (libhprof) ${report.version}`));
 }
 
-showReport(JSON.parse(document.getElementById("data")?.textContent ?? ""));
+showReport(REPORT);

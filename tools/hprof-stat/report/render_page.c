@@ -6,6 +6,12 @@
 #define MAX_NOTES_BYTES 16384
 /* A table may use this much of the remaining budget, which leaves some for later tables. */
 #define TABLE_BUDGET_PERCENT 75
+#define RECENT_CELLS 65521 /* It is prime, so that a simple hash function is enough. */
+
+/* A cell that is spelled out in `output.pending`. An unused entry has the length 0. */
+struct recent_cell {
+    uint32_t offset, length, number;
+};
 
 static struct page_output *page_of(struct output *output)
 {
@@ -65,6 +71,52 @@ void page_add_cell(struct buffer *out, struct cell cell)
     }
 }
 
+/* Replaces the cell that begins at `offset` by the number of an equal one, if there is one. */
+static void share_cell(struct page_output *page, size_t offset)
+{
+    struct buffer *out = &page->output.pending;
+    size_t length = out->length - offset, hash = 0;
+    for (size_t i = offset; i < out->length; i++)
+        hash = (hash * 257 + (unsigned char)out->bytes[i]) % RECENT_CELLS;
+    struct recent_cell *recent = (struct recent_cell *)page->recent.bytes + hash;
+    if (recent->length == length &&
+        !memcmp(out->bytes + recent->offset, out->bytes + offset, length)) {
+        out->length = offset;
+        buffer_printf(out, "%u", (unsigned)recent->number);
+        return;
+    }
+    *recent =
+        (struct recent_cell){(uint32_t)offset, (uint32_t)length, (uint32_t)page->cells_written++};
+}
+
+/* Returns whether the row's value belongs to a field or a key such as "password". */
+static bool is_credential_row(const struct output *output, const struct cell *cells)
+{
+    for (size_t i = 0; i < output->table.column_count; i++)
+        if (cells[i].kind == CELL_TEXT && !output->columns[i].values &&
+            names_credential(cells[i].text))
+            return true;
+    return false;
+}
+
+static void add_masked_cell(struct page_output *page, const struct cell *cells, size_t column)
+{
+    struct output *output = &page->output;
+    struct cell cell = cells[column];
+    struct buffer masked = {0};
+    bool is_value = output->columns[column].values;
+    if (is_value && output->hides_values) {
+        cell = cell_absent();
+    } else if (cell.kind == CELL_TEXT) {
+        if (is_value && strchr(cell.text, '"') && is_credential_row(output, cells))
+            credentials_add_label(page->credentials, cell.text);
+        mask_credentials(&masked, page->credentials, cell.text);
+        cell.text = buffer_text(&masked);
+    }
+    page_add_cell(&output->pending, cell);
+    buffer_free(&masked);
+}
+
 static void row(struct output *output, const struct cell *cells)
 {
     struct page_output *page = page_of(output);
@@ -75,10 +127,9 @@ static void row(struct output *output, const struct cell *cells)
     for (size_t i = 0; i < output->table.column_count; i++) {
         if (i)
             buffer_put(out, ',');
-        if (output->columns[i].values && output->hides_values)
-            buffer_puts(out, "null");
-        else
-            page_add_cell(out, cells[i]);
+        size_t offset = out->length;
+        add_masked_cell(page, cells, i);
+        share_cell(page, offset);
     }
     buffer_put(out, ']');
 }
@@ -105,7 +156,8 @@ static void end(struct output *output)
     buffer_printf(&output->pending, "],\"notes\":[%s]}", buffer_text(&output->notes));
 }
 
-struct page_output page_output_open(size_t budget, bool hide_values)
+struct page_output page_output_open(size_t budget, bool hide_values,
+                                    struct credentials *credentials)
 {
     static const struct renderer renderer = {
         .audience = ONLY_MACHINE,
@@ -118,7 +170,15 @@ struct page_output page_output_open(size_t budget, bool hide_values)
     struct page_output page = {
         .output = {.renderer = &renderer, .fd = -1, .hides_values = hide_values},
         .budget = budget,
+        .credentials = credentials,
     };
+    buffer_repeat(&page.recent, 0, RECENT_CELLS * sizeof(struct recent_cell));
     buffer_puts(&page.output.pending, "{\"tables\":[");
     return page;
+}
+
+void page_output_free(struct page_output *page)
+{
+    output_free(&page->output);
+    buffer_free(&page->recent);
 }

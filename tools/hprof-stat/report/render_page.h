@@ -8,6 +8,7 @@
 #define TOOLS_HPROF_STAT_REPORT_RENDER_PAGE_H
 
 #include "common/output.h"
+#include "hprof-stat/report/credentials.h"
 
 /* Collects an answer in `output.pending`. Rows that would exceed `budget` bytes are left out. */
 struct page_output {
@@ -15,9 +16,18 @@ struct page_output {
     size_t budget;
     size_t table_budget;
     uint64_t rows_kept;
+    struct credentials *credentials;
+    /*
+     * A cell that equals a recent one is written as that cell's number, so that the frames which
+     * many stacks share take little room. This is a hash table in which a new cell evicts the old.
+     */
+    struct buffer recent;
+    size_t cells_written;
 };
 
-struct page_output page_output_open(size_t budget, bool hide_values);
+struct page_output page_output_open(size_t budget, bool hide_values,
+                                    struct credentials *credentials);
+void page_output_free(struct page_output *page);
 
 /* Appends a JSON string, which is truncated if it is long. */
 void page_add_text(struct buffer *out, const char *text);

@@ -36,6 +36,8 @@ struct hprof_branch {
      * These are set for a single object, and may be NULL. `via` is its dominator's reference to it.
      */
     const char *via, *label;
+    /* `omitted` is in at least so many branches, counting those at every depth. */
+    uint64_t omitted_branches;
 };
 
 /* Some of a class's objects. */
