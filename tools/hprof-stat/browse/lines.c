@@ -3,8 +3,7 @@
 #include "common/escape.h"
 #include "common/render.h"
 
-/* Narrower lines leave ids out in favour of names. The title bar has the selected one. */
-#define MIN_WIDTH_FOR_IDS 100
+#define MIN_WIDTH_FOR_ALL_COLUMNS 100
 
 struct playback {
     struct lines *lines;
@@ -28,15 +27,25 @@ static void take_lines(struct playback *playback, size_t end, const struct item 
     }
 }
 
+/* Narrow lines leave these columns out in favour of names. The title bar has the selected id. */
+static bool is_dispensable(const char *table, const char *column)
+{
+    if (!table || !strncmp(table, "rows", strlen("rows"))) /* A query's columns were asked for. */
+        return false;
+    if (!strcmp(table, "waste") && (!strcmp(column, "example") || !strcmp(column, "owner")))
+        return true;
+    return !strcmp(column, "id");
+}
+
 static void begin_table(struct output *output, const struct answer_table *recorded)
 {
     struct column columns[MAX_COLUMNS];
     struct table table = recorded->table;
-    bool is_query = table.name && !strncmp(table.name, "rows", strlen("rows"));
     for (size_t i = 0; i < table.column_count; i++) {
         columns[i] = table.columns[i];
         columns[i].total &= recorded->totals != NULL;
-        if (output->width < MIN_WIDTH_FOR_IDS && !is_query && !strcmp(columns[i].name, "id"))
+        if (output->width < MIN_WIDTH_FOR_ALL_COLUMNS &&
+            is_dispensable(table.name, columns[i].name))
             columns[i].audience = NOWHERE;
     }
     table.columns = columns;
