@@ -2,6 +2,7 @@
 import os
 import re
 import unittest
+import zipfile
 
 from support import jvm
 from support.tools import BUILD, FIXTURES, ROOT, TestCase, rows, run
@@ -37,12 +38,17 @@ class Examples(TestCase):
         folder = self.scratch / name
         folder.mkdir()
         (folder / "truncated.hprof").write_bytes(self.dump.read_bytes()[:-100000])
-        if "capture" not in commands:
+        if "ticket.zip" in commands:
+            with zipfile.ZipFile(folder / "ticket.zip", "w") as archive:
+                for member in "monday.hprof", "friday.hprof":
+                    archive.write(self.dump, member)
+        if not re.search(r"-o app\.hprof(?!\S)", commands):
             (folder / "app.hprof").symlink_to(self.dump)
         return folder
 
     def shell(self, line, folder):
         line = re.sub(r"\b0x[0-9a-f]+", self.id, line).replace(" 4242", f" {self.jvm.pid}")
+        line = line.replace("--interval 1h", "--interval 1s")
         environment = dict(os.environ, PATH=f"{BUILD}:{os.environ['PATH']}",
                            PKG_CONFIG_PATH=str(self.scratch))
         return run("sh", "-c", line, cwd=folder, env=environment,
@@ -75,7 +81,7 @@ class Examples(TestCase):
         for page in sorted(ROOT.glob("man/*.[0-9]")):
             lines = [line for block in manual_blocks(page) for line in block.splitlines()
                      if line.startswith(("hprof-stat ", "hprof-dump "))]
-            folder = self.folder_for(page.name, "".join(lines)) if lines else None
+            folder = self.folder_for(page.name, "\n".join(lines)) if lines else None
             for line in lines:
                 with self.subTest(page=page.name, line=line):
                     self.shell(line, folder)
