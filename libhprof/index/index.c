@@ -2,8 +2,6 @@
 
 #include "base/system.h"
 
-#define COLUMN_BITS 8
-
 bool hp_index_create(struct hprof_heap *heap)
 {
     heap->index = hp_heap_alloc(heap, sizeof *heap->index);
@@ -38,9 +36,11 @@ void hp_index_free(struct hprof_heap *heap)
     hp_index_file_close(&heap->index->file);
 }
 
-static struct hp_section_name section_name(const struct hp_part *part, unsigned column)
+static struct hp_section_name section_name(const struct hprof_heap *heap,
+                                           const struct hp_part *part, unsigned column)
 {
-    return (struct hp_section_name){part->id << COLUMN_BITS | column, part->version};
+    uint64_t edges = part->ignores_edges ? 0 : heap->options.edges;
+    return (struct hp_section_name){(edges + 1) << 32 | part->id << 16 | column, part->version};
 }
 
 /* Whether the saved index has all of the part's columns, which are then borrowed from it. */
@@ -49,7 +49,7 @@ static bool map_saved(struct hprof_heap *heap, const struct hp_part *part, struc
     if (part->saving == HP_SAVE_NEVER)
         return false;
     for (unsigned i = 0; i < part->columns; i++) {
-        if (!hp_index_file_borrow(&heap->index->file, section_name(part, i), &heap->work,
+        if (!hp_index_file_borrow(&heap->index->file, section_name(heap, part, i), &heap->work,
                                   &columns[i])) {
             free_columns(heap, part, columns);
             return false;
@@ -68,7 +68,7 @@ static bool fill(struct hprof_heap *heap, struct hp_part_state *state, void *off
     const struct hp_part *part = state->part;
     if (map_saved(heap, part, state->self))
         return true;
-    state->was_built = true;
+    state->is_unsaved = part->saving != HP_SAVE_NEVER;
     if (!offered)
         return part->build(heap, state->self);
     memcpy(state->self, offered, part->columns * sizeof(struct hp_array));
@@ -92,7 +92,7 @@ static bool make_ready(struct hprof_heap *heap, const struct hp_part *part, void
         discard(heap, state);
         return false;
     }
-    if (state->was_built && part->saving != HP_SAVE_NEVER)
+    if (state->is_unsaved)
         index->has_unsaved_parts |= part->saving == HP_SAVE_ALWAYS || index->file.bytes;
     __atomic_store_n(&index->views[part->id], view, __ATOMIC_RELEASE);
     return true;
@@ -133,20 +133,23 @@ bool hp_index_offer(struct hprof_heap *heap, const struct hp_part *part, void *c
     return ok;
 }
 
-bool hp_index_write(struct hprof_heap *heap, const char *path)
+bool hp_index_list_unsaved(struct hprof_heap *heap, struct hp_index_update *update)
 {
-    struct hp_index *index = heap->index;
-    struct hp_new_sections added = {0};
-    for (const struct hp_part_state *state = index->parts; state < index->parts + HP_PART_COUNT;
-         state++) {
-        if (!state->was_built || state->part->saving == HP_SAVE_NEVER)
-            continue;
-        for (unsigned i = 0; i < state->part->columns && added.count < HP_MAX_SECTIONS; i++)
-            added.items[added.count++] = (struct hp_new_section){
-                section_name(state->part, i), (struct hp_array *)state->self + i};
+    for (size_t id = 0; id < HP_PART_COUNT; id++) {
+        const struct hp_part_state *state = &heap->index->parts[id];
+        for (unsigned i = 0; state->is_unsaved && i < state->part->columns; i++) {
+            struct hp_new_section column = {section_name(heap, state->part, i),
+                                            .array = (struct hp_array *)state->self + i};
+            if (!HP_PUSH(&update->added, column))
+                return hp_no_memory(heap);
+        }
     }
-    if (!hp_index_file_save(path, index->key, &index->file, &added, &heap->store, &heap->work))
-        return false;
-    index->has_unsaved_parts = false;
     return true;
+}
+
+void hp_index_mark_saved(struct hprof_heap *heap)
+{
+    for (size_t id = 0; id < HP_PART_COUNT; id++)
+        heap->index->parts[id].is_unsaved = false;
+    heap->index->has_unsaved_parts = false;
 }

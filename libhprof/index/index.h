@@ -14,7 +14,7 @@
 #define HP_INDEX_INDEX_H
 
 #include "model/heap.h"
-#include "store/index_file.h"
+#include "store/index_writer.h"
 
 /*
  * Parts that are required together are built in this order. The dominator tree comes before the
@@ -52,8 +52,10 @@ struct hp_part {
     enum hp_part_id id;
     uint32_t version; /* Raise it with any change to the part's columns. */
     enum hp_part_saving saving;
-    size_t size;      /* This is the size of the private struct, which starts out zeroed. */
-    unsigned columns; /* The struct begins with so many struct hp_array, which the index frees. */
+    bool ignores_edges; /* The columns are the same for each enum hprof_edges, so it is saved once.
+                         */
+    size_t size;        /* This is the size of the private struct, which starts out zeroed. */
+    unsigned columns;   /* The struct begins with so many struct hp_array, which the index frees. */
     /* Fills the columns. It requires the parts that it is made from. */
     bool (*build)(struct hprof_heap *heap, void *self);
     /*
@@ -68,12 +70,16 @@ struct hp_part {
 
 #define HP_COLUMNS(type) ((unsigned)(sizeof(type) / sizeof(struct hp_array)))
 
+/* The tags of the file's sections. Those of the columns lie between these two. */
+#define HP_TAG_OF_INFLATED 0
+#define HP_FIRST_TAG_OF_ANSWERS (1ull << 63)
+
 struct hp_index {
     const void *views[HP_PART_COUNT]; /* Each is null until its part is ready. */
     struct hp_part_state {
         const struct hp_part *part;
         void *self;
-        bool was_built;
+        bool is_unsaved;
     } parts[HP_PART_COUNT];
     pthread_mutex_t lock;
 
@@ -81,6 +87,8 @@ struct hp_index {
     uint64_t key;
     const char *paths[2]; /* The file is saved at the first that works. They may be null. */
     bool has_unsaved_parts;
+    struct hprof_index_info info; /* Its path is null while there is no file. */
+    struct hp_answers *answers;   /* It belongs to answers.h, and may be null. */
 
     unsigned min_edge_shift; /* A test sets this to lay out a small graph like a huge one. */
 };
@@ -114,7 +122,8 @@ HP_INLINE const void *hp_part_view(const struct hprof_heap *heap, enum hp_part_i
     return heap->index->views[id];
 }
 
-/* Writes the parts that were built to the file at `path`, together with those that it had. */
-bool hp_index_write(struct hprof_heap *heap, const char *path);
+/* Adds the columns that the file lacks to an update. */
+bool hp_index_list_unsaved(struct hprof_heap *heap, struct hp_index_update *update);
+void hp_index_mark_saved(struct hprof_heap *heap);
 
 #endif

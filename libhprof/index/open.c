@@ -21,6 +21,7 @@ static const void *open_scan(struct hprof_heap *heap, void *self)
 static const struct hp_part scan_part = {.id = HP_PART_SCAN,
                                          .version = 1,
                                          .saving = HP_SAVE_WITH_OTHERS,
+                                         .ignores_edges = true,
                                          .size = sizeof(struct hp_scan_result),
                                          .columns = HP_COLUMNS(struct hp_scan_result),
                                          .build = build_scan,
@@ -55,8 +56,11 @@ static bool load(struct hprof_heap *heap, const char *path, struct hp_source mem
     heap->store.dir = options->index_dir;
     hp_work_init(&heap->work, options->threads, options->progress, options->progress_context,
                  &heap->error);
-    if (!hp_load_top_level(heap, path, memory) || !hp_find_saved_index(heap, path))
+    if (!hp_load_file(heap, path, memory) || !hp_find_saved_index(heap, path))
         return false;
+    if (!hp_load_top_level(heap))
+        return false;
+    hp_confirm_saved_index(heap);
     return hp_index_require(heap, &scan_part);
 }
 
@@ -87,7 +91,7 @@ struct hprof_heap *hprof_heap_open_memory(const void *bytes, size_t length,
                                           const struct hprof_heap_options *options,
                                           struct hprof_error *error)
 {
-    return open_heap(NULL, (struct hp_source){bytes, length, -1}, options, error);
+    return open_heap(NULL, (struct hp_source){bytes, length, .fd = -1}, options, error);
 }
 
 void hprof_heap_close(struct hprof_heap *heap)

@@ -3,6 +3,7 @@
 #include "base/system.h"
 #include "index/largest.h"
 #include "model/mapping.h"
+#include "reader/magic.h"
 
 #include <limits.h>
 #include <xxhash.h>
@@ -12,12 +13,18 @@
  * or the tree, the edges, or how sizes are found. A change within one part raises that part's
  * version.
  */
-#define INDEX_VERSION 6
+#define INDEX_VERSION 7
 #define SUFFIX ".hprof-index"
 #define SAMPLED_BLOCKS 64
 #define SAMPLED_BYTES 4096
 #define MAX_NAME 200 /* This leaves room for our suffixes in a file name. */
 
+static const struct hp_section_name inflated_name = {HP_TAG_OF_INFLATED, 1};
+
+/*
+ * A program can restore a file's size and modification time, but not its change time, and a file
+ * that takes another's place has its own inode. The samples are for file systems that keep neither.
+ */
 static uint64_t make_key(const struct hprof_heap *heap)
 {
     const struct hprof_reader *reader = heap->file.reader;
@@ -26,11 +33,12 @@ static uint64_t make_key(const struct hprof_heap *heap)
     const uint64_t facts[] = {INDEX_VERSION,
                               sizeof(void *),
                               length,
-                              (uint64_t)reader->file.st_size,
                               (uint64_t)reader->file.st_mtim.tv_sec,
                               (uint64_t)reader->file.st_mtim.tv_nsec,
-                              heap->summary.dump,
-                              heap->options.edges,
+                              (uint64_t)reader->file.st_ctim.tv_sec,
+                              (uint64_t)reader->file.st_ctim.tv_nsec,
+                              reader->file.st_ino,
+                              heap->options.dump,
                               vm->header,
                               vm->reference,
                               vm->alignment,
@@ -45,7 +53,7 @@ static uint64_t make_key(const struct hprof_heap *heap)
     uint64_t bytes = hp_min(SAMPLED_BYTES, length);
     for (uint64_t i = 0; i < SAMPLED_BLOCKS; i++) {
         uint64_t at = (length - bytes) * i / (SAMPLED_BLOCKS - 1);
-        key = XXH3_64bits_withSeed(heap->file.bytes + at, bytes, key);
+        key = XXH3_64bits_withSeed(reader->source.bytes + at, bytes, key);
         hp_source_release(&reader->source, at, at + bytes);
     }
     return key;
@@ -74,23 +82,31 @@ static bool name_in_cache(char out[PATH_MAX], const char *dump)
                : name_in_folder(out, secure_getenv("HOME"), "/.cache/libhprof", dump);
 }
 
-/* An index that cannot be opened just now may hold more than this run builds, so it must stay. */
-static bool is_temporary_failure(int cause)
+/* The threshold applies to the uncompressed length, which a gzipped file does not tell. */
+static bool may_want_index(const struct hprof_heap *heap)
 {
-    return cause == EMFILE || cause == ENFILE || cause == ENOMEM;
+    const struct hprof_reader *reader = heap->file.reader;
+    if (heap->options.no_index || !S_ISREG(reader->file.st_mode))
+        return false;
+    return reader->source.length >= heap->options.index_threshold ||
+           hp_is_gzip(reader->source.bytes, reader->source.length);
 }
 
-static bool wants_index(const struct hprof_heap *heap)
+static void borrow_inflated(struct hprof_heap *heap)
 {
-    return !heap->options.no_index && S_ISREG(heap->file.reader->file.st_mode) &&
-           heap->file.reader->source.length >= heap->options.index_threshold;
+    struct hp_index *index = heap->index;
+    struct hp_array copy;
+    if (!hp_index_file_borrow(&index->file, inflated_name, &heap->work, &copy))
+        return;
+    hp_reader_borrow_inflated(heap->file.reader, copy.data, copy.bytes);
+    index->info.holds_inflated = true;
 }
 
 bool hp_find_saved_index(struct hprof_heap *heap, const char *path)
 {
     struct hp_index *index = heap->index;
     char dump[PATH_MAX], names[HP_COUNT(index->paths)][PATH_MAX];
-    if (!wants_index(heap) || !realpath(path, dump))
+    if (!may_want_index(heap) || !realpath(path, dump))
         return true;
     size_t count = 0;
     if (heap->options.index_dir) {
@@ -100,19 +116,38 @@ bool hp_find_saved_index(struct hprof_heap *heap, const char *path)
         count += name_in_cache(names[count], dump);
     }
     index->key = make_key(heap);
-    for (size_t i = 0; i < count; i++) {
+    /* The cache comes first, because an index there has taken over from one beside the dump. */
+    for (size_t i = count; i--;) {
         index->paths[i] = hp_heap_strdup(heap, names[i]);
         if (!index->paths[i])
             return false;
-        errno = 0;
-        if (index->file.bytes || hp_index_file_open(&index->file, names[i], index->key))
+        if (index->file.bytes)
             continue;
-        if (is_temporary_failure(errno)) {
+        errno = 0;
+        if (hp_index_file_open(&index->file, names[i], index->key)) {
+            index->info.path = index->paths[i];
+            index->info.bytes = (uint64_t)index->file.status.st_size;
+        } else if (hp_is_temporary_failure(errno)) {
             index->paths[0] = NULL;
             break;
         }
     }
+    borrow_inflated(heap);
     return true;
+}
+
+void hp_confirm_saved_index(struct hprof_heap *heap)
+{
+    if (heap->file.reader->source.length < heap->options.index_threshold)
+        heap->index->paths[0] = NULL;
+}
+
+/* The copy of a damaged stream is not kept, because only inflating reports the damage. */
+static bool lacks_inflated(const struct hprof_heap *heap)
+{
+    const struct hprof_reader *reader = heap->file.reader;
+    return reader->info.gzipped && !reader->gzip_damage.message &&
+           !heap->index->info.holds_inflated;
 }
 
 /* Whether the folder does not take the file, so that the next one is worth trying. */
@@ -122,20 +157,62 @@ static bool is_refusal(int cause)
            cause == ENOENT || cause == EEXIST;
 }
 
+/* An index stays in the folder where it was found, if that still takes it. */
+static bool write_somewhere(struct hprof_heap *heap, struct hp_index_update *update)
+{
+    const struct hp_index *index = heap->index;
+    bool is_in_second = index->info.path && index->info.path == index->paths[1];
+    update->path = index->paths[is_in_second];
+    if (hp_index_file_save(update))
+        return true;
+    update->path = index->paths[!is_in_second];
+    if (!update->path || !is_refusal(heap->error.system_error))
+        return false;
+    heap->error = (struct hprof_error){0};
+    return hp_index_file_save(update);
+}
+
+static bool save(struct hprof_heap *heap, struct hp_index_update *update, struct hp_array *inflated)
+{
+    struct hp_index *index = heap->index;
+    bool adds_inflated = lacks_inflated(heap);
+    if (adds_inflated && !HP_PUSH(&update->added, (struct hp_new_section){inflated_name, inflated,
+                                                                          .is_mapped = true}))
+        return hp_no_memory(heap);
+    if (!hp_index_list_unsaved(heap, update) || !write_somewhere(heap, update))
+        return false;
+    hp_index_mark_saved(heap);
+    index->file.has_new_checks = false;
+    index->info.path = update->path;
+    index->info.bytes = update->length;
+    index->info.created |= update->is_new;
+    index->info.holds_inflated |= adds_inflated;
+    return true;
+}
+
 enum hprof_status hprof_heap_save_index(struct hprof_heap *heap)
 {
     struct hp_index *index = heap->index;
     heap->error = (struct hprof_error){0};
-    if (!index->has_unsaved_parts || !index->paths[0])
+    bool has_news = index->has_unsaved_parts || lacks_inflated(heap);
+    if (!index->paths[0] || (!has_news && !index->file.has_new_checks))
         return HPROF_OK;
     /* The largest objects cost little to add, and spare a later run from reading the tree. */
-    if (hp_part_view(heap, HP_PART_DOMINATORS) && !hp_index_require(heap, &hp_largest_part))
+    if (has_news && hp_part_view(heap, HP_PART_DOMINATORS) &&
+        !hp_index_require(heap, &hp_largest_part))
         return heap->error.status;
-    if (hp_index_write(heap, index->paths[0]))
-        return HPROF_OK;
-    if (index->paths[1] && is_refusal(heap->error.system_error)) {
+    const struct hp_source *source = &heap->file.reader->source;
+    struct hp_array inflated = {(void *)source->bytes, source->length, HP_ARRAY_BORROWED};
+    struct hp_index_update update = {
+        .key = index->key, .old = &index->file, .store = &heap->store, .work = &heap->work};
+    /* If only the seal was to be renewed, a failure loses nothing. */
+    if (!save(heap, &update, &inflated) && !has_news)
         heap->error = (struct hprof_error){0};
-        hp_index_write(heap, index->paths[1]);
-    }
+    free(update.added.items);
     return heap->error.status;
+}
+
+const struct hprof_index_info *hprof_heap_index_info(const struct hprof_heap *heap)
+{
+    return heap->index->info.path ? &heap->index->info : NULL;
 }

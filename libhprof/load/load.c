@@ -9,13 +9,18 @@
 #include "model/metadata.h"
 #include "model/names.h"
 
-bool hp_load_top_level(struct hprof_heap *heap, const char *path, struct hp_source memory)
+bool hp_load_file(struct hprof_heap *heap, const char *path, struct hp_source memory)
 {
-    struct hp_file *file = &heap->file;
     if (!hp_load_mapping(heap))
         return false;
-    file->reader = hp_reader_open(path, memory, heap->options.index_dir, &heap->work);
-    if (!file->reader)
+    heap->file.reader = hp_reader_open(path, memory, heap->options.index_dir, &heap->work);
+    return heap->file.reader;
+}
+
+bool hp_load_top_level(struct hprof_heap *heap)
+{
+    struct hp_file *file = &heap->file;
+    if (!hp_reader_unwrap(file->reader, heap->options.index_dir, &heap->work))
         return false;
     file->bytes = file->reader->source.bytes;
     file->id_size = file->reader->info.id_size;

@@ -15,8 +15,9 @@
 #include "load/scan_result.h"
 #include "model/heap.h"
 
-/* Opens `path`, or `memory` where that is null. */
-bool hp_load_top_level(struct hprof_heap *heap, const char *path, struct hp_source memory);
+/* Opens `path`, or `memory` where that is null, and reads the mapping. The stages follow. */
+bool hp_load_file(struct hprof_heap *heap, const char *path, struct hp_source memory);
+bool hp_load_top_level(struct hprof_heap *heap);
 /* The model borrows the arrays of `scan` for as long as it lives. */
 bool hp_load_model(struct hprof_heap *heap, const struct hp_scan_result *scan);
 /* Frees what the loader made, however far it came. */

@@ -141,12 +141,15 @@ static bool read_header(struct hprof_reader *reader, struct hprof_error *error)
     return true;
 }
 
-static bool open_dump(struct hprof_reader *reader, const char *path, const char *scratch_dir,
-                      struct hp_work *work)
+void hp_reader_borrow_inflated(struct hprof_reader *reader, const void *bytes, uint64_t length)
 {
-    if (path && !open_source(reader, path, scratch_dir, work))
-        return false;
-    reader->info.stored_bytes = reader->source.length;
+    hp_source_close(&reader->source);
+    reader->source = (struct hp_source){bytes, length, .fd = -1, .is_lent = true};
+    reader->info.gzipped = true;
+}
+
+bool hp_reader_unwrap(struct hprof_reader *reader, const char *scratch_dir, struct hp_work *work)
+{
     if (!unwrap_gzip(reader, scratch_dir, work))
         return false;
     if (!read_header(reader, work->error))
@@ -163,10 +166,12 @@ struct hprof_reader *hp_reader_open(const char *path, struct hp_source memory,
         return NULL;
     }
     reader->source = memory;
-    if (open_dump(reader, path, scratch_dir, work))
-        return reader;
-    hprof_reader_close(reader);
-    return NULL;
+    if (path && !open_source(reader, path, scratch_dir, work)) {
+        hprof_reader_close(reader);
+        return NULL;
+    }
+    reader->info.stored_bytes = reader->source.length;
+    return reader;
 }
 
 static struct hprof_reader *open_and_count(const char *path, struct hp_source memory,
@@ -183,12 +188,14 @@ static struct hprof_reader *open_and_count(const char *path, struct hp_source me
     hp_work_init(&work, options.threads, options.progress, options.progress_context,
                  error ? error : &ignored);
     struct hprof_reader *reader = hp_reader_open(path, memory, options.scratch_dir, &work);
-    if (reader) {
-        struct hp_walk walk;
-        struct hp_frame frame;
-        for (hp_walk_begin(&walk, reader); hp_walk_next(&walk, &frame);)
-            reader->info.dumps = walk.dumps;
+    if (!reader || !hp_reader_unwrap(reader, options.scratch_dir, &work)) {
+        hprof_reader_close(reader);
+        return NULL;
     }
+    struct hp_walk walk;
+    struct hp_frame frame;
+    for (hp_walk_begin(&walk, reader); hp_walk_next(&walk, &frame);)
+        reader->info.dumps = walk.dumps;
     return reader;
 }
 
@@ -202,7 +209,7 @@ struct hprof_reader *hprof_reader_open_memory(const void *bytes, size_t length,
                                               const struct hprof_reader_options *options,
                                               struct hprof_error *error)
 {
-    return open_and_count(NULL, (struct hp_source){bytes, length, -1}, options, error);
+    return open_and_count(NULL, (struct hp_source){bytes, length, .fd = -1}, options, error);
 }
 
 void hprof_reader_close(struct hprof_reader *reader)

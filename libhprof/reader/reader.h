@@ -31,10 +31,17 @@ struct hprof_reader {
 };
 
 /*
- * Opens `path`, or `memory` if `path` is null. It does not set info.dumps, because only a walk over
- * all records can count them.
+ * Opens `path`, or `memory` if `path` is null. The source then has the bytes as they are stored,
+ * and the reader is of no use before hp_reader_unwrap().
  */
 struct hprof_reader *hp_reader_open(const char *path, struct hp_source memory,
                                     const char *scratch_dir, struct hp_work *work);
+/* Replaces a gzipped source with an inflated copy from an earlier run, which must be mapped. */
+void hp_reader_borrow_inflated(struct hprof_reader *reader, const void *bytes, uint64_t length);
+/*
+ * Inflates the source if necessary, and reads its header. It does not set info.dumps, because only
+ * a walk over all records can count them.
+ */
+bool hp_reader_unwrap(struct hprof_reader *reader, const char *scratch_dir, struct hp_work *work);
 
 #endif

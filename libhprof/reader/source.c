@@ -30,7 +30,7 @@ bool hp_source_map(struct hp_source *source, int fd, struct hprof_error *error)
     void *bytes = hp_mmap(NULL, (size_t)status.st_size, PROT_READ, MAP_SHARED, fd, 0);
     if (bytes == MAP_FAILED)
         return hp_fail_system(error, "cannot map the file");
-    *source = (struct hp_source){bytes, (uint64_t)status.st_size, fd};
+    *source = (struct hp_source){bytes, (uint64_t)status.st_size, .fd = fd};
     return true;
 }
 
@@ -39,6 +39,6 @@ void hp_source_release(const struct hp_source *source, uint64_t from, uint64_t t
     /* A page fault may map a whole huge page, including a part that was released earlier. */
     from &= ~(HUGE_PAGE - 1);
     to = hp_min(hp_align(to, HUGE_PAGE), source->length);
-    if (source->fd >= 0 && from < to)
+    if ((source->fd >= 0 || source->is_lent) && from < to)
         madvise((void *)(source->bytes + from), to - from, MADV_DONTNEED);
 }

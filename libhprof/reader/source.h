@@ -14,6 +14,7 @@ struct hp_source {
     const uint8_t *bytes;
     uint64_t length;
     int fd;
+    bool is_lent; /* The bytes are part of a file that someone else has mapped. */
 };
 
 /* Closes the previous source and maps `fd` in its place. The source owns `fd`, even on failure. */

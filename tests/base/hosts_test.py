@@ -44,7 +44,8 @@ class Hosts(BytesCase):
 
             (folder / "a.hprof-index.new").write_text("A killed run left this.")
             first = stat("objects", path, env=host)
-            self.assertEqual((first.stderr, sorted(os.listdir(folder))), ("", ["a", index.name]))
+            self.assertRegex(first.stderr, f"^hprof-stat: saved an index as {index} .*\n$")
+            self.assertEqual(sorted(os.listdir(folder)), ["a", index.name])
             saved = index.stat()
             self.assertEqual(saved.st_mode & 0o777, 0o600)
             self.assertEqual(stat("objects", path, env=host).stdout, first.stdout)

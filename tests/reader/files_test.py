@@ -72,7 +72,8 @@ class FilesTest(BytesCase):
         for name in "large.hprof", "packed.gz":
             done = run(*isolation.unshare(), "sh", "-c", script, folder, BUILD / "hprof-stat",
                        "objects", folder / name, env={**os.environ, "XDG_CACHE_HOME": str(cache)})
-            self.assertEqual((done.stderr, "class Cache" in done.stdout), ("", True))
+            self.assertIn("class Cache", done.stdout)
+            self.assertRegex(done.stderr, f"^(hprof-stat: saved an index as {cache}/.*\n)?$")
         self.assertEqual(len(list(cache.rglob("*.hprof-index"))), 1)
 
     def test_what_follows_a_whole_dump_is_ignored_aloud(self):

@@ -94,10 +94,23 @@ void session_advise(const struct session *session)
         advise(session, &session->dumps[i]);
 }
 
+static void announce_index(const struct hprof_index_info *index)
+{
+    inform("saved an index%s as %s (%s); you may delete it at any time, and --no-index saves none",
+           index->holds_inflated ? " with the inflated dump" : "", index->path,
+           format_cell(cell_bytes(index->bytes)).text);
+}
+
 static void save_index(struct hprof_heap *heap)
 {
-    if (!heap || hprof_heap_save_index(heap) == HPROF_OK)
+    if (!heap)
         return;
+    if (hprof_heap_save_index(heap) == HPROF_OK) {
+        const struct hprof_index_info *index = hprof_heap_index_info(heap);
+        if (index && index->created)
+            announce_index(index);
+        return;
+    }
     const struct hprof_error *error = hprof_heap_error(heap);
     warning("no index was saved: %s%s", error->message,
             advice_for_error(error, SAVING_INDEX, NULL));

@@ -17,6 +17,7 @@
 #include <hprof/heap/find.h>
 #include <hprof/heap/findings.h>
 #include <hprof/heap/holders.h>
+#include <hprof/heap/index.h>
 #include <hprof/heap/leaks.h>
 #include <hprof/heap/loaders.h>
 #include <hprof/heap/object.h>
