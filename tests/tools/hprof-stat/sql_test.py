@@ -112,6 +112,15 @@ class Answers(tools.TestCase):
                              "size(this), retained(8), x'00ff' from Purchase limit 1"),
                          [["Queries$Status", None, None, None, "00ff"]])
 
+    def test_numbers_of_every_class_compare_as_numbers(self):
+        self.assertEqual(ask("select count(*), min(price), max(price) from Purchase "
+                             "where price > 9.5"), [[5149, 9.51, 60.99]])
+        self.assertEqual(ask("select open, held, unset, hits, tiny, round, small, large "
+                             "from Refund"),
+                         [[1, 5, None, 0, -1.25e-9, 30000, -2**63, str(10**30)]])
+        self.assertEqual(ask("select price, label(ref(this, 'price')) from Purchase where id = 10"),
+                         [[1.1, "1.10"]])
+
     def test_a_backslash_quotes_punctuation_in_a_pattern(self):
         self.assertEqual(ask(r"select 'a.b' regexp 'a\.b', 'a-b' regexp 'a\.b', "
                              r"'C:\dir' regexp ':\\d'"), [[1, 0, 1]])
@@ -128,6 +137,11 @@ class Answers(tools.TestCase):
                 ("Purchase where status in ('OPEN', 'PAID', 'SHIPPED', 'LOST')", 6000),
                 ("Customer c left join Purchase p on p.customer = c.this", 6000),
                 ("Customer a left join Customer b on b.referrer = a.this where b.this isnull", 600),
+                ("Customer a where not exists (select 1 from Customer where referrer = a.this)",
+                 600),
+                ("objects where dominator = object('Queries.CACHE') or dominator = 'x'", 1),
+                ("Purchase p left join objects o on o.dominator = p.this "
+                 "where o.class = 'java.time.Instant'", 6000),
                 ("Purchase p join strings s on s.this = ref(p.this, 'tenant')", 6000),
                 ("entries(object('Queries.LIMITS')) where key = 'gold' or value = 50", 2)):
             with self.subTest(query):
@@ -136,6 +150,7 @@ class Answers(tools.TestCase):
     def test_joins_on_references_use_lookups(self):
         for join in ("Purchase p join Customer c on p.customer = c.this",
                      "Customer c left join Purchase p on p.customer = c.this",
+                     "Customer c left join objects o on o.dominator = c.this",
                      "classes c cross join objects o on o.class = c.name"):
             outer, inner = (row[-1] for row in ask(f"explain query plan select 1 from {join}"))
             self.assertIn("INDEX -1:", outer)
@@ -146,6 +161,10 @@ class Answers(tools.TestCase):
         stat("sql", DUMP, query, "--index-dir", folder,
              env=dict(os.environ, HPROF_INDEX_THRESHOLD="0"))
         return sum(path.stat().st_size for path in folder.iterdir())
+
+    def test_a_correlated_subquery_indexes_the_referrers_as_a_join_does(self):
+        query = "select exists (select 1 from Purchase where customer = c.this) from Customer c"
+        self.assertLess(self.index_size(f"{query} limit 1"), self.index_size(f"{query} limit 9"))
 
     def test_threads_need_dominators_only_for_their_retained_size(self):
         self.assertLess(self.index_size("select name, method from threads, frames"),

@@ -27,6 +27,8 @@ struct class_column {
 struct class_table {
     struct sql_classes classes;
     uint64_t instances;
+    /* The table counts these, because a correlated subquery gets a new cursor for each row. */
+    uint64_t lookups_by_reference;
     struct sql_column *columns;
     struct class_column *fields; /* It is indexed like `columns`, so the first is unused. */
 };
@@ -172,7 +174,7 @@ static int start_at_referrers(struct sql_cursor *cursor, sqlite3_value *value)
 
 static int start_class(struct sql_cursor *cursor, sqlite3_value *value)
 {
-    const struct class_table *state = cursor->table->state;
+    struct class_table *state = cursor->table->state;
     int code = SQLITE_OK;
     if (cursor->lookup == SQL_KEY) {
         code = sql_start_at_object(cursor, value);
@@ -182,7 +184,7 @@ static int start_class(struct sql_cursor *cursor, sqlite3_value *value)
     }
     if (cursor->lookup != SQL_SCAN && sqlite3_value_type(value) == SQLITE_NULL)
         return SQLITE_OK;
-    if (cursor->lookup != SQL_SCAN && cursor->starts > SCANS_BEFORE_INDEXING)
+    if (cursor->lookup != SQL_SCAN && ++state->lookups_by_reference > SCANS_BEFORE_INDEXING)
         code = start_at_referrers(cursor, value);
     if (cursor->iterator)
         return code;

@@ -103,7 +103,22 @@ static double estimate_objects(const struct sql_table *table, int lookup)
         return objects;
     if (lookup == CLASS)
         return 1 + objects / OBJECTS_PER_CLASS_MEMBER;
+    if (lookup == DOMINATOR)
+        return 2 + objects / OBJECTS_PER_CLASS_MEMBER;
     return lookup == THIS;
+}
+
+static int start_dominated(struct sql_cursor *cursor, sqlite3_value *value)
+{
+    struct sql_dump *dump = cursor->dump;
+    uint64_t id;
+    if (sql_parse_id(value, &id) && !id)
+        return sql_cursor_iterate(cursor, hprof_heap_iterate_dominated(dump->heap, &dump->error));
+    struct hprof_handle object;
+    enum hprof_status status = sql_find_object(dump, value, cursor->table->name, &object);
+    if (status)
+        return sql_cursor_check(cursor, status);
+    return sql_cursor_iterate(cursor, hprof_object_iterate_dominated(object, &dump->error));
 }
 
 static int start_objects(struct sql_cursor *cursor, sqlite3_value *value)
@@ -111,6 +126,8 @@ static int start_objects(struct sql_cursor *cursor, sqlite3_value *value)
     struct sql_dump *dump = cursor->dump;
     if (cursor->lookup == THIS)
         return sql_start_at_object(cursor, value);
+    if (cursor->lookup == DOMINATOR)
+        return sql_parse_id(value, &(uint64_t){0}) ? start_dominated(cursor, value) : SQLITE_OK;
     if (cursor->lookup == CLASS) {
         const char *name = (const char *)sqlite3_value_text(value);
         return name ? sql_classes_named(dump, name, &cursor->classes) : SQLITE_OK;
@@ -169,19 +186,6 @@ const struct sql_table_type sql_instances_table = {
     .next = sql_next_object,
     .column = read_object,
 };
-
-static int start_dominated(struct sql_cursor *cursor, sqlite3_value *value)
-{
-    struct sql_dump *dump = cursor->dump;
-    uint64_t id;
-    if (sql_parse_id(value, &id) && !id)
-        return sql_cursor_iterate(cursor, hprof_heap_iterate_dominated(dump->heap, &dump->error));
-    struct hprof_handle object;
-    enum hprof_status status = sql_find_object(dump, value, cursor->table->name, &object);
-    if (status)
-        return sql_cursor_check(cursor, status);
-    return sql_cursor_iterate(cursor, hprof_object_iterate_dominated(object, &dump->error));
-}
 
 const struct sql_table_type sql_dominated_table = {
     .name = "dominated",

@@ -35,6 +35,7 @@ SQLITE_EXTENSION_INIT3
 struct sql_cached_value {
     uint64_t id;
     size_t length;
+    bool is_number; /* The text is that of a BigDecimal or the like. */
     char text[SQL_SHORT_TEXT];
 };
 

@@ -199,7 +199,6 @@ static int start_cursor(sqlite3_vtab_cursor *base, int lookup, const char *unuse
     sqlite3_value *value = argc ? argv[0] : NULL;
     reset_cursor(cursor);
     cursor->lookup = lookup;
-    cursor->starts++;
     int code = type->argument ? keep_argument(cursor, value) : SQLITE_OK;
     if (!code)
         code = type->start(cursor, value);

@@ -36,7 +36,6 @@ struct sql_cursor {
     struct sql_dump *dump;
     sqlite3_value *argument; /* This is the argument of a table function. */
     int lookup;              /* This is the column of the lookup, or SQL_SCAN. */
-    uint64_t starts;         /* The cursor has been started so often. */
     bool at_end;
     sqlite3_int64 rowid; /* It counts the rows, unless the type sets it. */
 

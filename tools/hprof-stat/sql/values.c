@@ -1,11 +1,13 @@
 #include "hprof-stat/sql/values.h"
 
+#include <errno.h>
 #include <float.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 
 #define MAX_ID_DIGITS 16
+#define ATOMIC "java.util.concurrent.atomic."
 
 bool sql_parse_id(sqlite3_value *value, uint64_t *id)
 {
@@ -146,6 +148,51 @@ static void result_long_text(struct sql_dump *dump, sqlite3_context *context,
         sqlite3_free(text);
 }
 
+static bool is_a(const struct hprof_class *cls, const char *name)
+{
+    while (cls && strcmp(cls->name, name) != 0)
+        cls = cls->super;
+    return cls;
+}
+
+/* The decimal point moves into the exponent, because strtod() expects that of the host's locale. */
+static double parse_decimal(const char *text)
+{
+    int before = (int)strcspn(text, ".E");
+    const char *fraction = text + before + (text[before] == '.');
+    int after = (int)strcspn(fraction, "E");
+    long long exponent = fraction[after] ? strtoll(fraction + after + 1, NULL, 10) : 0;
+    char plain[2 * SQL_SHORT_TEXT];
+    snprintf(plain, sizeof plain, "%.*s%.*sE%lld", before, text, after, fraction, exponent - after);
+    return strtod(plain, NULL);
+}
+
+/*
+ * SQLite takes any text to be greater than any number, so `price > 100` would hold for every price
+ * that stayed text. An integer that is too large does stay text, because it is likely a key.
+ */
+static void result_number_text(sqlite3_context *context, const char *text)
+{
+    if (strpbrk(text, ".E")) {
+        sqlite3_result_double(context, parse_decimal(text));
+        return;
+    }
+    errno = 0;
+    long long integer = strtoll(text, NULL, 10);
+    if (errno)
+        sqlite3_result_text(context, text, -1, SQLITE_TRANSIENT);
+    else
+        sqlite3_result_int64(context, integer);
+}
+
+static void result_cached(sqlite3_context *context, const struct sql_cached_value *slot)
+{
+    if (slot->is_number)
+        result_number_text(context, slot->text);
+    else
+        sqlite3_result_text(context, slot->text, (int)slot->length, SQLITE_TRANSIENT);
+}
+
 /* Reads the value's text into a slot of the cache. Returns false if the result is set instead. */
 static bool read_text(struct sql_dump *dump, sqlite3_context *context, struct hprof_handle object,
                       struct sql_cached_value *slot)
@@ -162,10 +209,29 @@ static bool read_text(struct sql_dump *dump, sqlite3_context *context, struct hp
         result_long_text(dump, context, object, slot->length);
     else
         slot->id = object.id;
+    slot->is_number = slot->id && is_a(object.cls, "java.lang.Number");
     return slot->id;
 }
 
-void sql_result_object(struct sql_dump *dump, sqlite3_context *context, struct hprof_handle object)
+/* Replaces an AtomicBoolean or an AtomicReference with its content, provided that is a value. */
+static bool open_atomic(struct hprof_datum *datum)
+{
+    struct hprof_handle atomic = datum->as.object;
+    if (datum->type != HPROF_TYPE_OBJECT || !atomic.id || !atomic.cls)
+        return false;
+    if (strcmp(atomic.cls->name, ATOMIC "AtomicReference") != 0 &&
+        strcmp(atomic.cls->name, ATOMIC "AtomicBoolean") != 0)
+        return false;
+    struct hprof_datum content;
+    if (hprof_object_value(atomic, NULL, 0, NULL, NULL) ||
+        hprof_object_field(atomic, "value", &content, NULL))
+        return false;
+    *datum = content;
+    return true;
+}
+
+static void result_object(struct sql_dump *dump, sqlite3_context *context,
+                          struct hprof_handle object)
 {
     if (!object.id || !object.cls || object.cls->element_type) {
         sql_result_reference(context, object.id);
@@ -176,16 +242,25 @@ void sql_result_object(struct sql_dump *dump, sqlite3_context *context, struct h
     if (slot->id != object.id && hprof_object_unbox(object, &boxed, NULL) == HPROF_OK)
         result_primitive(context, &boxed);
     else if (slot->id == object.id || read_text(dump, context, object, slot))
-        sqlite3_result_text(context, slot->text, (int)slot->length, SQLITE_TRANSIENT);
+        result_cached(context, slot);
+}
+
+void sql_result_object(struct sql_dump *dump, sqlite3_context *context, struct hprof_handle object)
+{
+    sql_result_datum(dump, context, &(struct hprof_datum){HPROF_TYPE_OBJECT, .as.object = object});
 }
 
 void sql_result_datum(struct sql_dump *dump, sqlite3_context *context,
                       const struct hprof_datum *datum)
 {
-    if (datum->type == HPROF_TYPE_OBJECT)
-        sql_result_object(dump, context, datum->as.object);
+    struct hprof_datum content = *datum;
+    /* This ends, because an atomic that holds itself is no value. */
+    while (open_atomic(&content))
+        continue;
+    if (content.type == HPROF_TYPE_OBJECT)
+        result_object(dump, context, content.as.object);
     else
-        result_primitive(context, datum);
+        result_primitive(context, &content);
 }
 
 void sql_result_retained(struct sql_dump *dump, sqlite3_context *context,
