@@ -1,6 +1,6 @@
-# `make bench` keeps its dumps in BENCH_DIR. `ONLY='targets peers'` picks among the parts that
-# tests/bench/bench.py lists, `RUNS=3` sets the repetitions, and `PEER='command {}'` adds a tool to
-# compare with.
+# `make bench` keeps its dumps in BENCH_DIR. `ONLY='job peers'` picks among the parts that
+# tests/bench/bench.py lists, `RUNS=3` sets the repetitions, `DUMPS='service h2'` picks among the
+# dumps of the part `job`, and `PEER='command {}'` adds a tool to compare with.
 #
 # `make bench BASELINE=folder` instead compares this build with the one in that folder, such as an
 # earlier release's. tests/bench/compare.py lists its parts and the ways to shorten it.
@@ -21,5 +21,4 @@ bench: all $(BUILD)/writer_bench
 else
 bench: all python $(BUILD)/phases $(BUILD)/writer_bench
 	$(BENCH_PYTHON) tests/bench/bench.py $(ONLY)
-	$(if $(ONLY),,$(BENCH_PYTHON) tests/bench/owners_bench.py)
 endif

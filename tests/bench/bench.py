@@ -1,12 +1,11 @@
 """The benchmarks behind hprof-speed(7). Times are medians, with their range and the peak RSS.
 
 usage: bench.py [PART...]
-parts: targets phases dialects commands find sql rewrite writer python peers,
-       and on request scale
+parts: job targets phases dialects commands classes memory owners find sql rewrite writer python
+       peers, and on request scale
 """
 import os
 import shlex
-import shutil
 import statistics
 import subprocess
 import sys
@@ -15,34 +14,26 @@ from pathlib import Path
 
 from dumps import FOLDER, many_classes, workload
 from find_bench import find
-from measure import Command, Result, beside, once
+from job_bench import first_screen_growth, job
+from lines import INDEX, count_objects, forget_index, stat
+from measure import RUNS, Command, Result, beside, once, verdict
+from memory_bench import memory
+from owners_bench import owners
 from support import visualvm
 from support.tools import BUILD, rows, run
 
-RUNS = int(os.environ.get("RUNS", 5))
 PEER_SECONDS = int(os.environ.get("PEER_SECONDS", 120))
 # As multiples of md5sum: histogram, then a first objects that saves its index.
 TARGETS = {"service 20": (0.08, 1.3), "graph 10": (0.08, 6.5), "chain 10": (0.1, 1.4),
            "queue 10": (0.1, 1.5), "blobs 0.5": (0.04, 0.1)}
-INDEX = FOLDER / "index"
-
-
-def stat(*arguments: str | Path) -> Command:
-    return [BUILD / "hprof-stat", *arguments, "--index-dir", INDEX]
-
-
-def forget_index(name: str = "") -> None:
-    if not name.startswith("later"):
-        shutil.rmtree(INDEX, ignore_errors=True)
 
 
 def show(title: str, result: Result, target: float | None = None) -> None:
-    verdict = target and f"  target {target}: {'met' if result.ratio <= target else 'MISSED'}"
-    print(f"  {title:22}{result}{verdict or ''}", flush=True)
+    print(f"  {title:22}{result}{verdict(result.ratio, target)}", flush=True)
 
 
 def analyze(title: str, dump: Path, targets: tuple[float, ...] = (), runs: int = RUNS) -> None:
-    objects = sum(int(row["count"]) for row in rows("histogram", dump, "--no-index"))
+    objects = count_objects(dump)
     results = beside(["md5sum", dump], {"histogram": stat("histogram", dump),
                                         "first objects": stat("objects", dump),
                                         "later objects": stat("objects", dump)}, runs, forget_index)
@@ -64,6 +55,7 @@ def targets() -> None:
 def scale() -> None:
     for name in "service 2", "service 20", "service 200":
         analyze(name, workload(name), runs=min(RUNS, 3))
+    first_screen_growth("service 20", "service 200")
 
 
 def phases() -> None:
@@ -110,6 +102,17 @@ def commands() -> None:
         print(f"{name}: each command with no index, then with the one that it saved")
         for title in lines:
             print(f"  {title:22}{results[title]}  then {results['later ' + title].seconds:.3f} s")
+
+
+def classes() -> None:
+    dump = many_classes(200_000)
+    lines = {"first screen": stat(dump)}
+    lines |= {name: stat(name, dump) for name in ("histogram", "objects", "tree", "threads")}
+    pairs = {when + title: line for title, line in lines.items() for when in ("", "later ")}
+    results = beside(["md5sum", dump], pairs, min(RUNS, 3), forget_index)
+    print("200,000 classes: each command with no index, then with the one that it saved")
+    for title in lines:
+        print(f"  {title:22}{results[title]}  then {results['later ' + title].seconds:.3f} s")
 
 
 def sql() -> None:
@@ -170,7 +173,8 @@ def peers() -> None:
 
 
 def main() -> None:
-    usual = [targets, phases, dialects, commands, find, sql, rewrite, writer, python, peers]
+    usual = [job, targets, phases, dialects, commands, classes, memory, owners, find, sql, rewrite,
+             writer, python, peers]
     parts = {part.__name__: part for part in [*usual, scale]}
     if not set(sys.argv[1:]) <= set(parts):
         sys.exit(__doc__)

@@ -24,16 +24,16 @@ from collections.abc import Iterator
 from pathlib import Path
 
 from dumps import FOLDER, workload
-from measure import Command, once
+from lines import INDEX, index_bytes
+from measure import RUNS, Command, once
 from support.tools import BUILD, rows, run
 
 MILLIONS = {"service": 20, "graph": 10, "chain": 10, "queue": 10, "blobs": 0.5}
 COMMAND_SHAPES = "service", "chain", "queue"
-RUNS = int(os.environ.get("RUNS") or 5)
 SCALE = float(os.environ.get("SCALE") or 1)
 SHAPES = os.environ.get("SHAPES", "").split() or list(MILLIONS)
 COMMANDS = os.environ.get("COMMANDS", "").split()
-INDEX, OUTPUT = FOLDER / "index", FOLDER / "output"
+OUTPUT = FOLDER / "output"
 
 
 @dataclasses.dataclass
@@ -48,8 +48,7 @@ class Samples:
         result = once(command)
         self.seconds.append(result.seconds)
         self.peak_bytes.append(result.peak_bytes)
-        self.index_bytes.append(sum(path.stat().st_size for path in INDEX.rglob("*")
-                                    if path.is_file()))
+        self.index_bytes.append(index_bytes())
 
 
 @dataclasses.dataclass

@@ -1,9 +1,8 @@
 """The part `find` of bench.py: searches of the service's heap, once it has an index."""
-import os
 import tempfile
 
 from dumps import FOLDER, workload
-from measure import beside, once
+from measure import RUNS, beside, once, verdict
 from support.tools import BUILD
 
 TARGET = 0.5  # as a multiple of md5sum
@@ -17,8 +16,7 @@ def find() -> None:
         lines = {title: [BUILD / "hprof-stat", "find", dump, "--index-dir", index, *words]
                  for title, words in SEARCHES.items()}
         once(lines["rare text"])
-        results = beside(["md5sum", dump], dict(lines), int(os.environ.get("RUNS", 5)))
+        results = beside(["md5sum", dump], dict(lines), RUNS)
     print("service 20: find with an index, beside md5sum")
     for title, result in results.items():
-        verdict = "met" if result.ratio <= TARGET else "MISSED"
-        print(f"  {title:22}{result}  target {TARGET}: {verdict}")
+        print(f"  {title:22}{result}{verdict(result.ratio, TARGET)}")
