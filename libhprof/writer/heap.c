@@ -1,12 +1,14 @@
 #include "writer/heap.h"
 
 #include "writer/class.h"
+#include "writer/frame_strings.h"
 #include "writer/java.h"
 #include "writer/thread.h"
 
 /* The declarations owe the heap a CLASS_DUMP for each class and a root for each thread. */
 static void begin_heap(struct hprof_writer *writer)
 {
+    hp_drop_frame_strings(writer);
     hp_declare_java_classes(writer);
     hp_flush(writer);
     writer->phase = HP_IN_HEAP;

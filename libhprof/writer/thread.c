@@ -1,45 +1,44 @@
 #include "writer/thread.h"
 
 #include "writer/class.h"
+#include "writer/frame_strings.h"
 #include "writer/metadata.h"
 #include "writer/record.h"
 
 _Static_assert(sizeof(struct hp_declared_thread) <= sizeof(struct hprof_writer_thread),
                "a thread has outgrown its handle");
 
-#define IDS_PER_FRAME 4 /* the method, the signature, the file and the frame itself */
-
 static uint32_t trace_serial(const struct hp_declared_thread *thread)
 {
     return HP_EMPTY_TRACE + thread->serial;
 }
 
-static void write_frame(struct hprof_writer *writer, const struct hprof_frame_spec *frame)
+static void write_frame(struct hprof_writer *writer, uint64_t id,
+                        const struct hprof_frame_spec *frame)
 {
     const struct hp_declared_class *cls =
         frame->cls ? hp_class_of_handle(writer, frame->cls) : NULL;
-    uint64_t method = hp_write_string(writer, frame->method ? frame->method : "");
-    uint64_t signature = hp_write_string(writer, frame->signature ? frame->signature : "");
-    uint64_t file = frame->file ? hp_write_string(writer, frame->file) : 0;
-    hprof_raw_frame(writer, method + IDS_PER_FRAME - 1, method, signature, file,
-                    cls ? cls->serial : 0, frame->line);
-    writer->dump->next_string_id = method + IDS_PER_FRAME;
+    uint64_t method = hp_write_frame_string(writer, frame->method ? frame->method : "");
+    uint64_t signature = hp_write_frame_string(writer, frame->signature ? frame->signature : "");
+    uint64_t file = frame->file ? hp_write_frame_string(writer, frame->file) : 0;
+    hprof_raw_frame(writer, id, method, signature, file, cls ? cls->serial : 0, frame->line);
 }
 
 static void write_stack(struct hprof_writer *writer, const struct hp_declared_thread *thread,
                         const struct hprof_frame_spec *frames)
 {
     uint64_t count = thread->frame_count;
-    uint64_t first_frame_id = writer->dump->next_string_id + IDS_PER_FRAME - 1;
+    uint64_t first_frame_id = writer->dump->next_string_id;
+    writer->dump->next_string_id += count;
     for (size_t i = 0; i < count; i++)
-        write_frame(writer, &frames[i]);
+        write_frame(writer, first_frame_id + i, &frames[i]);
     if (!hp_begin_declaration(writer, HP_TAG_TRACE, HP_TRACE_BODY + count * writer->id_size))
         return;
     hp_put_number(writer, trace_serial(thread), 4);
     hp_put_number(writer, thread->serial, 4);
     hp_put_number(writer, count, 4);
     for (uint64_t i = 0; i < count; i++)
-        hp_put_id(writer, first_frame_id + i * IDS_PER_FRAME);
+        hp_put_id(writer, first_frame_id + i);
 }
 
 /*

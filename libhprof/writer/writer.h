@@ -14,6 +14,7 @@
  * Each module uses only those before it in this list:
  *   writer, stream        state and errors; the buffer and its segments
  *   record, metadata      the encoding of each record
+ *   frame_strings         the strings that frames share
  *   java, class, thread   declarations, and the sub-records that they owe to the heap
  *   heap                  the change from the first phase to the second
  *   array, instance, root, raw, open   the rest of the public functions
@@ -54,7 +55,8 @@ struct hp_dump {
     struct hprof_vm_layout vm;
     uint64_t cookie; /* stored in each handle, to tell this dump's handles from stale ones */
     uint64_t next_string_id;
-    uint64_t written; /* the bytes given to the sink; guarded by the lock */
+    struct hp_frame_strings *frame_strings; /* null outside the time that frame_strings.h names */
+    uint64_t written;                       /* the bytes given to the sink; guarded by the lock */
 
     struct hp_declared_class *classes, *last_class;
     struct hp_declared_thread *threads, *last_thread;

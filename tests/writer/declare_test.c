@@ -157,6 +157,59 @@ START_TEST(a_thread_is_rooted_before_its_frames)
     }
 END_TEST
 
+enum {
+    METHODS = 300,
+    DEEP_THREADS = 5,
+    MAX_STRING_IDS = 1 << 14,
+};
+
+/* All threads use the same memory for their names, each in another order. */
+static void write_deep_stacks(struct hprof_writer *writer)
+{
+    static struct hprof_writer_thread threads[DEEP_THREADS];
+    char names[METHODS][32];
+    struct hprof_frame_spec frames[METHODS];
+    for (int thread = 0; thread < DEEP_THREADS; thread++) {
+        for (int i = 0; i < METHODS; i++) {
+            int number = (i + thread) % METHODS;
+            sprintf(names[i], "method%d", number);
+            frames[i] = (struct hprof_frame_spec){names[i], "deep.c", .line = number};
+        }
+        hprof_write_thread(writer, &threads[thread], 0, NULL, frames, METHODS);
+    }
+}
+
+START_TEST(frames_share_their_strings)
+    {
+        static struct hprof_record strings[MAX_STRING_IDS];
+        bool is_roomy = _i;
+        struct dump dump;
+        struct hprof_writer *writer = dump_open(&dump, is_roomy ? 1 << 16 : 4096, OPTIONS(0));
+        write_deep_stacks(writer);
+        dump_finish(&dump, writer);
+        unsigned methods = 0, files = 0, frames = 0;
+        for (const struct hprof_record *record; (record = dump_next(&dump));) {
+            if (record->kind == HPROF_RECORD_UTF8 && record->as.utf8.length >= 6) {
+                strings[record->as.utf8.id % MAX_STRING_IDS] = *record;
+                methods += !memcmp(record->as.utf8.text, "method", 6);
+                files += !memcmp(record->as.utf8.text, "deep.c", 6);
+            }
+            if (record->kind != HPROF_RECORD_FRAME)
+                continue;
+            char expected[32];
+            const struct hprof_record *method = &strings[record->as.frame.method_id];
+            ck_assert_uint_eq(method->as.utf8.length,
+                              sprintf(expected, "method%d", record->as.frame.line));
+            ck_assert_mem_eq(method->as.utf8.text, expected, method->as.utf8.length);
+            ck_assert_mem_eq(strings[record->as.frame.source_id].as.utf8.text, "deep.c", 6);
+            frames++;
+        }
+        ck_assert_uint_eq(frames, METHODS * DEEP_THREADS);
+        ck_assert(is_roomy ? methods == METHODS && files == 1 : files < frames / 20);
+        dump_close(&dump);
+    }
+END_TEST
+
 START_TEST(statistics_are_escaped_and_absent_ones_left_out)
     {
         struct dump dump;
@@ -190,5 +243,6 @@ void add_tests(TCase *tests)
     tcase_add_test(tests, a_wide_class_goes_through_the_smallest_buffer);
     tcase_add_test(tests, javas_classes_are_added_unless_declared);
     tcase_add_test(tests, a_thread_is_rooted_before_its_frames);
+    tcase_add_loop_test(tests, frames_share_their_strings, 0, 2);
     tcase_add_test(tests, statistics_are_escaped_and_absent_ones_left_out);
 }
