@@ -1,7 +1,7 @@
 #include "analysis/fold.h"
 
 #include "base/saturated.h"
-#include "base/system.h"
+#include "store/sort.h"
 
 /* A key has 22 bits for a row, and each of these rows may also get an overflow row. */
 #define MAX_ROWS (1u << 21)
@@ -21,14 +21,18 @@ bool hp_fold_begin(struct hprof_heap *heap, struct hp_fold_options options, stru
 {
     uint64_t wanted = hp_min(options.limit, MAX_ROWS) * FREE_ROWS_PER_SELECTED;
     *fold = (struct hp_fold){heap, options,
-                             .raise_at = hp_min(hp_max(wanted, MIN_FREE_ROWS), MAX_FREE_ROWS)};
+                             .raise_at = hp_min(hp_max(wanted, MIN_FREE_ROWS), MAX_FREE_ROWS),
+                             .children.backing = hp_heap_backing(heap)};
     /* No child has this kind, so none is ever merged into the top. */
-    return HP_PUSH(&fold->rows, (struct hp_fold_row){.kind = OVERFLOW_KIND}) || hp_no_memory(heap);
+    return HP_BACKED_PUSH(hp_heap_backing(heap), &fold->rows,
+                          (struct hp_fold_row){.kind = OVERFLOW_KIND});
 }
 
 void hp_fold_end(struct hp_fold *fold)
 {
-    free(fold->rows.items);
+    if (!fold->heap)
+        return;
+    hp_array_free(&fold->heap->store, &fold->rows.memory);
     hp_map_free(&fold->children);
 }
 
@@ -54,10 +58,7 @@ static uint32_t find_chain_row(const struct hp_fold *fold, uint32_t row, uint32_
 
 static uint32_t map_key(struct hp_fold *fold, uint64_t key, uint32_t row)
 {
-    if (hp_map_put(&fold->children, key, row))
-        return row;
-    hp_no_memory(fold->heap);
-    return 0;
+    return hp_map_put(&fold->children, key, row) ? row : 0;
 }
 
 static uint32_t add_row(struct hp_fold *fold, uint64_t key, uint32_t parent, uint32_t kind)
@@ -66,10 +67,9 @@ static uint32_t add_row(struct hp_fold *fold, uint64_t key, uint32_t parent, uin
                               .depth = fold->rows.items[parent].depth + 1,
                               .kind = kind,
                               .is_overflow = kind == OVERFLOW_KIND};
-    if (HP_PUSH(&fold->rows, row))
-        return map_key(fold, key, (uint32_t)fold->rows.count - 1);
-    hp_no_memory(fold->heap);
-    return 0;
+    if (!HP_BACKED_PUSH(hp_heap_backing(fold->heap), &fold->rows, row))
+        return 0;
+    return map_key(fold, key, (uint32_t)fold->rows.count - 1);
 }
 
 static bool raise_min_weight(struct hp_fold *fold)
@@ -152,9 +152,10 @@ static int compare_ranked_rows(const void *left, const void *right)
 bool hp_fold_select(struct hp_fold *fold)
 {
     struct hp_fold_row *rows = fold->rows.items;
-    struct ranked_row *ranked = hp_calloc(fold->rows.count, sizeof *ranked);
-    if (!ranked)
-        return hp_no_memory(fold->heap);
+    struct hp_array ranking;
+    if (!hp_heap_array(fold->heap, &ranking, fold->rows.count, sizeof(struct ranked_row)))
+        return false;
+    struct ranked_row *ranked = ranking.data;
     /* Every row counts as omitted until it is selected. */
     size_t count = 0;
     for (uint32_t i = (uint32_t)fold->rows.count - 1; i > 0; i--) {
@@ -164,8 +165,9 @@ bool hp_fold_select(struct hp_fold *fold)
             ranked[count++] = (struct ranked_row){rows[i].total, i};
     }
     rows[0].total = rows[0].weight + rows[0].omitted;
-    hp_sort(ranked, count, sizeof *ranked, compare_ranked_rows);
-    for (size_t i = hp_min(count, fold->options.limit - 1); i--;) {
+    count =
+        hp_sort_least(ranked, count, sizeof *ranked, fold->options.limit - 1, compare_ranked_rows);
+    for (size_t i = count; i--;) {
         struct hp_fold_row *row = &rows[ranked[i].index], *parent = &rows[row->parent];
         row->next_sibling = parent->first_child;
         parent->first_child = ranked[i].index;
@@ -175,7 +177,7 @@ bool hp_fold_select(struct hp_fold *fold)
     for (size_t i = fold->rows.count - 1; i > 0; i--)
         if (!rows[i].is_selected && rows[i].total)
             rows[rows[i].parent].omitted_rows += rows[i].omitted_rows + 1;
-    free(ranked);
+    hp_array_free(&fold->heap->store, &ranking);
     return true;
 }
 

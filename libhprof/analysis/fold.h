@@ -56,7 +56,7 @@ struct hp_fold {
     uint64_t min_weight; /* A new row takes this much. It is 0 until the rows are scarce. */
     size_t raise_at;     /* With so many rows, min_weight rises. */
     bool is_recounting;  /* This is the second walk, which adds no rows to show. */
-    HP_LIST(struct hp_fold_row) rows;
+    HP_BACKED_LIST(struct hp_fold_row) rows;
     struct hp_map children; /* It leads from hp_fold_key() to the index of a row. */
 };
 

@@ -3,6 +3,7 @@
 
 #include "analysis/query.h"
 #include "base/system.h"
+#include "store/sort.h"
 
 static void visit_classes(const struct hprof_heap *heap, const struct hp_query *query,
                           hprof_class_fn *visit, void *context)
@@ -98,8 +99,8 @@ static void visit_rows(struct hprof_heap *heap, const struct hp_query *query,
         if (query->chosen[cls->index] && row.count)
             rows[count++] = row;
     }
-    hp_sort(rows, count, sizeof *rows, compare_rows);
-    for (size_t i = 0; i < hp_min(count, query->limit); i++)
+    count = hp_sort_least(rows, count, sizeof *rows, query->limit, compare_rows);
+    for (size_t i = 0; i < count; i++)
         if (!visit(context, &rows[i]))
             break;
     free(rows);

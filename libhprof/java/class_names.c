@@ -63,7 +63,7 @@ bool hp_is_synthetic_static(const char *field_name)
 static const char *copy_next(const char *name, char **out)
 {
     for (size_t i = 0; i < HP_COUNT(generated_parts); i++) {
-        if (!starts_with(name, generated_parts[i].marker))
+        if (*name != *generated_parts[i].marker || !starts_with(name, generated_parts[i].marker))
             continue;
         const char *number = name + strlen(generated_parts[i].marker);
         const char *end = number + strspn(number, generated_parts[i].digits);

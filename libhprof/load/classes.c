@@ -8,59 +8,85 @@
 #include "model/metadata.h"
 #include "model/names.h"
 #include "model/vm_names.h"
+#include "store/sort.h"
 
 #include <stdio.h>
 
+#define PREFETCH_DISTANCE 8
 #define FIELDS_IN_A_NAME 3
 #define LONGEST_FIELD_IN_A_NAME 40
 
 /* These replace lost names. Their addresses distinguish them from a dump's own text. */
 static const char no_name[] = "unknown-class", no_field_name[] = "<unnamed>";
 
-/* A class that has to be in the table, and the offset of its CLASS_DUMP if it has one. */
+/* A class that has to be in the table. An offset is 0 where it has no such record. */
 struct class_id {
-    uint64_t id, record;
+    uint64_t id;
+    uint64_t record, name_record; /* These are the offsets of its CLASS_DUMP and of its name. */
 };
 
 struct class_ids {
     struct class_id *items;
-    size_t count, capacity;
+    size_t count;
+    struct hp_array memory;
 };
 
-/* Orders by id. For one id, the first CLASS_DUMP in the file comes first, and offset 0 last. */
-static int compare_class_ids(const void *left, const void *right)
+static bool add_id(struct hprof_heap *heap, struct class_ids *ids, uint64_t id, uint64_t record)
 {
-    const struct class_id *a = left, *b = right;
-    return a->id != b->id ? hp_order(a->id, b->id) : hp_order(a->record - 1, b->record - 1);
+    return HP_BACKED_PUSH(hp_heap_backing(heap), ids, (struct class_id){id, record, 0});
 }
 
-static bool list_class_ids(const struct hprof_heap *heap, const struct hp_scan_result *scan,
-                           struct class_ids *ids)
+/* The sort is stable, so the first CLASS_DUMP in the file is the one that stays. */
+static bool sort_distinct(struct hprof_heap *heap, struct class_ids *ids)
 {
-    const uint64_t *records = scan->class_records.data;
-    const struct hp_class_stats *all_stats = scan->class_stats.data;
-    for (uint64_t i = 0; i < HP_ARRAY_COUNT(scan->class_records, uint64_t); i++) {
-        struct class_id listed = {hp_load_id(heap->file.bytes + records[i] + 1, heap->file.id_size),
-                                  records[i]};
-        if (!HP_PUSH(ids, listed))
-            return false;
-    }
-    for (uint64_t i = 0; i < HP_ARRAY_COUNT(scan->class_stats, struct hp_class_stats); i++)
-        if (all_stats[i].tag != HP_SUB_PRIMITIVE_ARRAY &&
-            !HP_PUSH(ids, (struct class_id){all_stats[i].key, 0}))
-            return false;
-    for (const struct hp_metadata_record *note = NULL;
-         (note = hp_metadata_next(heap, note, "class"));)
-        if (hp_metadata_is_stand_in(note) &&
-            !HP_PUSH(ids, (struct class_id){hp_metadata_number(note, "id"), 0}))
-            return false;
-    HP_SORT(ids, compare_class_ids);
+    if (!hp_sort_by_key(hp_heap_backing(heap), ids->items, ids->count, sizeof *ids->items))
+        return false;
     size_t kept = 0;
     for (size_t i = 0; i < ids->count; i++)
         if (!kept || ids->items[kept - 1].id != ids->items[i].id)
             ids->items[kept++] = ids->items[i];
     ids->count = kept;
     return true;
+}
+
+static bool add_dumped_ids(struct hprof_heap *heap, const struct hp_scan_result *scan,
+                           struct class_ids *ids)
+{
+    const uint64_t *records = scan->class_records.data;
+    for (uint64_t i = 0; i < HP_ARRAY_COUNT(scan->class_records, uint64_t); i++) {
+        uint64_t id = hp_load_id(heap->file.bytes + records[i] + 1, heap->file.id_size);
+        if (!add_id(heap, ids, id, records[i]))
+            return false;
+    }
+    return sort_distinct(heap, ids);
+}
+
+static bool add_missing_ids(struct hprof_heap *heap, const struct hp_scan_result *scan,
+                            struct class_ids *ids)
+{
+    const struct hp_class_stats *all_stats = scan->class_stats.data;
+    size_t dumped = ids->count;
+    for (uint64_t i = 0; i < HP_ARRAY_COUNT(scan->class_stats, struct hp_class_stats); i++) {
+        uint64_t id = all_stats[i].key;
+        size_t at = hp_count_below(ids->items, dumped, sizeof *ids->items, id);
+        bool is_dumped = at < dumped && ids->items[at].id == id;
+        if (all_stats[i].tag != HP_SUB_PRIMITIVE_ARRAY && !is_dumped && !add_id(heap, ids, id, 0))
+            return false;
+    }
+    for (const struct hp_metadata_record *note = NULL;
+         (note = hp_metadata_next(heap, note, "class"));)
+        if (hp_metadata_is_stand_in(note) && !add_id(heap, ids, hp_metadata_number(note, "id"), 0))
+            return false;
+    return sort_distinct(heap, ids);
+}
+
+/* Each lookup misses the cache. In loops of their own, many of them are under way at once. */
+static void find_name_records(const struct hprof_heap *heap, struct class_ids *ids)
+{
+    for (size_t i = 0; i < ids->count; i++)
+        ids->items[i].name_record = hp_class_name_id(heap, ids->items[i].id);
+    for (size_t i = 0; i < ids->count; i++)
+        ids->items[i].name_record = hp_string_offset(heap, ids->items[i].name_record);
 }
 
 static enum hprof_type element_type_of(const char *name)
@@ -82,6 +108,7 @@ static struct hp_class *add_class(struct hprof_heap *heap, const char *name)
     cls->heap = heap;
     cls->public.name = name;
     cls->public.element_type = element_type_of(name);
+    hp_class_renamed(&heap->classes, cls);
     return cls;
 }
 
@@ -109,7 +136,7 @@ static bool read_fields(struct hprof_heap *heap, struct hp_class *cls, struct hp
 
 static bool add_listed_class(struct hprof_heap *heap, struct class_id listed)
 {
-    const char *name = hp_class_name(heap, hp_class_name_id(heap, listed.id), no_name);
+    const char *name = listed.name_record ? hp_class_name_at(heap, listed.name_record) : no_name;
     if (!name)
         return false;
     struct hp_class *cls = add_class(heap, name);
@@ -121,26 +148,47 @@ static bool add_listed_class(struct hprof_heap *heap, struct class_id listed)
     hp_class_record(heap, cls, &record);
     cls->public.loader_id = record.as.class_dump.loader_id;
     cls->dumped_size = record.as.class_dump.instance_size;
-    return (hp_map_put(&heap->classes.by_id, listed.id, (uintptr_t)cls) || hp_no_memory(heap)) &&
-           read_fields(heap, cls, record.as.class_dump.fields);
+    /* The place of each class in the table is known, so a superclass need not be there yet. */
+    uint64_t super_id = record.as.class_dump.super_id;
+    cls->super = super_id ? hp_class_in(&heap->classes.by_id, super_id) : NULL;
+    cls->public.super = cls->super ? &cls->super->public : NULL;
+    return read_fields(heap, cls, record.as.class_dump.fields);
+}
+
+static bool create_table(struct hprof_heap *heap, const struct class_ids *ids, size_t capacity)
+{
+    struct hp_class_table *classes = &heap->classes;
+    classes->by_id.backing = classes->of_instances.backing = hp_heap_backing(heap);
+    classes->of_arrays.backing = classes->object_sizes.backing = hp_heap_backing(heap);
+    classes->items = hp_heap_alloc(heap, capacity * sizeof *classes->items);
+    classes->name_hashes = hp_heap_alloc(heap, capacity * sizeof *classes->name_hashes);
+    if (!classes->items || !classes->name_hashes || !hp_map_reserve(&classes->by_id, ids->count))
+        return false;
+    for (size_t i = 0; i < ids->count; i++)
+        if (!hp_map_put(&classes->by_id, ids->items[i].id, (uintptr_t)&classes->items[i]))
+            return false;
+    return true;
 }
 
 static bool add_listed_classes(struct hprof_heap *heap, const struct hp_scan_result *scan,
                                struct class_ids *ids)
 {
-    if (!list_class_ids(heap, scan, ids))
-        return hp_no_memory(heap);
+    if (!add_dumped_ids(heap, scan, ids) || !add_missing_ids(heap, scan, ids))
+        return false;
     size_t array_kinds = HP_ARRAY_COUNT(scan->residues, uint32_t) / HP_MAX_ALIGNMENT;
     if (!hp_check_class_limits(ids->count, array_kinds, &heap->error))
         return false;
     /* Each kind of array may need a class of its own, and so may class objects. */
-    size_t capacity = ids->count + array_kinds + 1;
-    heap->classes.items = hp_heap_alloc(heap, capacity * sizeof *heap->classes.items);
-    if (!heap->classes.items)
+    if (!create_table(heap, ids, ids->count + array_kinds + 1))
         return false;
-    for (size_t i = 0; i < ids->count; i++)
+    find_name_records(heap, ids);
+    for (size_t i = 0; i < ids->count; i++) {
+        const struct class_id *ahead = &ids->items[hp_min(i + PREFETCH_DISTANCE, ids->count - 1)];
+        __builtin_prefetch(heap->file.bytes + ahead->record);
+        __builtin_prefetch(heap->file.bytes + ahead->name_record);
         if (!add_listed_class(heap, ids->items[i]))
             return false;
+    }
     return true;
 }
 
@@ -175,7 +223,10 @@ static bool attach_stats(struct hprof_heap *heap, const struct hp_scan_result *s
     const struct hp_class_stats *all_stats = scan->class_stats.data;
     const uint32_t *residues = scan->residues.data;
     const struct hp_sample *samples = scan->samples.data;
-    for (uint64_t i = 0; i < HP_ARRAY_COUNT(scan->class_stats, struct hp_class_stats); i++) {
+    size_t count = HP_ARRAY_COUNT(scan->class_stats, struct hp_class_stats);
+    if (!hp_map_reserve(&heap->classes.of_instances, count))
+        return false;
+    for (size_t i = 0; i < count; i++) {
         const struct hp_class_stats *stats = &all_stats[i];
         struct hp_class *cls = class_for(heap, stats);
         if (!cls)
@@ -218,15 +269,8 @@ static bool measure_depth(struct hprof_heap *heap, struct hp_class *cls)
     return true;
 }
 
-static bool link_superclasses(struct hprof_heap *heap)
+static bool measure_depths(struct hprof_heap *heap)
 {
-    HP_FOR_EACH_CLASS (cls, heap) {
-        struct hprof_record record;
-        hp_class_record(heap, cls, &record);
-        uint64_t super_id = record.as.class_dump.super_id;
-        cls->super = super_id ? hp_class_in(&heap->classes.by_id, super_id) : NULL;
-        cls->public.super = cls->super ? &cls->super->public : NULL;
-    }
     for (uint32_t i = 0; i < heap->classes.count; i++)
         if (!measure_depth(heap, &heap->classes.items[i]))
             return false;
@@ -244,7 +288,10 @@ static bool make_up_name(struct hprof_heap *heap, struct hp_class *cls)
             strlen(cls->fields[i].public.name) <= LONGEST_FIELD_IN_A_NAME)
             out += sprintf(out, "%c%s", shown++ ? ',' : '{', cls->fields[i].public.name);
     sprintf(out, "%s%s", shown ? "}" : "", cls->public.element_type ? "[]" : "");
-    return (cls->public.name = hp_heap_strdup(heap, name));
+    if (!(cls->public.name = hp_heap_strdup(heap, name)))
+        return false;
+    hp_class_renamed(&heap->classes, cls);
+    return true;
 }
 
 static bool name_the_unnamed(struct hprof_heap *heap)
@@ -296,13 +343,13 @@ bool hp_build_classes(struct hprof_heap *heap, const struct hp_scan_result *scan
 {
     struct class_ids ids = {0};
     bool added = add_listed_classes(heap, scan, &ids);
-    free(ids.items);
+    hp_array_free(&heap->store, &ids.memory);
     if (!added || !attach_stats(heap, scan) || !name_the_unnamed(heap))
         return false;
     heap->classes.mirror = hp_class_named(heap, HP_MIRROR_CLASS);
     if (!heap->classes.mirror || heap->classes.mirror->public.element_type)
         heap->classes.mirror = add_class(heap, HP_MIRROR_CLASS);
-    if (!link_superclasses(heap))
+    if (!measure_depths(heap))
         return false;
     HP_FOR_EACH_CLASS (cls, heap)
         if (!check_instances(heap, cls))

@@ -1,15 +1,25 @@
 #include "load/scan_merge.h"
 
 #include "base/saturated.h"
+#include "store/sort.h"
 
-static int compare_counters(const void *left, const void *right)
-{
-    const struct hp_class_stats *a = &(*(struct hp_class_counter *const *)left)->stats;
-    const struct hp_class_stats *b = &(*(struct hp_class_counter *const *)right)->stats;
-    return a->tag != b->tag ? hp_order(a->tag, b->tag) : hp_order(a->key, b->key);
-}
+struct keyed_counter {
+    uint64_t key;
+    const struct hp_class_counter *counter;
+};
 
-static bool absorb(struct hp_class_counter *sum, const struct hp_class_counter *part)
+struct merger {
+    struct hprof_heap *heap;
+    const struct hp_scan_worker *workers;
+    struct hp_scan_totals *totals;
+    struct keyed_counter *sorted; /* It has room for all counters. */
+    /* The next items of the result go here. */
+    struct hp_class_stats *class_stats;
+    uint32_t *residues;
+    struct hp_sample *samples;
+};
+
+static void absorb(struct hp_class_counter *sum, const struct hp_class_counter *part)
 {
     struct hp_class_stats *stats = &sum->stats;
     stats->count += part->stats.count;
@@ -17,67 +27,105 @@ static bool absorb(struct hp_class_counter *sum, const struct hp_class_counter *
     stats->own_bytes = hp_saturated_sum(stats->own_bytes, part->stats.own_bytes);
     stats->shortest = (uint32_t)hp_min(stats->shortest, part->stats.shortest);
     stats->longest = (uint32_t)hp_max(stats->longest, part->stats.longest);
-    for (size_t i = 0; sum->residues && i < HP_MAX_ALIGNMENT; i++)
+    for (size_t i = 0; part->residues && i < HP_MAX_ALIGNMENT; i++)
         sum->residues[i] += part->residues[i];
-    return HP_APPEND(&sum->samples, part->samples.items, part->samples.count);
+    for (size_t i = 0; i < part->samples.count; i++)
+        sum->samples.items[sum->samples.count++] = part->samples.items[i];
+    hp_thin_samples(sum);
 }
 
-struct merged {
-    struct hp_scan_totals *totals;
-    HP_LIST(struct hp_class_stats) class_stats;
-    HP_LIST(uint32_t) residues;
-    HP_LIST(struct hp_sample) samples;
-};
-
-static bool emit(struct merged *merged, struct hp_class_counter *counter)
+/* Adds up the workers' counters for one class. */
+static void emit(struct merger *merger, const struct keyed_counter *parts, size_t count)
 {
-    struct hp_scan_totals *totals = merged->totals;
-    struct hp_class_stats *stats = &counter->stats;
-    hp_thin_samples(counter);
-    stats->sample_count = (uint32_t)counter->samples.count;
-    *(stats->tag == HP_SUB_INSTANCE       ? &totals->instances
-      : stats->tag == HP_SUB_OBJECT_ARRAY ? &totals->object_arrays
-                                          : &totals->primitive_arrays) += stats->count;
-    if (!HP_PUSH(&merged->class_stats, *stats))
-        return false;
-    if (!HP_APPEND(&merged->samples, counter->samples.items, counter->samples.count))
-        return false;
-    return !counter->residues || HP_APPEND(&merged->residues, counter->residues, HP_MAX_ALIGNMENT);
+    /* A worker has at most twice as many samples as are kept. */
+    struct hp_sample samples[3 * HP_MAX_SAMPLES];
+    uint8_t tag = parts->counter->stats.tag;
+    struct hp_class_counter sum = {.residues = merger->residues,
+                                   .stats = {.key = parts->key, .shortest = UINT32_MAX, .tag = tag},
+                                   .samples.items = samples};
+    for (size_t i = 0; i < count; i++)
+        absorb(&sum, parts[i].counter);
+    sum.stats.sample_count = (uint32_t)sum.samples.count;
+    struct hp_scan_totals *totals = merger->totals;
+    *(tag == HP_SUB_INSTANCE       ? &totals->instances
+      : tag == HP_SUB_OBJECT_ARRAY ? &totals->object_arrays
+                                   : &totals->primitive_arrays) += sum.stats.count;
+    *merger->class_stats++ = sum.stats;
+    memcpy(merger->samples, samples, sum.samples.count * sizeof *samples);
+    merger->samples += sum.samples.count;
+    merger->residues += tag == HP_SUB_INSTANCE ? 0 : HP_MAX_ALIGNMENT;
 }
 
-struct counter_list {
-    struct hp_class_counter **items;
-    size_t count, capacity;
-};
-
-/* Counters for one class are neighbours after sorting, and the first absorbs the others. */
-static bool merge_sorted(struct counter_list *all, struct merged *merged)
+/* Counters for one class are neighbours after sorting. */
+static bool merge_tag(struct merger *merger, uint8_t tag)
 {
-    HP_SORT(all, compare_counters);
-    for (size_t first = 0, next = 0; first < all->count; first = next) {
-        while (++next < all->count && !compare_counters(&all->items[first], &all->items[next]))
-            if (!absorb(all->items[first], all->items[next]))
-                return false;
-        if (!emit(merged, all->items[first]))
-            return false;
+    struct keyed_counter *sorted = merger->sorted;
+    size_t count = 0;
+    for (unsigned i = 0; i < merger->heap->work.threads; i++) {
+        for (size_t j = 0; j < merger->workers[i].counters.count; j++) {
+            const struct hp_class_counter *counter = merger->workers[i].counters.items[j];
+            if (counter->stats.tag == tag)
+                sorted[count++] = (struct keyed_counter){counter->stats.key, counter};
+        }
+    }
+    if (!hp_sort_by_key(hp_heap_backing(merger->heap), sorted, count, sizeof *sorted))
+        return false;
+    for (size_t first = 0, next = 0; first < count; first = next) {
+        while (next < count && sorted[next].key == sorted[first].key)
+            next++;
+        emit(merger, sorted + first, next - first);
     }
     return true;
 }
 
-static bool merge_counters(const struct hp_scan_worker *workers, unsigned count,
+/* Makes arrays that would suffice if no two workers had met the same class. */
+static bool make_arrays(struct hprof_heap *heap, const struct hp_scan_worker *workers,
+                        struct hp_scan_result *result, struct hp_array *sorted)
+{
+    uint64_t counters = 0, residues = 0, samples = 0;
+    for (unsigned i = 0; i < heap->work.threads; i++) {
+        counters += workers[i].counters.count;
+        for (size_t j = 0; j < workers[i].counters.count; j++) {
+            const struct hp_class_counter *counter = workers[i].counters.items[j];
+            residues += counter->residues ? HP_MAX_ALIGNMENT : 0;
+            samples += hp_min(counter->samples.count, HP_MAX_SAMPLES);
+        }
+    }
+    if (!hp_heap_array(heap, &result->class_stats, counters, sizeof(struct hp_class_stats)))
+        return false;
+    if (!hp_heap_array(heap, &result->residues, residues, sizeof(uint32_t)))
+        return false;
+    if (!hp_heap_array(heap, &result->samples, samples, sizeof(struct hp_sample)))
+        return false;
+    return hp_heap_array(heap, sorted, counters, sizeof(struct keyed_counter));
+}
+
+static void trim_at(struct hprof_heap *heap, struct hp_array *array, const void *end)
+{
+    hp_array_trim(&heap->store, array, (uint64_t)((const char *)end - (char *)array->data));
+}
+
+static bool merge_counters(struct hprof_heap *heap, const struct hp_scan_worker *workers,
                            struct hp_scan_result *result)
 {
-    struct counter_list all = {0};
-    struct merged merged = {.totals = result->totals.data};
+    static const uint8_t tags[] = {HP_SUB_INSTANCE, HP_SUB_OBJECT_ARRAY, HP_SUB_PRIMITIVE_ARRAY};
+    struct hp_array sorted;
+    if (!make_arrays(heap, workers, result, &sorted))
+        return false;
+    struct merger merger = {.heap = heap,
+                            .workers = workers,
+                            .totals = result->totals.data,
+                            .sorted = sorted.data,
+                            .class_stats = result->class_stats.data,
+                            .residues = result->residues.data,
+                            .samples = result->samples.data};
     bool ok = true;
-    for (unsigned i = 0; i < count; i++)
-        for (size_t j = 0; ok && j < workers[i].counters.count; j++)
-            ok = HP_PUSH(&all, workers[i].counters.items[j]);
-    ok = ok && merge_sorted(&all, &merged);
-    free(all.items);
-    result->class_stats = HP_ARRAY_FROM_LIST(merged.class_stats);
-    result->residues = HP_ARRAY_FROM_LIST(merged.residues);
-    result->samples = HP_ARRAY_FROM_LIST(merged.samples);
+    for (size_t i = 0; ok && i < HP_COUNT(tags); i++)
+        ok = merge_tag(&merger, tags[i]);
+    hp_array_free(&heap->store, &sorted);
+    trim_at(heap, &result->class_stats, merger.class_stats);
+    trim_at(heap, &result->residues, merger.residues);
+    trim_at(heap, &result->samples, merger.samples);
     return ok;
 }
 
@@ -98,7 +146,17 @@ static bool join_lists(struct hp_scan_lists *to, const struct hp_scan_worker *wo
 }
 
 /* Each kind of item begins with its offset. */
-#define IN_FILE_ORDER(list) (HP_SORT(&(list), hp_compare_u64), HP_ARRAY_FROM_LIST(list))
+#define SORT_BY_OFFSET(heap, list) \
+    hp_sort_by_key(hp_heap_backing(heap), (list).items, (list).count, sizeof *(list).items)
+
+static bool sort_lists(struct hprof_heap *heap, struct hp_scan_lists *all)
+{
+    if (!SORT_BY_OFFSET(heap, all->class_records) || !SORT_BY_OFFSET(heap, all->root_records))
+        return false;
+    if (!SORT_BY_OFFSET(heap, all->chunk_records) || !SORT_BY_OFFSET(heap, all->tasks))
+        return false;
+    return SORT_BY_OFFSET(heap, all->bad_records);
+}
 
 bool hp_merge_workers(struct hprof_heap *heap, const struct hp_scan_worker *workers,
                       struct hp_scan_result *result)
@@ -109,11 +167,13 @@ bool hp_merge_workers(struct hprof_heap *heap, const struct hp_scan_worker *work
     bool ok = true;
     for (unsigned i = 0; ok && i < heap->work.threads; i++)
         ok = join_lists(&all, &workers[i]);
-    result->class_records = IN_FILE_ORDER(all.class_records);
-    result->root_records = IN_FILE_ORDER(all.root_records);
-    result->chunk_records = IN_FILE_ORDER(all.chunk_records);
-    result->tasks = IN_FILE_ORDER(all.tasks);
-    result->bad_records = IN_FILE_ORDER(all.bad_records);
+    result->class_records = HP_ARRAY_FROM_LIST(all.class_records);
+    result->root_records = HP_ARRAY_FROM_LIST(all.root_records);
+    result->chunk_records = HP_ARRAY_FROM_LIST(all.chunk_records);
+    result->tasks = HP_ARRAY_FROM_LIST(all.tasks);
+    result->bad_records = HP_ARRAY_FROM_LIST(all.bad_records);
     *(struct hp_scan_totals *)result->totals.data = all.totals;
-    return (ok && merge_counters(workers, heap->work.threads, result)) || hp_no_memory(heap);
+    if (!ok)
+        return hp_no_memory(heap);
+    return sort_lists(heap, &all) && merge_counters(heap, workers, result);
 }

@@ -83,6 +83,20 @@ static bool add_offset(struct hp_scan_worker *worker, struct hp_offset_list *lis
            hp_fail_memory(worker->error);
 }
 
+/* Most classes have few objects, so the list starts with room for one. */
+static bool grow_samples(struct hp_scan_worker *worker, struct hp_class_counter *counter)
+{
+    size_t capacity = hp_max(2 * counter->samples.capacity, 1);
+    struct hp_sample *larger = hp_arena_take(&worker->arena, capacity * sizeof *larger);
+    if (!larger)
+        return hp_fail_memory(worker->error);
+    if (counter->samples.count)
+        memcpy(larger, counter->samples.items, counter->samples.count * sizeof *larger);
+    counter->samples.items = larger;
+    counter->samples.capacity = capacity;
+    return true;
+}
+
 static bool add_sample(struct hp_scan_worker *worker, struct hp_class_counter *counter,
                        const uint8_t *at, uint32_t length)
 {
@@ -91,7 +105,10 @@ static bool add_sample(struct hp_scan_worker *worker, struct hp_class_counter *c
                                (uint64_t)(at - heap->file.bytes), .length = length};
     if (counter->samples.count == 2 * HP_MAX_SAMPLES)
         hp_thin_samples(counter);
-    return HP_PUSH(&counter->samples, sample) || hp_fail_memory(worker->error);
+    if (counter->samples.count == counter->samples.capacity && !grow_samples(worker, counter))
+        return false;
+    counter->samples.items[counter->samples.count++] = sample;
+    return true;
 }
 
 /* Returns the length of the instance with its helper arrays, or 0 on failure. */
@@ -251,11 +268,11 @@ static const uint8_t *count_run(struct hp_scan_worker *worker, const uint8_t *at
 }
 
 /* Counts a task's worth from the first segment of `span`, and moves its beginning on. */
-static bool count_stride(struct hp_scan_worker *worker, struct hp_span *span)
+static bool count_stride(struct hp_scan_worker *worker, struct hp_span *span, uint64_t limit)
 {
     const uint8_t *bytes = worker->heap->file.bytes, *at = bytes + span->begin;
-    const uint8_t *stop =
-        bytes + hp_min(span->segment_end, span->begin + hp_span_bytes(&worker->heap->file));
+    const uint8_t *stop = bytes + hp_min(hp_min(span->segment_end, limit),
+                                         span->begin + hp_span_bytes(&worker->heap->file));
     at = count_run(worker, at, stop, bytes + span->segment_end);
     if (!at)
         return false;
@@ -268,16 +285,20 @@ static bool count_stride(struct hp_scan_worker *worker, struct hp_span *span)
     return HP_PUSH(&worker->lists.bad_records, bad) || hp_fail_memory(worker->error);
 }
 
-/* A span of several segments is short and becomes one task. A long segment is cut into many. */
-bool hp_scan_span(void *workers, uint64_t task, unsigned number, struct hprof_error *error)
+/* A span of several segments is short and becomes one task. A long piece is cut into many. */
+bool hp_scan_piece(void *workers, uint64_t task, unsigned number, struct hprof_error *error)
 {
     struct hp_scan_worker *worker = (struct hp_scan_worker *)workers + number;
     struct hprof_heap *heap = worker->heap;
     worker->error = error;
-    for (struct hp_span span = heap->file.segments.items[task]; span.begin < span.end;) {
+    worker->arena.backing = (struct hp_backing){&heap->store, error};
+    worker->instances.backing = worker->arrays.backing = worker->arena.backing;
+    struct hp_span span = worker->pieces[task].span;
+    uint64_t stop = worker->pieces[task].stop;
+    while (span.begin < stop && !*worker->has_wrong_guess) {
         struct hp_span done = span;
         do {
-            if (!count_stride(worker, &span))
+            if (!count_stride(worker, &span, stop))
                 return false;
         } while (span.begin == span.segment_end && hp_span_advance(&span, heap->file.bytes));
         if (span.begin < span.segment_end)
@@ -291,13 +312,13 @@ bool hp_scan_span(void *workers, uint64_t task, unsigned number, struct hprof_er
         if (!hp_work_advance(&heap->work, done.end - done.begin, error))
             return false;
     }
+    if (span.begin > stop)
+        *worker->has_wrong_guess = true;
     return true;
 }
 
 void hp_scan_worker_free(struct hp_scan_worker *worker)
 {
-    for (size_t i = 0; i < worker->counters.count; i++)
-        free(worker->counters.items[i]->samples.items);
     free(worker->counters.items);
     free(worker->lists.class_records.items);
     free(worker->lists.root_records.items);

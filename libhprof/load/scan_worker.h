@@ -3,6 +3,7 @@
 #define HP_LOAD_SCAN_WORKER_H
 
 #include "load/id_builder.h"
+#include "load/pieces.h"
 #include "load/scan_result.h"
 #include "model/heap.h"
 
@@ -16,7 +17,7 @@ struct hp_class_counter {
     struct hp_class_stats stats;
     unsigned extras;
     bool is_chunk;
-    HP_LIST(struct hp_sample) samples;
+    HP_LIST(struct hp_sample) samples; /* The items lie in the worker's arena. */
 };
 
 struct hp_offset_list {
@@ -35,6 +36,8 @@ struct hp_scan_lists {
 struct hp_scan_worker {
     struct hprof_heap *heap;
     struct hprof_error *error;
+    const struct hp_piece *pieces;
+    atomic_bool *has_wrong_guess; /* All workers share it, and once it is set they stop. */
     struct hp_id_adder adder;
     struct hp_id_word gathered;
     struct hp_map instances, arrays; /* They lead from a class id to its counter. */
@@ -47,8 +50,8 @@ struct hp_scan_worker {
     char padding[64]; /* It keeps the next worker off this one's last cache line. */
 };
 
-/* The task that scans heap->file.segments.items[task]. `workers` has one for each thread. */
-bool hp_scan_span(void *workers, uint64_t task, unsigned worker, struct hprof_error *error);
+/* The task that scans one piece. `workers` has one for each thread. */
+bool hp_scan_piece(void *workers, uint64_t task, unsigned worker, struct hprof_error *error);
 void hp_scan_worker_free(struct hp_scan_worker *worker);
 
 /* Keeps the HP_MAX_SAMPLES samples that have the lowest hashes. */

@@ -11,6 +11,8 @@ static bool add_class_load(struct hprof_heap *heap, const struct hprof_record *r
                                  record->as.load_class.serial};
     /* A dump that follows the chosen one in the file may give the id to another class. */
     bool is_late = heap->options.dump && heap->summary.dump;
+    if (is_late && !hp_names_flush(heap))
+        return false;
     if (is_late && hp_class_name_id(heap, load.id) != HPROF_ABSENT)
         return true;
     return hp_names_add_class(heap, load);
@@ -86,6 +88,8 @@ bool hp_walk_top_level(struct hprof_heap *heap)
 {
     struct hp_walk walk;
     struct hp_frame frame;
+    /* From here on, the arena holds tables that grow with the dump. */
+    heap->arena.backing = hp_heap_backing(heap);
     for (hp_walk_begin(&walk, heap->file.reader); hp_walk_next(&walk, &frame);) {
         bool is_beyond = heap->options.dump && walk.dumps > heap->options.dump;
         if (frame.is_record && !add_record(heap, &frame))
@@ -96,5 +100,5 @@ bool hp_walk_top_level(struct hprof_heap *heap)
             return false;
     }
     heap->file.reader->info.dumps = walk.dumps;
-    return hp_names_finish(heap) && check_chosen_dump(heap, &walk);
+    return hp_names_flush(heap) && check_chosen_dump(heap, &walk);
 }

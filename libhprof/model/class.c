@@ -2,6 +2,18 @@
 
 #include "model/vm_names.h"
 
+#include <xxhash.h>
+
+uint32_t hp_class_name_hash(const char *name)
+{
+    return (uint32_t)XXH3_64bits(name, strlen(name));
+}
+
+void hp_class_renamed(struct hp_class_table *classes, const struct hp_class *cls)
+{
+    classes->name_hashes[cls->index] = hp_class_name_hash(cls->public.name);
+}
+
 const struct hp_class *hp_class_ancestor(const struct hp_class *cls, const char *name)
 {
     while (cls && strcmp(cls->public.name, name) != 0)

@@ -69,6 +69,7 @@ struct hp_class {
 struct hp_class_table {
     struct hp_class *items; /* They are sorted by id, and those without one come last. */
     uint32_t count;
+    uint32_t *name_hashes;   /* A search by name reads these, which fit a cache, by index. */
     struct hp_class *mirror; /* This is java.lang.Class. */
     /*
      * These lead from a class id to a struct hp_class. A corrupt dump may use one id for both
@@ -95,6 +96,10 @@ HP_INLINE struct hp_class *hp_class_in(const struct hp_map *map, uint64_t id)
 {
     return hp_map_pointer(map, id);
 }
+
+uint32_t hp_class_name_hash(const char *name);
+/* Must follow each change of a class's name. */
+void hp_class_renamed(struct hp_class_table *classes, const struct hp_class *cls);
 
 /* Returns the class itself or the nearest superclass that has this name, or else null. */
 const struct hp_class *hp_class_ancestor(const struct hp_class *cls, const char *name);

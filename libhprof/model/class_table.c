@@ -6,8 +6,10 @@
 struct hp_class *hp_class_named(const struct hprof_heap *heap, const char *name)
 {
     struct hp_class *best = NULL;
-    HP_FOR_EACH_CLASS (cls, heap) {
-        if (strcmp(cls->public.name, name) != 0)
+    uint32_t hash = hp_class_name_hash(name);
+    for (uint32_t i = 0; i < heap->classes.count; i++) {
+        struct hp_class *cls = &heap->classes.items[i];
+        if (heap->classes.name_hashes[i] != hash || strcmp(cls->public.name, name) != 0)
             continue;
         if (!best || hp_class_preference(cls) > hp_class_preference(best))
             best = cls;

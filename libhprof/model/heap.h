@@ -93,6 +93,12 @@ static inline bool hp_heap_array(struct hprof_heap *heap, struct hp_array *array
     return hp_array_make(&heap->store, array, count * item_size, &heap->error);
 }
 
+/* Puts a container under the memory budget. Only the thread that owns the heap may fill it. */
+static inline struct hp_backing hp_heap_backing(struct hprof_heap *heap)
+{
+    return (struct hp_backing){&heap->store, &heap->error};
+}
+
 /* Makes an empty set with one bit for each node. */
 static inline bool hp_heap_node_set(struct hprof_heap *heap, struct hp_array *array)
 {

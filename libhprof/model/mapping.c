@@ -201,6 +201,8 @@ void hp_mapping_toggle(struct hprof_heap *heap)
         *renaming->name = renaming->other;
         renaming->other = current;
     }
+    HP_FOR_EACH_CLASS (cls, heap)
+        hp_class_renamed(&heap->classes, cls);
     mapping->is_applied = !mapping->is_applied;
 }
 

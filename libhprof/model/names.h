@@ -11,11 +11,11 @@ struct hp_class_load {
     uint32_t serial;
 };
 
-/* The loader creates the table, adds each record, and finishes it before the first lookup. */
+/* The loader creates the table, adds each record, and flushes them before a lookup. */
 bool hp_names_create(struct hprof_heap *heap);
 bool hp_names_add_string(struct hprof_heap *heap, uint64_t id, uint64_t offset);
 bool hp_names_add_class(struct hprof_heap *heap, struct hp_class_load load);
-bool hp_names_finish(struct hprof_heap *heap);
+bool hp_names_flush(struct hprof_heap *heap);
 void hp_names_free(struct hp_names *names);
 
 /*
@@ -24,6 +24,8 @@ void hp_names_free(struct hp_names *names);
  */
 const char *hp_name(struct hprof_heap *heap, uint64_t string_id, const char *missing);
 const char *hp_class_name(struct hprof_heap *heap, uint64_t string_id, const char *missing);
+/* Decodes the class name in the record at an offset. It is for a name that is needed once. */
+const char *hp_class_name_at(struct hprof_heap *heap, uint64_t offset);
 
 /* These compare a record with ASCII text without decoding it, so any thread may call them. */
 bool hp_name_is(const struct hprof_heap *heap, uint64_t string_id, const char *text);

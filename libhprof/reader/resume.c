@@ -4,6 +4,8 @@
 
 #define MIN_ZERO_RUN 128
 #define CONVINCING_CHAIN 16
+#define MAX_GUESS_BYTES (16 << 10)
+#define MAX_GUESS_CHAIN 64
 
 /* The zeros must begin in the part of the broken sub-record that decides its length. */
 #define MAX_HEADER_BYTES 32
@@ -65,11 +67,36 @@ static bool begins_chain(const uint8_t *at, uint64_t room, unsigned id_size)
     return true;
 }
 
-uint64_t hp_bytes_to_resume(const uint8_t *at, uint64_t room, unsigned id_size)
+/* Returns the first offset from `offset` and below `limit` that is convincing, or else `room`. */
+static uint64_t find_chain(const uint8_t *at, uint64_t room, uint64_t offset, uint64_t limit,
+                           unsigned id_size)
 {
-    for (uint64_t offset = end_of_zeros(at, room); offset < room; offset++)
+    for (; offset < limit; offset++)
         if (begins_with_two_objects(at + offset, room - offset, id_size) &&
             begins_chain(at + offset, room - offset, id_size))
             return offset;
     return room;
+}
+
+uint64_t hp_bytes_to_resume(const uint8_t *at, uint64_t room, unsigned id_size)
+{
+    return find_chain(at, room, end_of_zeros(at, room), room, id_size);
+}
+
+/*
+ * A chain that begins wrongly either breaks or joins the real sub-records, so its end is a better
+ * guess than its beginning. An instance is the best, because an array may be the tail of one.
+ */
+uint64_t hp_guess_boundary(const uint8_t *at, uint64_t room, unsigned id_size)
+{
+    uint64_t offset = find_chain(at, room, 0, hp_min(room, MAX_GUESS_BYTES), id_size);
+    for (unsigned count = 0; count < MAX_GUESS_CHAIN && offset < room; count++) {
+        if (count >= CONVINCING_CHAIN && at[offset] == HP_SUB_INSTANCE)
+            break;
+        uint64_t length = whole_length(at + offset, room - offset, id_size);
+        if (!length)
+            return room;
+        offset += length;
+    }
+    return offset;
 }

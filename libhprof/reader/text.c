@@ -86,11 +86,25 @@ static size_t encode(uint32_t code, uint8_t out[MAX_CONTINUATIONS + 1])
     return more + 1;
 }
 
+/* Most text needs no decoding. Returns the length of the beginning that does not. */
+static size_t copy_ascii(const uint8_t *text, size_t length, char *out)
+{
+    size_t copied = 0;
+    for (; copied < length && text[copied] && text[copied] < forms[1].min_code; copied++)
+        out[copied] = (char)text[copied];
+    return copied;
+}
+
 size_t hprof_text_decode(const uint8_t *text, size_t length, enum hprof_encoding encoding,
                          char *out, size_t capacity)
 {
-    struct hp_text_input in = {text, length ? text + length : text, encoding};
-    size_t needed = 0, written = 0;
+    bool has_ascii_bytes = encoding == HPROF_ENCODING_UTF8 || encoding == HPROF_ENCODING_LATIN1;
+    size_t written = has_ascii_bytes && capacity
+                         ? copy_ascii(text, length < capacity ? length : capacity - 1, out)
+                         : 0;
+    size_t needed = written;
+    struct hp_text_input in = {length ? text + written : text, length ? text + length : text,
+                               encoding};
     while (in.at != in.end) {
         uint8_t bytes[MAX_CONTINUATIONS + 1];
         uint32_t code = hp_text_next(&in);

@@ -5,6 +5,9 @@
 #include "base/system.h"
 
 #define MAX_MALLOC_BYTES (256 << 10)
+/* A part of the budget is left for the stacks and for all that comes from malloc. */
+#define RESERVED_SHARE 2
+#define MAX_RESERVED_BYTES (64 << 20)
 #define HUGE_PAGE (2 << 20)
 
 static uint64_t mapped_bytes(uint64_t bytes)
@@ -15,7 +18,8 @@ static uint64_t mapped_bytes(uint64_t bytes)
 static bool make_in_memory(struct hp_store *store, struct hp_array *array, uint64_t bytes)
 {
     uint64_t size = mapped_bytes(bytes);
-    if (atomic_fetch_add(&store->in_memory, size) + size <= store->budget) {
+    uint64_t reserved = hp_min(store->budget / RESERVED_SHARE, MAX_RESERVED_BYTES);
+    if (atomic_fetch_add(&store->in_memory, size) + size <= store->budget - reserved) {
         /* The kernel aligns a mapping to huge pages where its length is a multiple of them. */
         uint64_t padded = size < HUGE_PAGE ? size : hp_align(size, HUGE_PAGE);
         char *data = hp_mmap(NULL, padded, PROT_READ | PROT_WRITE,

@@ -3,6 +3,7 @@
 #define HP_STORE_LIST_H
 
 #include "base/bytes.h"
+#include "store/backing.h"
 
 #include <stdbool.h>
 #include <stdlib.h>
@@ -57,6 +58,7 @@ HP_INLINE size_t hp_count_below(const void *items, size_t count, size_t size, ui
 struct hp_arena {
     struct hp_arena_block *block;
     size_t left;
+    struct hp_backing backing;
 };
 
 /* Returns zeroed memory that is aligned to 8 bytes, or null when out of memory. */

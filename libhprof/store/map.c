@@ -6,6 +6,7 @@
 
 #define FIRST_BITS 6
 #define PREFETCH_DISTANCE 16
+#define ENTRIES_PER_PAGE (4096 / sizeof(struct hp_map_entry))
 /* Tables that fit a cache stay nearly empty, so that a lookup seldom mispredicts a branch. */
 #define SPARSE_BELOW 4096
 
@@ -16,7 +17,7 @@ uint64_t hp_random_multiplier(void)
     return hp_scatter((uint64_t)now.tv_nsec ^ (uintptr_t)&now, 0x9e3779b97f4a7c15) | 1;
 }
 
-static bool reserve(struct hp_map *map, size_t count)
+bool hp_map_reserve(struct hp_map *map, size_t count)
 {
     size_t entries = count * (count < SPARSE_BELOW ? 8 : 2);
     if (map->entries && entries <= map->mask)
@@ -24,24 +25,29 @@ static bool reserve(struct hp_map *map, size_t count)
     unsigned bits = FIRST_BITS;
     while ((size_t)1 << bits <= entries)
         bits++;
-    struct hp_map larger = {.entries = hp_calloc((size_t)1 << bits, sizeof *map->entries),
-                            .multiplier = hp_random_multiplier(),
-                            .mask = ((size_t)1 << bits) - 1,
-                            .count = map->count,
-                            .shift = 64 - bits};
-    if (!larger.entries)
+    struct hp_map larger = *map;
+    larger.mask = ((size_t)1 << bits) - 1;
+    larger.shift = 64 - bits;
+    /* With the same hash function the entries keep their order, so they move without a miss. */
+    if (!map->entries)
+        larger.multiplier = hp_random_multiplier();
+    if (!hp_backing_make(map->backing, &larger.memory, larger.mask + 1ull, sizeof *map->entries))
         return false;
+    larger.entries = larger.memory.data;
+    /* A fresh page that is read before it is written faults twice, and cannot be prefetched. */
+    for (size_t i = 0; i <= larger.mask; i += ENTRIES_PER_PAGE)
+        *(volatile uint64_t *)&larger.entries[i].value = 0;
     for (size_t i = 0; map->entries && i <= map->mask; i++)
         if (map->entries[i].value)
             *hp_map_entry(&larger, map->entries[i].key) = map->entries[i];
-    free(map->entries);
+    hp_array_free(map->backing.store, &map->memory);
     *map = larger;
     return true;
 }
 
 bool hp_map_put(struct hp_map *map, uint64_t key, uint64_t value)
 {
-    if (!reserve(map, map->count))
+    if (!hp_map_reserve(map, map->count))
         return false;
     struct hp_map_entry *entry = hp_map_entry(map, key);
     map->count += !entry->value;
@@ -51,12 +57,8 @@ bool hp_map_put(struct hp_map *map, uint64_t key, uint64_t value)
 
 bool hp_map_put_all(struct hp_map *map, const struct hp_map_entry *entries, size_t count)
 {
-    bool is_new = !map->entries;
-    if (!reserve(map, map->count + count))
+    if (!hp_map_reserve(map, map->count + count))
         return false;
-    /* A fresh page that is read before it is written faults twice, and cannot be prefetched. */
-    if (is_new)
-        explicit_bzero(map->entries, (map->mask + 1) * sizeof *map->entries);
     for (size_t i = 0; i < count; i++) {
         __builtin_prefetch(
             &map->entries[hp_map_home(map, entries[hp_min(i + PREFETCH_DISTANCE, count - 1)].key)]);
@@ -68,6 +70,6 @@ bool hp_map_put_all(struct hp_map *map, const struct hp_map_entry *entries, size
 
 void hp_map_free(struct hp_map *map)
 {
-    free(map->entries);
-    *map = (struct hp_map){0};
+    hp_array_free(map->backing.store, &map->memory);
+    *map = (struct hp_map){.backing = map->backing};
 }

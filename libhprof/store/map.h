@@ -6,6 +6,7 @@
 #define HP_STORE_MAP_H
 
 #include "base/bytes.h"
+#include "store/backing.h"
 
 #include <stdbool.h>
 
@@ -16,6 +17,8 @@ struct hp_map {
     uint64_t multiplier;
     size_t mask, count;
     unsigned shift;
+    struct hp_backing backing; /* It may be set while the map is empty. */
+    struct hp_array memory;
 };
 
 /* Returns an odd number that the author of a dump cannot predict. */
@@ -53,7 +56,9 @@ HP_INLINE void *hp_map_pointer(const struct hp_map *map, uint64_t key)
     return (void *)(uintptr_t)hp_map_get(map, key); // NOLINT(performance-no-int-to-ptr)
 }
 
-/* Adds or replaces. Returns false when out of memory. */
+/* Makes room for `count` entries in all. These three return false when out of memory. */
+bool hp_map_reserve(struct hp_map *map, size_t count);
+/* Adds or replaces. */
 bool hp_map_put(struct hp_map *map, uint64_t key, uint64_t value);
 /* Puts each entry in turn. With prefetching, that is several times as fast as single calls. */
 bool hp_map_put_all(struct hp_map *map, const struct hp_map_entry *entries, size_t count);

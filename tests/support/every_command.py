@@ -7,7 +7,7 @@ def every_command(dump: Path, object_id: str, class_name: str) -> dict[str, list
     plain = ("summary histogram objects owners tree leaks loaders threads references waste layout "
              "native counters properties verify")
     lines: dict[str, list[str | Path]] = {name: [name, dump] for name in plain.split()}
-    return lines | {
+    lines |= {
         "first screen": [dump],
         "histogram --retained": ["histogram", dump, "--retained"],
         "tree --depth 0": ["tree", dump, "--depth", "0", "--limit", "2"],
@@ -20,3 +20,5 @@ def every_command(dump: Path, object_id: str, class_name: str) -> dict[str, list
         "diff": ["diff", dump, dump],
         "diff --by owner": ["diff", dump, dump, "--by", "owner"],
         "sql": ["sql", dump, "select count(*), max(retained(this)) from objects"]}
+    # Unlike text, JSON has no advice that repeats the options.
+    return {title: [*words, "--format", "json"] for title, words in lines.items()}

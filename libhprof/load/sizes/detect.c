@@ -90,14 +90,25 @@ static bool most_are_exact(struct hp_fit fit)
     return 2 * fit.exact > fit.compared;
 }
 
+static uint64_t count_exact_arrays(const struct hp_sizes *sizes)
+{
+    const struct hp_class_table *classes = &sizes->heap->classes;
+    const struct hp_map *arrays = &classes->of_arrays;
+    uint64_t count = 0;
+    for (size_t i = 0; arrays->entries && i <= arrays->mask; i++)
+        if (arrays->entries[i].value)
+            count += hp_count_exact_arrays(&sizes->vm, hp_class_in(arrays, arrays->entries[i].key));
+    for (enum hprof_type type = 0; type < HPROF_TYPE_LIMIT; type++)
+        if (classes->of_primitives[type])
+            count += hp_count_exact_arrays(&sizes->vm, classes->of_primitives[type]);
+    return count;
+}
+
 /* Returns how many classes and arrays fit the current format, or 0 if they are too few to tell. */
 static uint64_t score_format(const struct hp_sizes *sizes)
 {
     struct hp_fit fit = hp_fit_layout(sizes);
-    uint64_t arrays = 0;
-    HP_FOR_EACH_CLASS (cls, sizes->heap)
-        if (cls->public.element_type)
-            arrays += hp_count_exact_arrays(&sizes->vm, cls);
+    uint64_t arrays = count_exact_arrays(sizes);
     if (fit.compared < MIN_FIT_SAMPLE)
         return 0;
     /* Other VMs place fields by their own rules, so only their arrays can confirm a format. */
@@ -208,7 +219,7 @@ static void detect_field_rules(struct hp_sizes *sizes)
     };
     const struct hp_class *cls = hp_class_named(sizes->heap, hp_known_names()->offsets_class);
     struct hp_sized_class *offsets_class = hp_sized_class_of(sizes, cls);
-    hp_add_to_fit_sample(offsets_class);
+    hp_add_to_fit_sample(sizes, offsets_class);
 
     bool has_append_flag = sizes->release == 17 || sizes->release == 21;
     enum hprof_field_rules usual = sizes->vm.field_rules;

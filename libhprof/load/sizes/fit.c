@@ -5,14 +5,23 @@
 /* The sample has about this many classes, plus their ancestors and the classes of known.c. */
 #define SAMPLE_CLASSES 256
 
-void hp_add_to_fit_sample(struct hp_sized_class *sized)
+/* Its new ancestors go in front of it, because its layout is predicted from theirs. */
+void hp_add_to_fit_sample(struct hp_sizes *sizes, struct hp_sized_class *sized)
 {
-    for (; sized && !sized->in_fit_sample; sized = sized->super)
-        sized->in_fit_sample = true;
+    struct hp_sized_class *first = NULL;
+    for (struct hp_sized_class *each = sized; each && !each->in_fit_sample; each = each->super) {
+        each->in_fit_sample = true;
+        each->next_sampled = first;
+        first = each;
+    }
+    if (!first)
+        return;
+    *(sizes->last_sampled ? &sizes->last_sampled->next_sampled : &sizes->first_sampled) = first;
+    sizes->last_sampled = sized;
 }
 
 /* The sample is spread over all classes, because the first ones may all be from the archive. */
-void hp_choose_fit_sample(const struct hp_sizes *sizes)
+void hp_choose_fit_sample(struct hp_sizes *sizes)
 {
     size_t with_bound = 0;
     HP_FOR_EACH_SIZED_CLASS (sized, sizes)
@@ -22,7 +31,7 @@ void hp_choose_fit_sample(const struct hp_sizes *sizes)
         if (!sized->bound)
             continue;
         if (seen % stride == 0 || sized->has_known_ancestor)
-            hp_add_to_fit_sample(sized);
+            hp_add_to_fit_sample(sizes, sized);
         seen++;
     }
 }
@@ -30,9 +39,7 @@ void hp_choose_fit_sample(const struct hp_sizes *sizes)
 struct hp_fit hp_fit_layout(const struct hp_sizes *sizes)
 {
     struct hp_fit fit = {0};
-    HP_FOR_EACH_SIZED_CLASS (sized, sizes) {
-        if (!sized->in_fit_sample)
-            continue;
+    for (struct hp_sized_class *sized = sizes->first_sampled; sized; sized = sized->next_sampled) {
         uint64_t size = hp_predict_size(sizes, sized);
         if (!sized->bound)
             continue;

@@ -10,9 +10,9 @@ struct hp_fit {
 };
 
 /* Chooses the classes that candidates are tried on. Their bounds must have been set. */
-void hp_choose_fit_sample(const struct hp_sizes *sizes);
+void hp_choose_fit_sample(struct hp_sizes *sizes);
 /* Adds a class, which may be null, and its ancestors to that sample. */
-void hp_add_to_fit_sample(struct hp_sized_class *sized);
+void hp_add_to_fit_sample(struct hp_sizes *sizes, struct hp_sized_class *sized);
 
 /* Lays out the sampled classes in sizes->vm. */
 struct hp_fit hp_fit_layout(const struct hp_sizes *sizes);

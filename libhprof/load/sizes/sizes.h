@@ -58,6 +58,7 @@ struct hp_sized_class {
     bool may_be_contended;
     bool has_known_ancestor; /* The class or one of its ancestors has rows in known.c. */
     bool in_fit_sample;      /* Candidate layouts of the VM are tried on this class. */
+    struct hp_sized_class *next_sampled;
 
     /* These count its declared fields, including the inherited ones. */
     uint64_t primitive_bytes, reference_count;
@@ -89,6 +90,7 @@ struct hp_sizes {
     struct hp_sized_class *classes; /* A superclass comes before its subclasses. */
     size_t count;
     struct hp_sized_class **by_class; /* Indexed by hp_class.index. An array class has null. */
+    struct hp_sized_class *first_sampled, *last_sampled; /* These list the fit sample. */
 
     struct hprof_vm_layout vm;
     struct hprof_vm_layout archive; /* Classes from the class-data archive have this layout. */
