@@ -119,7 +119,7 @@ static void visit_histogram(struct hprof_heap *heap, const struct hp_query *quer
     free(retained);
 }
 
-enum hprof_status hprof_heap_histogram(struct hprof_heap *heap, const struct hprof_query *given,
+enum hprof_status hp_compute_histogram(struct hprof_heap *heap, const struct hprof_query *given,
                                        hprof_histogram_fn *visit, void *context)
 {
     struct hp_query query;

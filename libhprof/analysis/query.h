@@ -35,4 +35,37 @@ enum hprof_status hp_query_end(struct hprof_heap *heap, struct hp_query *query);
 /* Finds the node of an id that a user gave, or fails with HPROF_ERROR_NOT_FOUND. */
 bool hp_query_node(struct hprof_heap *heap, uint64_t id, uint32_t *node);
 
+/*
+ * These analyses are reached through recorded/queries.c, which saves their answers. Each does what
+ * the public function of the same name promises. A new option must become a part of the key there.
+ */
+enum hprof_status hp_compute_leaks(struct hprof_heap *heap, const struct hprof_query *given,
+                                   hprof_suspect_fn *visit, void *context);
+enum hprof_status hp_compute_waste(struct hprof_heap *heap, const struct hprof_query *given,
+                                   hprof_waste_fn *visit, void *context);
+enum hprof_status hp_compute_threads(struct hprof_heap *heap, const struct hprof_query *given,
+                                     hprof_thread_fn *visit, void *context);
+enum hprof_status hp_compute_loaders(struct hprof_heap *heap, const struct hprof_query *given,
+                                     hprof_loader_fn *visit, void *context);
+enum hprof_status hp_compute_histogram(struct hprof_heap *heap, const struct hprof_query *given,
+                                       hprof_histogram_fn *visit, void *context);
+enum hprof_status hp_compute_retained(struct hprof_heap *heap, const struct hprof_query *given,
+                                      hprof_portion_fn *visit, void *context);
+enum hprof_status hp_compute_finalizers(struct hprof_heap *heap, const struct hprof_query *given,
+                                        hprof_finalizer_fn *visit, void *context);
+enum hprof_status hp_compute_merged_paths(struct hprof_heap *heap, const struct hprof_query *given,
+                                          hprof_step_fn *visit, void *context);
+enum hprof_status hp_compute_referrers(struct hprof_heap *heap, uint64_t id,
+                                       const struct hprof_query *given, hprof_step_fn *visit,
+                                       void *context);
+enum hprof_status hp_compute_tree(struct hprof_heap *heap, const struct hprof_tree_query *given,
+                                  hprof_branch_fn *visit, void *context);
+enum hprof_status hp_compute_findings(struct hprof_heap *heap, hprof_finding_fn *visit,
+                                      void *context);
+enum hprof_status hp_compute_references(struct hprof_heap *heap, hprof_reference_fn *visit,
+                                        void *context);
+enum hprof_status hp_compute_native(struct hprof_heap *heap, hprof_native_fn *visit, void *context);
+enum hprof_status hp_compute_buffer_owners(struct hprof_heap *heap, hprof_buffer_owner_fn *visit,
+                                           void *context);
+
 #endif

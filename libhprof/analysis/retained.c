@@ -69,7 +69,7 @@ static void visit_retained_set(struct hprof_heap *heap, const struct hp_query *q
     free(portions);
 }
 
-enum hprof_status hprof_heap_retained(struct hprof_heap *heap, const struct hprof_query *given,
+enum hprof_status hp_compute_retained(struct hprof_heap *heap, const struct hprof_query *given,
                                       hprof_portion_fn *visit, void *context)
 {
     struct hp_query query;

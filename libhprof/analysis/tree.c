@@ -243,7 +243,7 @@ static void visit_tree(struct tree_query *job, hprof_branch_fn *visit, void *con
     } while (row);
 }
 
-enum hprof_status hprof_heap_tree(struct hprof_heap *heap, const struct hprof_tree_query *given,
+enum hprof_status hp_compute_tree(struct hprof_heap *heap, const struct hprof_tree_query *given,
                                   hprof_branch_fn *visit, void *context)
 {
     struct tree_query job = {.heap = heap};

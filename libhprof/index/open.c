@@ -1,7 +1,7 @@
 /* Opens and closes a heap. This runs the loader's stages, with the saved index in between. */
 #include "base/options.h"
 #include "base/system.h"
-#include "index/index.h"
+#include "index/answers.h"
 #include "index/saved.h"
 #include "load/load.h"
 #include "load/scan.h"
@@ -98,6 +98,7 @@ void hprof_heap_close(struct hprof_heap *heap)
 {
     if (!heap)
         return;
+    hp_answers_free(heap);
     hp_index_free(heap);
     hp_unload(heap);
     hp_arena_free(&heap->arena);

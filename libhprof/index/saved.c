@@ -1,6 +1,7 @@
 #include "index/saved.h"
 
 #include "base/system.h"
+#include "index/answers.h"
 #include "index/largest.h"
 #include "model/mapping.h"
 #include "reader/magic.h"
@@ -179,9 +180,12 @@ static bool save(struct hprof_heap *heap, struct hp_index_update *update, struct
     if (adds_inflated && !HP_PUSH(&update->added, (struct hp_new_section){inflated_name, inflated,
                                                                           .is_mapped = true}))
         return hp_no_memory(heap);
-    if (!hp_index_list_unsaved(heap, update) || !write_somewhere(heap, update))
+    if (!hp_index_list_unsaved(heap, update) || !hp_answers_list_unsaved(heap, update))
+        return false;
+    if (!write_somewhere(heap, update))
         return false;
     hp_index_mark_saved(heap);
+    hp_answers_mark_saved(heap);
     index->file.has_new_checks = false;
     index->info.path = update->path;
     index->info.bytes = update->length;
@@ -195,6 +199,8 @@ enum hprof_status hprof_heap_save_index(struct hprof_heap *heap)
     struct hp_index *index = heap->index;
     heap->error = (struct hprof_error){0};
     bool has_news = index->has_unsaved_parts || lacks_inflated(heap);
+    /* An answer that needed no part is not worth a file of its own. */
+    has_news |= index->info.path && hp_has_unsaved_answers(heap);
     if (!index->paths[0] || (!has_news && !index->file.has_new_checks))
         return HPROF_OK;
     /* The largest objects cost little to add, and spare a later run from reading the tree. */

@@ -122,22 +122,22 @@ static bool list_sections(struct saving *job)
 {
     const struct hp_index_update *update = job->update;
     const struct hp_index_file *file = file_to_extend(job);
-    if (!HP_RESERVE(&job->plan, file->section_count + update->added.count + 1))
-        return hp_fail_memory(job->error);
     for (size_t i = 0; i < file->section_count; i++) {
         struct hp_section section = file->sections[i];
+        if (!section.offset || is_replaced(update, section.tag))
+            continue;
         /* A file that is no longer at the path may have been changed since it was checked. */
         section.is_checked = section.is_checked && job->current.bytes;
-        if (section.offset && !is_replaced(update, section.tag))
-            job->plan.items[job->plan.count++] =
-                (struct planned_section){section, file->bytes + section.offset, NULL};
+        if (!HP_PUSH(&job->plan,
+                     (struct planned_section){section, file->bytes + section.offset, NULL}))
+            return hp_fail_memory(job->error);
     }
     for (size_t i = 0; i < update->added.count; i++) {
         const struct hp_new_section *added = &update->added.items[i];
         struct hp_section section = {added->name.tag, added->name.version, .is_checked = true,
                                      added->is_expendable, .bytes = added->array->bytes};
-        job->plan.items[job->plan.count++] =
-            (struct planned_section){section, added->array->data, added};
+        if (!HP_PUSH(&job->plan, (struct planned_section){section, added->array->data, added}))
+            return hp_fail_memory(job->error);
     }
     return true;
 }

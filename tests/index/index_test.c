@@ -150,6 +150,48 @@ START_TEST(an_index_spares_all_work)
     }
 END_TEST
 
+static bool count_branch(void *rows, const struct hprof_branch *branch)
+{
+    *(uint64_t *)rows += branch->retained + 1;
+    return true;
+}
+
+START_TEST(a_saved_answer_needs_no_part)
+    {
+        write_dump(11, 3000, MODEL_ADDRESSES, 4096);
+        struct hprof_heap *heaps[2];
+        uint64_t sums[2] = {0};
+        for (int run = 0; run < 2; run++) {
+            struct hprof_heap *heap = heaps[run] = open_with(INDEXED);
+            ck_assert_int_eq(!hprof_heap_index_info(heap), !run);
+            ck_assert_int_eq(hprof_heap_tree(heap, NULL, count_branch, &sums[run]), HPROF_OK);
+            ck_assert_int_eq(hprof_heap_save_index(heap), HPROF_OK);
+            ck_assert_int_eq(hprof_heap_index_info(heap)->created, !run);
+        }
+        for (int part = HP_PART_SCAN + 1; part < HP_PART_COUNT; part++)
+            ck_assert_ptr_null(hp_part_view(heaps[1], part));
+        ck_assert_uint_eq(sums[1], sums[0]);
+        hprof_heap_close(heaps[0]);
+        hprof_heap_close(heaps[1]);
+    }
+END_TEST
+
+START_TEST(an_answer_too_large_to_record_is_still_whole)
+    {
+        write_dump(12, 3000, MODEL_ADDRESSES, 4096);
+        uint64_t sums[3] = {0};
+        for (int run = 0; run < 3; run++) {
+            struct hprof_heap *heap = open_with((struct hprof_heap_options){
+                .no_index = !run, .index_threshold = 1, .memory = 16000, .index_dir = folder});
+            ck_assert_int_eq(hprof_heap_tree(heap, NULL, count_branch, &sums[run]), HPROF_OK);
+            ck_assert_ptr_nonnull(hp_part_view(heap, HP_PART_DOMINATORS));
+            ck_assert_int_eq(hprof_heap_save_index(heap), HPROF_OK);
+            ck_assert_uint_eq(sums[run], sums[0]);
+            hprof_heap_close(heap);
+        }
+    }
+END_TEST
+
 START_TEST(other_options_do_not_share_an_index)
     {
         struct hprof_vm_layout vm = {sizeof vm, .alignment = 64};
@@ -157,7 +199,9 @@ START_TEST(other_options_do_not_share_an_index)
         uint64_t plain = digest_with(INDEXED, NULL), mat = DIGEST(.edges = HPROF_EDGES_MAT);
         ck_assert_uint_ne(plain, mat);
         ck_assert_uint_eq(DIGEST(.index_threshold = 1, .edges = HPROF_EDGES_MAT), mat);
-        ck_assert_uint_eq(digest_with(INDEXED, NULL), plain);
+        unsigned phases;
+        ck_assert_uint_eq(digest_with(INDEXED, &phases), plain);
+        ck_assert_uint_eq(phases, 0);
         ck_assert_uint_eq(DIGEST(.index_threshold = 1, .layout = &vm), DIGEST(.layout = &vm));
     }
 END_TEST
@@ -190,9 +234,9 @@ START_TEST(a_cut_or_corrupted_index_is_rebuilt)
             int fd = open(index_path(), O_RDWR);
             uint64_t at = random_below(&random, lseek(fd, 0, SEEK_END)),
                      noise = random_next(&random);
-            /* Sections begin at pages, and the rest of a short one's page means nothing. */
+            /* Sections begin at multiples of 64, and the gaps between them mean nothing. */
             if (round % 6)
-                ck_assert_int_eq(pwrite(fd, &noise, 8, round % 2 ? at : at & ~4095ull), 8);
+                ck_assert_int_eq(pwrite(fd, &noise, 8, round % 2 ? at : at & ~63ull), 8);
             else
                 ck_assert_int_eq(ftruncate(fd, at), 0);
             close(fd);
@@ -320,6 +364,8 @@ void add_tests(TCase *tests)
     tcase_add_loop_test(tests, an_index_spares_all_work, 0, MODEL_ID_KINDS);
     tcase_add_test(tests, a_heap_answers_on_after_saving_its_index);
     tcase_add_test(tests, a_limit_gives_the_head_of_the_whole_list);
+    tcase_add_test(tests, a_saved_answer_needs_no_part);
+    tcase_add_test(tests, an_answer_too_large_to_record_is_still_whole);
     tcase_add_test(tests, other_options_do_not_share_an_index);
     tcase_add_test(tests, a_dump_that_changed_within_its_size_and_time_is_noticed);
     tcase_add_test(tests, a_cut_or_corrupted_index_is_rebuilt);

@@ -26,7 +26,7 @@ const char *hprof_finding_kind_name(enum hprof_finding_kind kind)
     return (unsigned)kind < HP_COUNT(names) ? names[kind] : NULL;
 }
 
-enum hprof_status hprof_heap_findings(struct hprof_heap *heap, hprof_finding_fn *visit,
+enum hprof_status hp_compute_findings(struct hprof_heap *heap, hprof_finding_fn *visit,
                                       void *context)
 {
     static bool (*const checks[])(const struct hp_finding_sink *) = {

@@ -56,7 +56,7 @@ static void visit_suspects(struct leak_query *job, hprof_suspect_fn *visit, void
             return;
 }
 
-enum hprof_status hprof_heap_leaks(struct hprof_heap *heap, const struct hprof_query *given,
+enum hprof_status hp_compute_leaks(struct hprof_heap *heap, const struct hprof_query *given,
                                    hprof_suspect_fn *visit, void *context)
 {
     struct leak_query job = {.heap = heap};

@@ -117,7 +117,7 @@ static void visit_rows(const struct loader_query *job, hprof_loader_fn *visit, v
     }
 }
 
-enum hprof_status hprof_heap_loaders(struct hprof_heap *heap, const struct hprof_query *given,
+enum hprof_status hp_compute_loaders(struct hprof_heap *heap, const struct hprof_query *given,
                                      hprof_loader_fn *visit, void *context)
 {
     struct loader_query job = {.heap = heap};

@@ -29,7 +29,7 @@ static void visit_pools(const struct hp_buffer_pools *pools, hprof_native_fn *vi
     }
 }
 
-enum hprof_status hprof_heap_native(struct hprof_heap *heap, hprof_native_fn *visit, void *context)
+enum hprof_status hp_compute_native(struct hprof_heap *heap, hprof_native_fn *visit, void *context)
 {
     hp_query_reset(heap);
     if (!visit_categories(heap, visit, context))

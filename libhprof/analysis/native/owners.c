@@ -146,7 +146,7 @@ static void visit_groups(struct hprof_heap *heap, const struct hp_buffer_pools *
     free(groups.items);
 }
 
-enum hprof_status hprof_heap_buffer_owners(struct hprof_heap *heap, hprof_buffer_owner_fn *visit,
+enum hprof_status hp_compute_buffer_owners(struct hprof_heap *heap, hprof_buffer_owner_fn *visit,
                                            void *context)
 {
     struct hp_buffer_pools pools;

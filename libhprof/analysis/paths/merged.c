@@ -381,7 +381,7 @@ void hp_visit_merged_paths(const struct hp_step_builder *builder, const struct h
     hp_fold_end(&job.fold);
 }
 
-enum hprof_status hprof_heap_merged_paths(struct hprof_heap *heap, const struct hprof_query *given,
+enum hprof_status hp_compute_merged_paths(struct hprof_heap *heap, const struct hprof_query *given,
                                           hprof_step_fn *visit, void *context)
 {
     struct hp_query query;

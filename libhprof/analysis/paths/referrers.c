@@ -113,7 +113,7 @@ static void visit_referrers(struct referrer_query *job)
             return;
 }
 
-enum hprof_status hprof_heap_referrers(struct hprof_heap *heap, uint64_t id,
+enum hprof_status hp_compute_referrers(struct hprof_heap *heap, uint64_t id,
                                        const struct hprof_query *given, hprof_step_fn *visit,
                                        void *context)
 {

@@ -101,7 +101,7 @@ static void visit_rows(struct backlog *backlog, const struct hp_query *query,
             return;
 }
 
-enum hprof_status hprof_heap_finalizers(struct hprof_heap *heap, const struct hprof_query *given,
+enum hprof_status hp_compute_finalizers(struct hprof_heap *heap, const struct hprof_query *given,
                                         hprof_finalizer_fn *visit, void *context)
 {
     struct backlog backlog = {0};

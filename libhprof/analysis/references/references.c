@@ -80,7 +80,7 @@ static bool summarize(struct hprof_heap *heap, struct summary *summary)
     return measure_kinds(summary);
 }
 
-enum hprof_status hprof_heap_references(struct hprof_heap *heap, hprof_reference_fn *visit,
+enum hprof_status hp_compute_references(struct hprof_heap *heap, hprof_reference_fn *visit,
                                         void *context)
 {
     struct summary summary = {0};

@@ -96,7 +96,7 @@ static void visit_threads(struct thread_query *job, hprof_thread_fn *visit, void
     }
 }
 
-enum hprof_status hprof_heap_threads(struct hprof_heap *heap, const struct hprof_query *given,
+enum hprof_status hp_compute_threads(struct hprof_heap *heap, const struct hprof_query *given,
                                      hprof_thread_fn *visit, void *context)
 {
     struct thread_query job = {.heap = heap};

@@ -121,7 +121,7 @@ static void visit_findings(struct hp_findings *findings, const struct hp_query *
     }
 }
 
-enum hprof_status hprof_heap_waste(struct hprof_heap *heap, const struct hprof_query *given,
+enum hprof_status hp_compute_waste(struct hprof_heap *heap, const struct hprof_query *given,
                                    hprof_waste_fn *visit, void *context)
 {
     struct hp_findings findings = {.heap = heap};
