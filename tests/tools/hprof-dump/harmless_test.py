@@ -272,6 +272,23 @@ class Harmless(tools.TestCase):
             kept = re.search("is kept as (.*)", done.stderr)[1]
             self.assertTrue(rows("histogram", kept, "--class", "Secrets$Account"))
 
+    def test_a_series_stops_before_the_disk_is_full(self):
+        if os.geteuid() != 0:
+            self.skipTest("a process in a new user namespace cannot look into the JVM")
+        command = [*isolation.small_disk(self.folder, "90m"), BUILD / "hprof-dump", "capture"]
+        with jvm.running(17, "Secrets.java", SMALL) as target:
+            done = run(*command, target.pid, "-o", self.folder / "app.hprof", "--count", 99,
+                       "--interval", "0s", status=1)
+            self.assert_undisturbed(target.process)
+        taken = int(re.search(r"stopped after (\d+) of 99 dumps", done.stderr)[1])
+        self.assertGreater(taken, 1)
+        self.assertRegex(done.stderr, "not enough space for .*the JVM was not paused")
+        self.assertNotIn("No space left", done.stderr)
+        self.assertEqual(done.stderr.count("will now pause"), taken)
+        self.assertEqual(done.stdout.split(),
+                         [f"app-{number:02}.hprof" for number in range(1, taken + 1)])
+        self.assertIn("hprof-stat diff --by owner", done.stderr)
+
     def test_no_space_in_the_target(self):
         with jvm.running(17, "Secrets.java", SMALL, prefix=isolation.container("256k")) as wrapper:
             pid = isolation.only_child(wrapper.pid)
