@@ -7,6 +7,7 @@
 #define CONCURRENT "java.util.concurrent."
 #define COLLECT HP_GUAVA "collect."
 #define CLOJURE "clojure.lang."
+#define KOTLIN "kotlin.collections."
 #define IMMUTABLE "scala.collection.immutable."
 #define MUTABLE "scala.collection.mutable."
 /* These describe a collection that shows all entries of another, its keys, or its values. */
@@ -189,6 +190,14 @@ static const struct hp_collection_kind kinds[] = {
     {MUTABLE "HashMap", HP_SHAPE_BUCKETS, "table", .size = "tableSize"},
     {MUTABLE "HashSet", HP_SHAPE_SPARSE_ARRAY, "table", .size = "tableSize"},
     {MUTABLE "LinkedHashMap", HP_SHAPE_LIST, "firstEntry", "later", .size = "tableSize"},
+
+    /* Kotlin's other lists, sets and maps are those of the JDK. */
+    {KOTLIN "EmptyList", .shape = HP_SHAPE_EMPTY},
+    {KOTLIN "EmptySet", .shape = HP_SHAPE_EMPTY},
+    {KOTLIN "EmptyMap", .shape = HP_SHAPE_EMPTY},
+    {KOTLIN "ArrayAsCollection", HP_SHAPE_ARRAY, "values", .size = "values"},
+    {KOTLIN "MapWithDefaultImpl", WRAPS("map")},
+    {KOTLIN "MutableMapWithDefaultImpl", WRAPS("map")},
 };
 
 /* The names that a node's field may have, in order of preference. */

@@ -132,7 +132,8 @@ class Values25(Values17):
 
 
 class Libraries17(Samples):
-    source, jars = "Libraries.java", ("caffeine", "guava", "clojure", "scala-library")
+    source = "Libraries.java"
+    jars = "caffeine", "guava", "clojure", "scala-library", "kotlin-stdlib"
 
     def test_collections_and_values(self):
         self.check_collections()
