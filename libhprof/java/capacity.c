@@ -2,8 +2,11 @@
 
 #include "java/collection.h"
 #include "java/java.h"
+#include "java/strings.h"
 
 #define MAX_WRAPPERS 4
+#define BUILDER_CLASS "java.lang.AbstractStringBuilder"
+#define BYTE_STREAM_CLASS "java.io.ByteArrayOutputStream"
 
 /* The field has the bound, an array of that length, or the collection that is bounded. */
 static const struct bounded_kind {
@@ -108,4 +111,16 @@ uint64_t hp_collection_bound(const struct hprof_heap *heap, const struct hp_obje
             return inner.count;
     }
     return HPROF_ABSENT;
+}
+
+uint64_t hp_filled_bytes(const struct hprof_heap *heap, const struct hp_object *object)
+{
+    if (heap->file.redacted)
+        return HPROF_ABSENT;
+    struct hp_string string;
+    if (hp_class_ancestor(object->cls, BUILDER_CLASS) && hp_string_of(heap, object, &string))
+        return string.bytes;
+    struct hp_slot slot = hp_class_slot(object->cls, BYTE_STREAM_CLASS, "count");
+    uint64_t count;
+    return hp_object_read(heap, object, slot, &count) ? count : HPROF_ABSENT;
 }

@@ -23,4 +23,10 @@ struct hp_capacity hp_read_capacity(const struct hprof_heap *heap, const struct 
  */
 uint64_t hp_collection_bound(const struct hprof_heap *heap, const struct hp_object *object);
 
+/*
+ * Returns the bytes that a string builder or a ByteArrayOutputStream holds, without its spare
+ * capacity. For any other object, and in a redacted dump, the result is HPROF_ABSENT.
+ */
+uint64_t hp_filled_bytes(const struct hprof_heap *heap, const struct hp_object *object);
+
 #endif

@@ -264,7 +264,8 @@ bool hp_is_collection(const struct hp_class *cls)
     return hp_collection_layout(cls, &layout);
 }
 
-uint64_t hp_collection_size(const struct hprof_heap *heap, const struct hp_object *object)
+static uint64_t size_within(const struct hprof_heap *heap, const struct hp_object *object,
+                            uint64_t *steps_left)
 {
     struct unwrapped inner;
     if (!unwrap(heap, object, &inner))
@@ -274,12 +275,40 @@ uint64_t hp_collection_size(const struct hprof_heap *heap, const struct hp_objec
     if (states_size(&inner.layout) && !is_redacted_ring)
         return stated_size(heap, &inner);
     struct hp_entry_cursor cursor;
-    if (!start_cursor(&cursor, heap, &inner, MAX_COUNTING_STEPS))
+    if (!start_cursor(&cursor, heap, &inner, *steps_left))
         return HPROF_ABSENT;
     if (cursor.kind->shape == HP_SHAPE_TWO_LISTS)
         return cursor.array.count;
     uint64_t count = 0;
     for (struct hp_entry entry; hp_entries_next(&cursor, &entry);)
         count++;
+    *steps_left = cursor.steps_left;
     return cursor.steps_left ? count : HPROF_ABSENT;
+}
+
+uint64_t hp_collection_size(const struct hprof_heap *heap, const struct hp_object *object)
+{
+    return size_within(heap, object, &(uint64_t){MAX_COUNTING_STEPS});
+}
+
+void hp_open_holders(const struct hprof_heap *heap, struct hp_object *object)
+{
+    static const struct {
+        const char *name, *field;
+    } holders[] = {{"clojure.lang.Atom", "state"},
+                   {"java.util.concurrent.atomic.AtomicReference", "value"}};
+    for (size_t i = 0; i < HP_COUNT(holders); i++) {
+        struct hp_slot slot = hp_class_slot(object->cls, holders[i].name, holders[i].field);
+        struct hp_object content;
+        if (hp_object_follow_slot(heap, object, slot, &content))
+            *object = content;
+    }
+}
+
+uint64_t hp_count_entries(const struct hprof_heap *heap, const struct hp_object *object,
+                          uint64_t *steps_left)
+{
+    struct hp_object content = *object;
+    hp_open_holders(heap, &content);
+    return size_within(heap, &content, steps_left);
 }

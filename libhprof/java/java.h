@@ -6,13 +6,13 @@
  * with one table of class and field names, so an analysis never spells such a name, and supporting
  * another class means adding a row.
  *
- * strings.h, value.h and collection.h read an object as the value that it stands for, and label.h
- * and edge_name.h turn objects and edges into short text. collection_kinds.h is the table of
- * collections, and capacity.h tells how full one is. references.h, buffers.h, threads.h and
- * loaders.h each read the objects that they are named after, native_resources.h reads those that
- * must be closed, and frames.h ranks stack frames. class_names.h has what can be told
- * from a name alone, counters.h has the names of the JVM's counters, and vm_values.h has the fields
- * that describe the VM itself. runtime_objects.h has the conventions of runtimes other than Java.
+ * strings.h, value.h and collection.h read an object as the value that it stands for, and label.h,
+ * key_text.h and edge_name.h turn objects and edges into short text. collection_kinds.h is the
+ * table of collections, and capacity.h tells how full one is. references.h, buffers.h, threads.h
+ * and loaders.h each read the objects that they are named after, native_resources.h reads those
+ * that must be closed, and frames.h ranks stack frames. class_names.h has what can be told from a
+ * name alone, counters.h has the names of the JVM's counters, and vm_values.h has the fields that
+ * describe the VM itself. runtime_objects.h has the conventions of runtimes other than Java.
  *
  * values/ prints dates, big numbers and other values, collections/ has the ways in which entries
  * are stored, and properties.h reads the system properties.

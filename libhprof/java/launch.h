@@ -11,6 +11,16 @@
 #define HP_VM_DIRECT_PROPERTY ".savedProps[\"sun.nio.MaxDirectMemorySize\"]"
 #define HP_VM_DIRECT_PROPERTY_UNSET "-1"
 
+/*
+ * Each of these numbers is the same throughout a process, and differs in the next. The first two
+ * are the random seed of Set.of() in later and in earlier JDKs. The third serves JDK 8: it is the
+ * address of a performance counter, which the kernel randomizes.
+ */
+#define HP_RUN_MARKS                                                                 \
+    "java.util.ImmutableCollections.SALT32L", "java.util.ImmutableCollections.SALT", \
+        "sun.misc.PerfCounter$CoreCounters.pdt.lb.address"
+#define HP_START_COUNTER "sun.rt.createVmBeginTime"
+
 /* These are counters. A collector whose generations are not fixed gives each the whole heap. */
 #define HP_YOUNG_LIMIT_COUNTER "sun.gc.generation.0.maxCapacity"
 #define HP_OLD_LIMIT_COUNTER "sun.gc.generation.1.maxCapacity"

@@ -98,3 +98,13 @@ struct hp_reference hp_read_reference(const struct hprof_heap *heap, const struc
         .is_queued = (queue && queue == queues->enqueued) || (next && next != queues->unenqueued),
     };
 }
+
+bool hp_is_cleanup_list(const char *field)
+{
+    static const char *const prefixes[] = {"java.lang.ref.", "jdk.internal.ref.",
+                                           "sun.misc.Cleaner."};
+    for (size_t i = 0; i < HP_COUNT(prefixes); i++)
+        if (!strncmp(field, prefixes[i], strlen(prefixes[i])))
+            return true;
+    return false;
+}

@@ -39,4 +39,7 @@ struct hp_reference hp_read_reference(const struct hprof_heap *heap, const struc
                                       const struct hp_reference_layout *layout,
                                       const struct hp_reference_queues *queues);
 
+/* Whether a field, spelled as Class.field, lists objects that wait for a finalizer or a cleaner. */
+bool hp_is_cleanup_list(const char *field);
+
 #endif

@@ -4,14 +4,16 @@ import struct
 import unittest
 from pathlib import Path
 
-from support import browser, jvm, tools
+from support import browser, jvm, sketch, tools
+from support.records import OBJECT
 from support.tools import rows, run, stat, tables
 
 JARS = [Path("/usr/share/java", name) for name in ("caffeine.jar", "guava.jar")]
 HOUR_MS, START_MS, TIMESTAMP_OFFSET = 3_600_000, 1_700_000_000_000, 23
-# The entries that each leak gains in a round. A linked structure of the program's own has none.
-LEAKS = {"Growth.SEEN": 4000, "thread-local Growth.TRAIL": 1500, "Growth.journal": None,
-         "Growth.CAFFEINE": 700, "Growth.GUAVA": 600}
+# The entries that each leak gains in a round. A string builder has none.
+LEAKS = {"Growth.SEEN": 4000, "thread-local Growth.TRAIL": 1500, "Growth.journal": 1000,
+         "Growth.CAFFEINE": 700, "Growth.GUAVA": 600,
+         "Growth.RARE": 30, "Growth.LOG": None}
 
 
 def suspects(answer):
@@ -22,6 +24,10 @@ def leaked(rounds):
     return {name: entries and entries * rounds for name, entries in LEAKS.items()}
 
 
+def notes(answer):
+    return [note["text"] for note in answer["notes"]]
+
+
 class Growth(tools.TestCase):
     @classmethod
     def setUpClass(cls):
@@ -30,13 +36,13 @@ class Growth(tools.TestCase):
             raise unittest.SkipTest("libcaffeine-java or libguava-java is missing")
         jars = ":".join(map(str, JARS))
         jvm.compile_workload(17, "Growth.java", cls.scratch, ["-cp", jars])
-        for arguments in ("a", 1, 4, 3), ("restarted", 3, 1):
+        for arguments in ("a", 1, 4, 3), ("restarted", 1, 3):
             run(jvm.jdk(17) / "bin/java", jvm.QUICK_START, "-Xmx128m", "-XX:+UseG1GC", "-cp",
                 f"{jars}:.", "Growth", *arguments, cwd=cls.scratch)
         cls.series = [cls.scratch / f"a{number}.hprof" for number in (1, 2, 3, 4)]
         cls.healthy = [cls.scratch / f"ahealthy{number}.hprof" for number in (1, 2, 3)]
-        cls.restarted = cls.scratch / "restarted3.hprof"
-        for hour, path in enumerate([*cls.series, *cls.healthy, cls.restarted]):
+        cls.restarted = [cls.scratch / f"restarted{number}.hprof" for number in (1, 2, 3)]
+        for hour, path in enumerate([*cls.series, *cls.healthy, *cls.restarted]):
             with open(path, "r+b") as file:
                 file.seek(TIMESTAMP_OFFSET)
                 file.write(struct.pack(">Q", START_MS + hour * HOUR_MS))
@@ -76,14 +82,31 @@ class Growth(tools.TestCase):
                                ((128 << 20) - used) / row["bytes_delta"] * 3 * 3600, delta=1)
 
     def test_across_a_restart(self):
-        answer = tables("diff", self.series[0], self.restarted, "--by", "owner")
-        self.assertEqual(suspects(answer), {**leaked(2), "Growth.WARMING": 3800})
+        answer = tables("diff", self.series[0], self.restarted[2], "--by", "owner")
+        expected = {**leaked(2), "Growth.WARMING": 3800}
+        del expected["Growth.RARE"]  # Two dumps cannot tell so few entries from chance.
+        self.assertEqual(suspects(answer), expected)
         self.assertNotIn("Warning", str(answer["notes"]))
+
+    def test_a_restart_in_the_middle_hides_no_leak(self):
+        self.assertNotIn("restarted", str(notes(self.answer)))
+        rate = self.owners["Growth.SEEN"]["bytes_per_hour"]
+        for count, rounds in (1, 3), (2, 1), (3, 2):
+            with self.subTest(dumps_after_the_restart=count):
+                answer = tables("diff", *self.series, *self.restarted[:count], "--by", "owner")
+                self.assertIn("restarted between a4.hprof and restarted1.hprof", notes(answer)[0])
+                found = suspects(answer)
+                self.assertLessEqual(found.items(), leaked(rounds).items())
+                self.assertLessEqual(set(LEAKS) - set(found), {"Growth.RARE"})
+                first = answer["growth"][0]
+                self.assertEqual((first["owner"], first["trend"]), ("Growth.SEEN", "growing"))
+                self.assertEqual(first["bytes_new"] - first["bytes_old"], first["bytes_delta"])
+                self.assertAlmostEqual(first["bytes_per_hour"], rate, delta=rate / 10)
 
     def test_a_healthy_series_has_no_finding(self):
         answer = tables("diff", *self.healthy, "--by", "owner", "--budget", "100K")
         self.assertEqual(answer["growth"], [])
-        self.assertEqual([note["text"] for note in answer["notes"]], ["No owner keeps growing."])
+        self.assertEqual(notes(answer), ["No owner keeps growing."])
 
     def test_dumps_out_of_order(self):
         answer = tables("diff", *(self.series[i] for i in (0, 2, 1, 3)), "--by", "owner")
@@ -126,3 +149,26 @@ class Growth(tools.TestCase):
                             "lastEntryTime|applicationTime")
         self.assertIn("different programs: a1.hprof ran Growth, and shop-2.hprof ran Shop",
                       stat("diff", self.series[0], captured[1], "--by", "owner").stdout)
+
+
+class Noise(tools.TestCase):
+    def test_objects_that_await_finalization_count_only_in_bulk(self):
+        for step, expected in (100_000, []), (1_000_000, ["java.lang.ref.Finalizer.unfinalized"]):
+            paths = [self.scratch / f"{number}.hprof" for number in range(3)]
+            for number, path in enumerate(paths):
+                heap = sketch.tiny()
+                heap.declare("java/lang/ref/Finalizer", statics=[
+                    ("unfinalized", OBJECT, heap.primitives(bytes(number * step)))])
+                path.write_bytes(heap.whole())
+            self.assertEqual(list(suspects(tables("diff", *paths, "--by", "owner"))), expected)
+
+    def test_each_jdk_shows_a_restart_and_nothing_else_does(self):
+        for version in 8, 11, 25:
+            with self.subTest(version):
+                paths = [self.scratch / f"jdk{version}-{number}.hprof" for number in range(3)]
+                for run_paths in paths[:2], paths[2:]:
+                    with jvm.running(version, "Secrets.java", ["-Xmx32m"]) as vm:
+                        for path in run_paths:
+                            vm.jcmd("GC.heap_dump", path)
+                said = str(notes(tables("diff", *paths, "--by", "owner")))
+                self.assertEqual(re.findall(r"restarted between (\S+)", said), [paths[1].name])

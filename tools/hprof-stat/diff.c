@@ -217,7 +217,7 @@ static void hint_at_owner(struct call *call, const struct growth *growth)
     const struct hprof_owner_growth *first = hprof_series_owner(growth->series, 0);
     /* A hint names the last operand, so an id is of use only if that is the newest dump. */
     bool has_ids = summary->dumps[summary->dump_count - 1].position == summary->dump_count - 1;
-    if (summary->suspects && has_ids)
+    if (summary->suspects && has_ids && first->id != HPROF_ABSENT)
         call_hint(call, "to see what the first owner holds", "show",
                   format_cell(cell_id(first->id)).text, NULL);
     else

@@ -81,6 +81,19 @@ static const struct hprof_series_dump *dump_at(const struct growth *growth, size
     return dump;
 }
 
+static void note_restarts(const struct growth *growth, struct call *call, struct output *output)
+{
+    const struct hprof_series_dump *dumps = growth->summary->dumps;
+    size_t count = growth->summary->dump_count;
+    for (size_t i = 1; count > 2 && i < count; i++)
+        if (dumps[i].follows_restart && !dumps[i].mismatch && !dumps[i - 1].mismatch)
+            output_note(output,
+                        "The program was restarted between %s and %s. An owner that this emptied "
+                        "shows what it gained within one run.",
+                        file_name(call->operands[dumps[i - 1].position]),
+                        file_name(call->operands[dumps[i].position]));
+}
+
 void growth_warn(const struct growth *growth, struct call *call, struct output *output)
 {
     size_t count = growth->summary->dump_count;
@@ -106,6 +119,7 @@ void growth_warn(const struct growth *growth, struct call *call, struct output *
                         "classes outside the JDK.",
                         first, name);
     }
+    note_restarts(growth, call, output);
 }
 
 /* ---- Tables ---- */
@@ -141,14 +155,14 @@ static void list_owners(const struct growth *growth, struct output *output, uint
     const struct hprof_owner_growth *owner;
     for (size_t rank = 0; (owner = hprof_series_owner(growth->series, rank)); rank++)
         if (all || owner->trend != HPROF_TREND_STEADY)
-            OUTPUT_ROW(output, cell_marked(cell_text(owner->name), owner->is_suspect),
-                       cell_bytes_delta(owner->bytes_delta), entries_delta(owner),
-                       cell_text(owner->path), cell_text(hprof_trend_name(owner->trend)),
-                       cell_flag(owner->is_suspect), cell_count_delta(owner->count_delta),
-                       cell_bytes(owner->bytes[0]), cell_bytes(owner->bytes[last]),
-                       cell_count(owner->entries_before), cell_count(owner->entries_after),
-                       cell_bytes(owner->bytes_per_hour), cell_count(owner->seconds_until_full),
-                       cell_id(owner->id));
+            OUTPUT_ROW(
+                output, cell_marked(cell_text(owner->name), owner->is_suspect),
+                cell_bytes_delta(owner->bytes_delta), entries_delta(owner), cell_text(owner->path),
+                cell_text(hprof_trend_name(owner->trend)), cell_flag(owner->is_suspect),
+                cell_count_delta(owner->count_delta), cell_bytes(owner->bytes[owner->first_dump]),
+                cell_bytes(owner->bytes[owner->last_dump]), cell_count(owner->entries_before),
+                cell_count(owner->entries_after), cell_bytes(owner->bytes_per_hour),
+                cell_count(owner->seconds_until_full), cell_id(owner->id));
 }
 
 typedef void owner_rows_fn(const struct growth *growth, struct output *output,

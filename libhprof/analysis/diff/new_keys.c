@@ -5,7 +5,7 @@
 #include "index/nodes.h"
 #include "index/offsets.h"
 #include "java/collection.h"
-#include "java/label.h"
+#include "java/strings.h"
 
 #include <xxhash.h>
 
@@ -25,16 +25,17 @@ struct key_walk {
 };
 
 /* A string is hashed from its characters, because its text may be cut before it differs. */
-static bool hash_key(const struct hprof_heap *heap, uint64_t id, uint64_t seed, uint64_t *hash)
+static bool hash_key(const struct hprof_heap *heap, uint64_t id, bool is_key, uint64_t seed,
+                     uint64_t *hash)
 {
     struct hp_object key;
     struct hp_string string;
-    char text[HP_SHORT_TEXT_SIZE];
+    char text[HP_KEY_TEXT_SIZE];
     if (!hp_object_with_id(heap, id, &key))
         return false;
     if (hp_string_of(heap, &key, &string))
         *hash = XXH3_64bits_withSeed(string.data, hp_min(string.bytes, MAX_HASHED_BYTES), seed);
-    else if (hp_scalar_text(heap, &key, text))
+    else if (is_key ? hp_key_text(heap, &key, text) : hp_lasting_value_text(heap, &key, text))
         *hash = XXH3_64bits_withSeed(text, strlen(text), seed);
     else
         return false;
@@ -58,6 +59,7 @@ static void walk_collection(struct key_walk *walk, uint32_t node, uint32_t owner
     struct hp_entry_cursor entries;
     if (!hp_object_of(heap, node, &object))
         return;
+    hp_open_holders(heap, &object);
     if (!hp_entries_begin(&entries, heap, &object, UINT64_MAX))
         return;
     const char *name = hp_owner_name(heap, owner);
@@ -65,7 +67,8 @@ static void walk_collection(struct key_walk *walk, uint32_t node, uint32_t owner
     for (struct hp_entry entry; walk->entries_left && hp_entries_next(&entries, &entry);) {
         walk->entries_left--;
         struct hp_sampled_key key = {.id = entry.has_key ? entry.key : entry.value};
-        if (!hash_key(heap, key.id, seed, &key.hash))
+        bool is_key = entry.has_key || hp_yields_keys(&entries);
+        if (!hash_key(heap, key.id, is_key, seed, &key.hash))
             continue;
         uint64_t bit = key.hash % walk->filter->bit_count, mask = 1ull << bit % 64;
         uint64_t *word = &walk->filter->bits[bit / 64];
@@ -86,9 +89,7 @@ static bool walk_owners(struct key_walk *walk)
     walk->entries_left = MIN_ENTRY_LIMIT + (uint64_t)heap->ids.nodes * MAX_ENTRIES_PER_NODE;
     for (uint32_t node = 1; node < heap->ids.nodes; node++) {
         uint32_t owner = owners->owner_of[node];
-        if (!owner || owners->items[owner].entries == HPROF_ABSENT)
-            continue;
-        if (walk->samples && !walk->samples[owner].is_wanted)
+        if (!owner || (walk->samples && !walk->samples[owner].is_wanted))
             continue;
         if (owners->owner_of[owners->parent[node]] != owner)
             walk_collection(walk, node, owner);
@@ -119,8 +120,8 @@ bool hp_sample_new_keys(struct hprof_heap *heap, const struct hp_key_filter *fil
 }
 
 bool hp_sampled_key_text(const struct hprof_heap *heap, const struct hp_sampled_key *key,
-                         char text[HP_SHORT_TEXT_SIZE])
+                         char text[HP_KEY_TEXT_SIZE])
 {
     struct hp_object object;
-    return hp_object_with_id(heap, key->id, &object) && hp_scalar_text(heap, &object, text);
+    return hp_object_with_id(heap, key->id, &object) && hp_key_text(heap, &object, text);
 }

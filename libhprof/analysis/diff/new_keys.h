@@ -1,7 +1,8 @@
 /*
  * Finds a few keys that an owner's collections have and did not have in an earlier dump. Where a
  * collection has no keys, its elements stand for them. Only values such as strings and numbers
- * count, because nothing identifies other objects from one dump to the next.
+ * count, and keys of maps and sets that are made of such values, because nothing identifies other
+ * objects from one dump to the next.
  *
  * The earlier keys are kept in a Bloom filter. It may overlook a new key, but it never calls an old
  * one new. Everything here needs hp_owners_part, hp_node_table_part and hp_offsets_part.
@@ -9,7 +10,7 @@
 #ifndef HP_ANALYSIS_DIFF_NEW_KEYS_H
 #define HP_ANALYSIS_DIFF_NEW_KEYS_H
 
-#include "java/value.h"
+#include "java/key_text.h"
 
 #define HP_MAX_NEW_KEYS 3
 
@@ -35,6 +36,6 @@ bool hp_key_filter_fill(struct hprof_heap *heap, struct hp_key_filter *filter);
 bool hp_sample_new_keys(struct hprof_heap *heap, const struct hp_key_filter *filter,
                         struct hp_key_sample *samples);
 bool hp_sampled_key_text(const struct hprof_heap *heap, const struct hp_sampled_key *key,
-                         char text[HP_SHORT_TEXT_SIZE]);
+                         char text[HP_KEY_TEXT_SIZE]);
 
 #endif

@@ -17,16 +17,25 @@
 #define SHARED_CLASSES_DIVISOR 3
 
 /* A value that the dump lacks is no error, but running out of memory is. */
+static bool read_value(struct hprof_heap *heap, const char *path, struct hprof_datum *value)
+{
+    struct hprof_error error = {0};
+    if (heap->error.status)
+        return false;
+    if (hprof_heap_resolve(heap, path, value, &error) == HPROF_OK)
+        return true;
+    heap->error = error.status == HPROF_ERROR_MEMORY ? error : (struct hprof_error){0};
+    return false;
+}
+
 static bool read_vm_value(struct hprof_heap *heap, const char *member, struct hprof_datum *value)
 {
     static const char *const classes[] = {HP_VM_CLASSES};
-    for (size_t i = 0; i < HP_COUNT(classes) && !heap->error.status; i++) {
+    for (size_t i = 0; i < HP_COUNT(classes); i++) {
         char path[PATH_SIZE] = "";
-        struct hprof_error error = {0};
         hp_append(path, sizeof path, "%s%s", classes[i], member);
-        if (hprof_heap_resolve(heap, path, value, &error) == HPROF_OK)
+        if (read_value(heap, path, value))
             return true;
-        heap->error = error.status == HPROF_ERROR_MEMORY ? error : (struct hprof_error){0};
     }
     return false;
 }
@@ -88,6 +97,27 @@ static uint64_t read_heap_limit(struct hprof_heap *heap)
     return limit.as.integer > 0 ? (uint64_t)limit.as.integer : HPROF_ABSENT;
 }
 
+static bool store_start(void *context, const struct hprof_counter_row *row)
+{
+    if (!strcmp(row->name, HP_START_COUNTER))
+        *(int64_t *)context = row->value;
+    return true;
+}
+
+static void read_run_marks(struct hprof_heap *heap, int64_t marks[HP_RUN_MARK_COUNT])
+{
+    static const char *const paths[] = {HP_RUN_MARKS};
+    _Static_assert(HP_COUNT(paths) + 1 == HP_RUN_MARK_COUNT, "the last mark is a counter");
+    for (size_t i = 0; i < HP_COUNT(paths); i++) {
+        struct hprof_datum value;
+        if (read_value(heap, paths[i], &value) &&
+            (value.type == HPROF_TYPE_INT || value.type == HPROF_TYPE_LONG))
+            marks[i] = value.as.integer;
+    }
+    if (!heap->error.status)
+        hprof_heap_counters(heap, store_start, &marks[HP_COUNT(paths)]);
+}
+
 static bool hash_classes(const struct hprof_heap *heap, struct hp_origin *origin)
 {
     HP_FOR_EACH_CLASS (cls, heap) {
@@ -111,6 +141,7 @@ static bool hash_classes(const struct hprof_heap *heap, struct hp_origin *origin
 bool hp_origin_read(struct hprof_heap *heap, bool no_values, struct hp_origin *origin)
 {
     origin->heap_limit = read_heap_limit(heap);
+    read_run_marks(heap, origin->run_marks);
     if (!no_values && !heap->file.redacted)
         read_program(heap, origin);
     if (heap->error.status)
@@ -149,4 +180,12 @@ enum hprof_series_mismatch hp_origin_compare(const struct hp_origin *a, const st
     size_t fewer = hp_min(a->classes.count, b->classes.count);
     bool shares_few = count_shared_classes(a, b) * SHARED_CLASSES_DIVISOR < fewer;
     return shares_few ? HPROF_MISMATCH_CLASSES : HPROF_MISMATCH_NONE;
+}
+
+bool hp_are_different_runs(const struct hp_origin *a, const struct hp_origin *b)
+{
+    for (size_t i = 0; i < HP_RUN_MARK_COUNT; i++)
+        if (a->run_marks[i] && b->run_marks[i] && a->run_marks[i] != b->run_marks[i])
+            return true;
+    return false;
 }

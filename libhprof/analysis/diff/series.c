@@ -2,6 +2,7 @@
 #include "analysis/diff/snapshot.h"
 #include "analysis/diff/trend.h"
 #include "base/system.h"
+#include "java/references.h"
 
 #define MAX_CONTENTS 5
 #define MS_PER_HOUR 3600000.0
@@ -23,8 +24,9 @@ struct comparison {
     struct hprof_series *series;
     size_t count;
     struct hprof_series_dump *dumps;
-    uint64_t *times, *bytes, *entries;
-    double hours; /* It is 0 where the timestamps are of no use. */
+    uint64_t *times, *bytes, *entries, *filled;
+    bool has_times; /* Otherwise `times` has the positions of the dumps. */
+    double rate;    /* The suspects so far gain so many bytes an hour together. */
 };
 
 static const char *const trend_names[] = {
@@ -134,25 +136,32 @@ static void order_dumps(struct comparison *job)
         has_times &= job->dumps[i].time_ms > job->dumps[i - 1].time_ms;
     for (size_t i = 0; i < job->count; i++)
         job->times[i] = has_times ? job->dumps[i].time_ms - job->dumps[0].time_ms : i;
-    job->hours = has_times ? (double)job->times[job->count - 1] / MS_PER_HOUR : 0;
+    job->has_times = has_times;
+    for (size_t i = 1; i < job->count; i++)
+        job->dumps[i].follows_restart =
+            hp_are_different_runs(&snapshot_at(job, i - 1)->origin, &snapshot_at(job, i)->origin);
 }
 
-static uint64_t bytes_per_hour(const struct comparison *job, uint64_t growth)
+/* Returns the bytes an hour between two dumps, or 0 where the timestamps are of no use. */
+static double rate_between(const struct comparison *job, size_t first, size_t last, int64_t growth)
 {
-    if (job->hours <= 0 || (double)growth / job->hours > MAX_FIGURE)
-        return HPROF_ABSENT;
-    return (uint64_t)((double)growth / job->hours);
+    double hours = (double)(job->times[last] - job->times[first]) / MS_PER_HOUR;
+    return job->has_times ? (double)growth / hours : 0;
 }
 
-static uint64_t seconds_until_full(const struct comparison *job, uint64_t growth)
+static uint64_t bytes_per_hour(double rate)
+{
+    return rate > 0 && rate < MAX_FIGURE ? (uint64_t)rate : HPROF_ABSENT;
+}
+
+static uint64_t seconds_until_full(const struct comparison *job, double rate)
 {
     const struct hp_snapshot *last = snapshot_at(job, job->count - 1);
     uint64_t limit = last->origin.heap_limit;
-    if (job->hours <= 0 || !growth || limit == HPROF_ABSENT || limit < last->reachable_bytes)
+    if (rate <= 0 || limit == HPROF_ABSENT || limit < last->reachable_bytes)
         return HPROF_ABSENT;
-    double hours = (double)(limit - last->reachable_bytes) / (double)growth * job->hours;
-    return hours * SECONDS_PER_HOUR < MAX_FIGURE ? (uint64_t)(hours * SECONDS_PER_HOUR)
-                                                 : HPROF_ABSENT;
+    double seconds = (double)(limit - last->reachable_bytes) / rate * SECONDS_PER_HOUR;
+    return seconds < MAX_FIGURE ? (uint64_t)seconds : HPROF_ABSENT;
 }
 
 /* ---- The owners ---- */
@@ -194,16 +203,53 @@ static bool add_contents(struct hp_arena *arena, const struct hp_owner_state *be
     return true;
 }
 
+static uint64_t count_of_class(const struct hp_owner_state *state, const char *name)
+{
+    for (size_t i = 0; i < state->class_count; i++)
+        if (!strcmp(state->classes[i].name, name))
+            return state->classes[i].count;
+    return 0;
+}
+
+/*
+ * The entries of a list or a tree that a program links itself are its nodes. These are taken to be
+ * of the class that gained most instances, among those that are mostly reached from their own kind.
+ */
+static const char *find_node_class(const struct comparison *job, const char *name)
+{
+    const char *found = NULL;
+    uint64_t most = 0;
+    for (size_t i = 1; i < job->count; i++) {
+        const struct hp_owner_state *before = hp_snapshot_owner(snapshot_at(job, i - 1), name);
+        const struct hp_owner_state *after = hp_snapshot_owner(snapshot_at(job, i), name);
+        for (size_t j = 0; j < after->class_count; j++) {
+            const struct hp_owned_class *cls = &after->classes[j];
+            if (cls->links <= cls->count / 2)
+                continue;
+            uint64_t earlier = count_of_class(before, cls->name);
+            if (cls->count > earlier + most) {
+                most = cls->count - earlier;
+                found = cls->name;
+            }
+        }
+    }
+    return found;
+}
+
 /* Returns whether the owner ever changed. Once it is a collection, a dump without it counts 0. */
 static bool read_history(struct comparison *job, const char *name)
 {
     bool has_entries = false, has_changed = false;
     for (size_t i = 0; i < job->count; i++)
         has_entries |= hp_snapshot_owner(snapshot_at(job, i), name)->entries != HPROF_ABSENT;
+    const char *node_class = has_entries ? NULL : find_node_class(job, name);
     for (size_t i = 0; i < job->count; i++) {
         const struct hp_owner_state *state = hp_snapshot_owner(snapshot_at(job, i), name);
         job->bytes[i] = state->bytes;
+        job->filled[i] = state->filled;
         job->entries[i] = has_entries && !state->name ? 0 : state->entries;
+        if (node_class)
+            job->entries[i] = count_of_class(state, node_class);
         has_changed |= job->bytes[i] != job->bytes[0];
         has_changed |= state->bytes && job->entries[i] != job->entries[0];
     }
@@ -218,29 +264,33 @@ static bool add_row(struct comparison *job, const char *name)
     uint64_t *bytes = hp_arena_take(&series->arena, job->count * sizeof *bytes);
     if (!bytes)
         return false;
-    size_t last = job->count - 1;
-    const struct hp_owner_state *before = hp_snapshot_owner(snapshot_at(job, 0), name);
-    const struct hp_owner_state *after = hp_snapshot_owner(snapshot_at(job, last), name);
-    struct hp_history history = {job->count, job->times, job->bytes, job->entries,
-                                 snapshot_at(job, last)->reachable_bytes};
-    enum hprof_trend trend = hp_trend_of(&history);
-    bool is_suspect = trend == HPROF_TREND_GROWING || trend == HPROF_TREND_GREW;
-    uint64_t growth = after->bytes - before->bytes;
+    const struct hp_snapshot *latest = snapshot_at(job, job->count - 1);
+    struct hp_verdict verdict = hp_judge_history(
+        &(struct hp_history){job->count, job->dumps, job->times, job->bytes, job->entries,
+                             job->filled, latest->reachable_bytes, hp_is_cleanup_list(name)});
+    const struct hp_owner_state *before = hp_snapshot_owner(snapshot_at(job, verdict.first), name);
+    const struct hp_owner_state *after = hp_snapshot_owner(snapshot_at(job, verdict.last), name);
+    bool is_suspect = hp_is_suspect_trend(verdict.trend);
+    int64_t growth = (int64_t)(after->bytes - before->bytes);
+    double rate = is_suspect ? rate_between(job, verdict.first, verdict.last, growth) : 0;
+    job->rate += rate;
     struct hprof_owner_growth row = {
         .name = name,
         .path = after->path ? after->path : before->path,
-        .id = after->id,
-        .trend = trend,
+        .id = hp_snapshot_owner(latest, name)->id,
+        .trend = verdict.trend,
         .is_suspect = is_suspect,
         .bytes = memcpy(bytes, job->bytes, job->count * sizeof *bytes),
-        .bytes_delta = (int64_t)growth,
+        .first_dump = verdict.first,
+        .last_dump = verdict.last,
+        .bytes_delta = growth,
         .count_delta = (int64_t)(after->count - before->count),
-        .entries_before = job->entries[0],
-        .entries_after = job->entries[last],
-        .bytes_per_hour = is_suspect ? bytes_per_hour(job, growth) : HPROF_ABSENT,
-        .seconds_until_full = is_suspect ? seconds_until_full(job, growth) : HPROF_ABSENT,
+        .entries_before = job->entries[verdict.first],
+        .entries_after = job->entries[verdict.last],
+        .bytes_per_hour = bytes_per_hour(rate),
+        .seconds_until_full = seconds_until_full(job, rate),
         .new_keys = after->new_keys,
-        .new_key_count = after->new_key_count,
+        .new_key_count = growth > 0 ? after->new_key_count : 0,
     };
     if (!add_contents(&series->arena, before, after, &row))
         return false;
@@ -283,16 +333,15 @@ static void summarize(const struct comparison *job)
 {
     struct hprof_series *series = job->series;
     size_t suspects = 0;
-    uint64_t growth = 0;
-    for (; suspects < series->rows.count && series->rows.items[suspects].is_suspect; suspects++)
-        growth += (uint64_t)series->rows.items[suspects].bytes_delta;
+    while (suspects < series->rows.count && series->rows.items[suspects].is_suspect)
+        suspects++;
     series->summary = (struct hprof_series_summary){
         .dumps = job->dumps,
         .dump_count = job->count,
         .suspects = suspects,
         .heap_limit = snapshot_at(job, job->count - 1)->origin.heap_limit,
-        .bytes_per_hour = suspects ? bytes_per_hour(job, growth) : HPROF_ABSENT,
-        .seconds_until_full = seconds_until_full(job, growth),
+        .bytes_per_hour = bytes_per_hour(job->rate),
+        .seconds_until_full = seconds_until_full(job, job->rate),
     };
 }
 
@@ -304,7 +353,8 @@ static bool compare(struct hprof_series *series)
     job.times = hp_arena_take(arena, job.count * sizeof *job.times);
     job.bytes = hp_arena_take(arena, job.count * sizeof *job.bytes);
     job.entries = hp_arena_take(arena, job.count * sizeof *job.entries);
-    if (!job.dumps || !job.times || !job.bytes || !job.entries)
+    job.filled = hp_arena_take(arena, job.count * sizeof *job.filled);
+    if (!job.dumps || !job.times || !job.bytes || !job.entries || !job.filled)
         return false;
     order_dumps(&job);
     if (!add_rows(&job))

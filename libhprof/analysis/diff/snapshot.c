@@ -4,7 +4,10 @@
 #include "analysis/paths/path_text.h"
 #include "base/system.h"
 #include "index/nodes.h"
+#include "java/capacity.h"
 #include "java/class_names.h"
+#include "java/holding.h"
+#include "model/vm_names.h"
 
 /* Describing a path can cost as much as the heap has objects, so a dump gets only so many. */
 #define MAX_PATHS 500
@@ -23,6 +26,7 @@ struct class_counter {
     struct hp_snapshot *snapshot;
     struct hp_map positions; /* It leads from an owner and a class to 1 + its index in the list. */
     char **names;            /* These are the stable names by class index, made on first use. */
+    bool *may_link; /* Each class that has a name tells here whether it is the program's. */
 };
 
 /* Returns null when out of memory. */
@@ -40,6 +44,7 @@ static struct hp_owned_class *totals_for(struct class_counter *counter, uint32_t
         if (!*name)
             return NULL;
         hp_stable_class_name(cls->public.name, *name);
+        counter->may_link[cls->index] = !hp_is_storage_class(cls) && !hp_is_of_jdk(*name);
     }
     if (!HP_PUSH(&snapshot->classes, (struct hp_owned_class){.name = *name, .owner = owner}))
         return NULL;
@@ -51,7 +56,7 @@ static struct hp_owned_class *totals_for(struct class_counter *counter, uint32_t
 static bool count_nodes(const struct hprof_heap *heap, const bool *chosen,
                         struct class_counter *counter)
 {
-    const uint32_t *owner_of = hp_owners(heap)->owner_of;
+    const uint32_t *owner_of = hp_owners(heap)->owner_of, *parent = hp_owners(heap)->parent;
     for (uint32_t node = 1; node < heap->ids.nodes; node++) {
         const struct hp_class *cls = hp_class_of(heap, node);
         if (!owner_of[node] || !chosen[cls->index])
@@ -62,6 +67,8 @@ static bool count_nodes(const struct hprof_heap *heap, const bool *chosen,
         uint64_t shallow = hp_shallow(heap, node);
         totals->count += shallow || hp_node_type(heap, node) < heap->classes.count;
         totals->bytes += shallow;
+        if (counter->may_link[cls->index] && parent[node])
+            totals->links += hp_class_of(heap, parent[node]) == cls;
     }
     return true;
 }
@@ -82,6 +89,7 @@ static void merge_namesakes(struct hp_snapshot *snapshot)
         if (kept && !compare_classes(&items[kept - 1], &items[i])) {
             items[kept - 1].count += items[i].count;
             items[kept - 1].bytes += items[i].bytes;
+            items[kept - 1].links += items[i].links;
         } else {
             items[kept++] = items[i];
         }
@@ -92,15 +100,23 @@ static void merge_namesakes(struct hp_snapshot *snapshot)
 static bool count_classes(struct hprof_heap *heap, const bool *chosen, struct hp_snapshot *snapshot)
 {
     struct class_counter counter = {snapshot,
-                                    .names = hp_calloc(heap->classes.count, sizeof(char *))};
-    bool ok = counter.names && count_nodes(heap, chosen, &counter);
+                                    .names = hp_calloc(heap->classes.count, sizeof(char *)),
+                                    .may_link = hp_calloc(heap->classes.count, sizeof(bool))};
+    bool ok = counter.names && counter.may_link && count_nodes(heap, chosen, &counter);
     free(counter.names);
+    free(counter.may_link);
     hp_map_free(&counter.positions);
     merge_namesakes(snapshot);
     return ok || hp_no_memory(heap);
 }
 
 /* ---- Owners. Until they are sorted, the owner with number n is at index n - 1. ---- */
+
+static uint64_t filled_bytes(const struct hprof_heap *heap, uint32_t node)
+{
+    struct hp_object object;
+    return hp_object_of(heap, node, &object) ? hp_filled_bytes(heap, &object) : HPROF_ABSENT;
+}
 
 static bool list_owners(struct hprof_heap *heap, struct hp_snapshot *snapshot)
 {
@@ -113,8 +129,9 @@ static bool list_owners(struct hprof_heap *heap, struct hp_snapshot *snapshot)
         const char *name = copy_text(snapshot, hp_owner_name(heap, number));
         if (!name)
             return hp_no_memory(heap);
-        snapshot->owners[snapshot->owner_count++] = (struct hp_owner_state){
-            name, .entries = owner->entries, .id = hp_id(heap, owner->node)};
+        snapshot->owners[snapshot->owner_count++] =
+            (struct hp_owner_state){name, .entries = owner->entries, .id = hp_id(heap, owner->node),
+                                    .filled = filled_bytes(heap, owner->node)};
         snapshot->reachable_bytes += owner->bytes;
     }
     for (size_t i = 0; i < snapshot->classes.count; i++) {
@@ -178,7 +195,7 @@ static bool copy_keys(const struct hprof_heap *heap, const struct hp_key_sample 
                       struct hp_snapshot *snapshot, struct hp_owner_state *state)
 {
     for (size_t i = 0; i < sample->count; i++) {
-        char text[HP_SHORT_TEXT_SIZE];
+        char text[HP_KEY_TEXT_SIZE];
         if (!hp_sampled_key_text(heap, &sample->keys[i], text))
             continue;
         const char *copy = copy_text(snapshot, text);
@@ -197,7 +214,8 @@ static bool add_new_keys(struct hprof_heap *heap, const struct hp_snapshot *firs
         return hp_no_memory(heap);
     for (size_t i = 0; i < snapshot->owner_count; i++) {
         const struct hp_owner_state *state = &snapshot->owners[i];
-        samples[i + 1].is_wanted = state->bytes > hp_snapshot_owner(first, state->name)->bytes;
+        /* After a restart, an owner may be growing and still be smaller than it was at first. */
+        samples[i + 1].is_wanted = state->bytes != hp_snapshot_owner(first, state->name)->bytes;
     }
     bool ok = hp_sample_new_keys(heap, keys, samples);
     for (size_t i = 0; ok && i < snapshot->owner_count; i++)
@@ -253,7 +271,8 @@ void hp_snapshot_free(struct hp_snapshot *snapshot)
 
 const struct hp_owner_state *hp_snapshot_owner(const struct hp_snapshot *snapshot, const char *name)
 {
-    static const struct hp_owner_state nothing = {.entries = HPROF_ABSENT, .id = HPROF_ABSENT};
+    static const struct hp_owner_state nothing = {
+        .entries = HPROF_ABSENT, .id = HPROF_ABSENT, .filled = HPROF_ABSENT};
     const struct hp_owner_state *found =
         bsearch(&(struct hp_owner_state){.name = name}, snapshot->owners, snapshot->owner_count,
                 sizeof *snapshot->owners, compare_owners);

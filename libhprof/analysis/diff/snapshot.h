@@ -19,11 +19,14 @@ struct hp_owned_class {
     const char *name;
     uint32_t owner; /* This is the owner's number in the heap. */
     uint64_t count, bytes;
+    uint64_t links; /* So many are reached from another instance of their class. */
 };
 
 struct hp_owner_state {
     const char *name;
     uint64_t count, bytes, entries, id;
+    uint64_t
+        filled; /* It uses so many bytes of the buffer that it refers to, or is HPROF_ABSENT. */
     const char *path;                     /* It may be null. */
     const struct hp_owned_class *classes; /* They are sorted by name. */
     size_t class_count;

@@ -37,6 +37,7 @@ struct hprof_series_dump {
     const char *program; /* the main class or jar, or NULL */
     enum hprof_series_mismatch mismatch;
     bool is_out_of_order; /* it is older than the dump that was added before it */
+    bool follows_restart; /* it is known to be of another process than the dump before it here */
 };
 
 struct hprof_content_growth {
@@ -52,7 +53,10 @@ struct hprof_series_summary {
     uint64_t heap_limit, bytes_per_hour, seconds_until_full;
 };
 
-/* The change of one owner. Differences are between the first dump and the last. */
+/*
+ * The change of one owner between two of the summary's dumps. These are the first and the last,
+ * unless a restart emptied the owner and it grew within one run.
+ */
 struct hprof_owner_growth {
     const char *name;
     const char *path; /* to the largest object that it refers to, or NULL */
@@ -60,8 +64,9 @@ struct hprof_owner_growth {
     enum hprof_trend trend;
     bool is_suspect;       /* the trend is one of the first two */
     const uint64_t *bytes; /* one figure for each of the summary's dumps */
+    size_t first_dump, last_dump;
     int64_t bytes_delta, count_delta;
-    uint64_t entries_before, entries_after;      /* HPROF_ABSENT unless it is a collection */
+    uint64_t entries_before, entries_after;      /* of a collection or linked structure only */
     uint64_t bytes_per_hour, seconds_until_full; /* HPROF_ABSENT unless it is a suspect */
     const struct hprof_content_growth *contents; /* the few classes that gained most bytes */
     size_t content_count;
