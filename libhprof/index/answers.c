@@ -132,11 +132,22 @@ static void keep(struct hp_answer *answer)
     answer->writer.bytes.items = NULL;
 }
 
+/* Without this, a series of queries would keep resident all the pages that any of them has read. */
+static void release_pages(const struct hprof_heap *heap)
+{
+    const struct hp_index_file *file = &heap->index->file;
+    if (file->bytes)
+        madvise((void *)file->bytes, (size_t)file->length, MADV_DONTNEED);
+    hp_source_release(&heap->file.reader->source, 0, heap->file.reader->source.length);
+}
+
 enum hprof_status hp_answer_end(struct hp_answer *answer)
 {
     enum hprof_status status = answer->heap->error.status;
-    if (answer->is_recording && status == HPROF_OK)
+    if (answer->is_recording && status == HPROF_OK) {
         keep(answer);
+        release_pages(answer->heap);
+    }
     hp_row_writer_free(&answer->writer);
     return status;
 }
