@@ -5,7 +5,7 @@ import unittest
 from pathlib import Path
 
 from support import browser, jvm, sketch, tools
-from support.records import OBJECT
+from support.records import INT, OBJECT
 from support.tools import rows, run, stat, tables
 
 JARS = [Path("/usr/share/java", name) for name in ("caffeine.jar", "guava.jar")]
@@ -151,7 +151,7 @@ class Growth(tools.TestCase):
                       stat("diff", self.series[0], captured[1], "--by", "owner").stdout)
 
 
-class Noise(tools.TestCase):
+class Signals(tools.TestCase):
     def test_objects_that_await_finalization_count_only_in_bulk(self):
         for step, expected in (100_000, []), (1_000_000, ["java.lang.ref.Finalizer.unfinalized"]):
             paths = [self.scratch / f"{number}.hprof" for number in range(3)]
@@ -161,6 +161,25 @@ class Noise(tools.TestCase):
                     ("unfinalized", OBJECT, heap.primitives(bytes(number * step)))])
                 path.write_bytes(heap.whole())
             self.assertEqual(list(suspects(tables("diff", *paths, "--by", "owner"))), expected)
+
+    def test_new_keys_come_from_further_down_where_the_owner_has_none(self):
+        paths = [self.scratch / f"nested{number}.hprof" for number in range(3)]
+        for path, tenants, events in zip(paths, ([], [], ["new"]), ([], ["login"], ["login"])):
+            heap = sketch.tiny()
+            heap.declare("java/util/ArrayList", elementData=OBJECT, size=INT)
+            heap.declare("Tenant", history=OBJECT)
+
+            def listed(ids):
+                return heap.new("java/util/ArrayList", elementData=heap.array(*ids), size=len(ids))
+
+            members = [heap.new("Tenant", history=listed([*map(heap.text, ["old", *events])]))
+                       for _ in range(50)]
+            heap.declare("App", statics=[
+                ("TENANTS", OBJECT, listed([*members, *map(heap.text, tenants)]))])
+            path.write_bytes(heap.whole())
+        for path, key in zip(paths[1:], ('"login"', '"new"')):
+            self.assertEqual(tables("diff", paths[0], path, "--by", "owner")["new_keys"],
+                             [{"owner": "App.TENANTS", "key": key}])
 
     def test_each_jdk_shows_a_restart_and_nothing_else_does(self):
         for version in 8, 11, 25:

@@ -16,12 +16,15 @@
 #define MAX_ENTRIES_PER_NODE 8
 #define MIN_ENTRY_LIMIT (1u << 20)
 #define MAX_HASHED_BYTES 1024
+/* The collections below an owner with more entries are too costly to read as well. */
+#define MAX_ENTRIES_TO_DESCEND 10000
 
 struct key_walk {
     struct hprof_heap *heap;
     const struct hp_key_filter *filter;
     struct hp_key_sample *samples; /* It is null while the filter is being filled. */
     uint64_t entries_left;
+    bool *is_collection; /* It is indexed by class. */
 };
 
 /* A string is hashed from its characters, because its text may be cut before it differs. */
@@ -42,8 +45,13 @@ static bool hash_key(const struct hprof_heap *heap, uint64_t id, bool is_key, ui
     return true;
 }
 
-static void add_to_sample(struct hp_key_sample *sample, struct hp_sampled_key key)
+static void add_to_sample(struct hp_key_sample *sample, struct hp_sampled_key key, bool is_nested)
 {
+    if (is_nested && sample->count && !sample->is_nested)
+        return;
+    if (is_nested != sample->is_nested)
+        sample->count = 0;
+    sample->is_nested = is_nested;
     size_t at = hp_count_below(sample->keys, sample->count, sizeof key, key.hash);
     if (at == HP_MAX_NEW_KEYS || (at < sample->count && sample->keys[at].hash == key.hash))
         return;
@@ -52,7 +60,7 @@ static void add_to_sample(struct hp_key_sample *sample, struct hp_sampled_key ke
     sample->keys[at] = key;
 }
 
-static void walk_collection(struct key_walk *walk, uint32_t node, uint32_t owner)
+static void walk_collection(struct key_walk *walk, uint32_t node, uint32_t owner, bool is_nested)
 {
     const struct hprof_heap *heap = walk->heap;
     struct hp_object object;
@@ -75,25 +83,48 @@ static void walk_collection(struct key_walk *walk, uint32_t node, uint32_t owner
         if (!walk->samples)
             *word |= mask;
         else if (!(*word & mask))
-            add_to_sample(&walk->samples[owner], key);
+            add_to_sample(&walk->samples[owner], key, is_nested);
     }
 }
 
-/* Visits the collections that the owners refer to directly. */
+/* The first dump decides for all, because a key that was not read there would seem new. */
+static bool reads_nested(const struct key_walk *walk, uint32_t owner)
+{
+    uint64_t entries = walk->samples ? walk->samples[owner].first_entries
+                                     : hp_owners(walk->heap)->items[owner].entries;
+    return entries == HPROF_ABSENT || entries <= MAX_ENTRIES_TO_DESCEND;
+}
+
+/* A collection directly behind another one is wrapped by it, and is read through it. */
+static void visit_node(struct key_walk *walk, uint32_t node, uint32_t owner)
+{
+    const struct hprof_heap *heap = walk->heap;
+    uint32_t parent = hp_owners(heap)->parent[node];
+    if (hp_owner_of(heap, parent) != owner)
+        walk_collection(walk, node, owner, false);
+    else if (reads_nested(walk, owner) && walk->is_collection[hp_class_of(heap, node)->index] &&
+             !walk->is_collection[hp_class_of(heap, parent)->index])
+        walk_collection(walk, node, owner, true);
+}
+
 static bool walk_owners(struct key_walk *walk)
 {
     struct hprof_heap *heap = walk->heap;
     const struct hp_owners *owners = hp_owners(heap);
     if (!hp_work_phase(&heap->work, "reading keys", 1))
         return false;
+    walk->is_collection = hp_calloc(heap->classes.count, sizeof *walk->is_collection);
+    if (!walk->is_collection)
+        return hp_no_memory(heap);
+    HP_FOR_EACH_CLASS (cls, heap)
+        walk->is_collection[cls->index] = cls->objects && hp_is_collection(cls);
     walk->entries_left = MIN_ENTRY_LIMIT + (uint64_t)heap->ids.nodes * MAX_ENTRIES_PER_NODE;
     for (uint32_t node = 1; node < heap->ids.nodes; node++) {
         uint32_t owner = owners->owner_of[node];
-        if (!owner || (walk->samples && !walk->samples[owner].is_wanted))
-            continue;
-        if (owners->owner_of[owners->parent[node]] != owner)
-            walk_collection(walk, node, owner);
+        if (owner && (!walk->samples || walk->samples[owner].is_wanted))
+            visit_node(walk, node, owner);
     }
+    free(walk->is_collection);
     return true;
 }
 

@@ -26,7 +26,10 @@ struct hp_sampled_key {
 
 /* The new keys with the lowest hashes, which do not depend on addresses or on a table's order. */
 struct hp_key_sample {
-    bool is_wanted; /* The caller sets this, and zeroes the rest. */
+    /* The caller sets these two, and zeroes the rest. */
+    bool is_wanted;
+    uint64_t first_entries; /* The owner had so many in the first dump. It may be HPROF_ABSENT. */
+    bool is_nested; /* The keys are from further down, as the owner's own collections have none. */
     size_t count;
     struct hp_sampled_key keys[HP_MAX_NEW_KEYS];
 };

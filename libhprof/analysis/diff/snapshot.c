@@ -214,8 +214,10 @@ static bool add_new_keys(struct hprof_heap *heap, const struct hp_snapshot *firs
         return hp_no_memory(heap);
     for (size_t i = 0; i < snapshot->owner_count; i++) {
         const struct hp_owner_state *state = &snapshot->owners[i];
+        const struct hp_owner_state *before = hp_snapshot_owner(first, state->name);
         /* After a restart, an owner may be growing and still be smaller than it was at first. */
-        samples[i + 1].is_wanted = state->bytes != hp_snapshot_owner(first, state->name)->bytes;
+        samples[i + 1].is_wanted = state->bytes != before->bytes;
+        samples[i + 1].first_entries = before->entries;
     }
     bool ok = hp_sample_new_keys(heap, keys, samples);
     for (size_t i = 0; ok && i < snapshot->owner_count; i++)
