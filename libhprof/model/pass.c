@@ -43,6 +43,7 @@ static bool visit_run(void *context, const uint8_t *at, const uint8_t *end, unsi
     const struct hprof_heap *heap = pass->heap;
     for (uint64_t length; at < end; at += length) {
         uint64_t room = (uint64_t)(end - at);
+        HP_PREFETCH_SCAN(at);
         if ((length = hp_subrecord_length(at, room, heap->file.id_size)) > room)
             break;
         const struct hp_class *cls = hp_record_class(heap, at);

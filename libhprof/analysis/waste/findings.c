@@ -54,10 +54,28 @@ void *hp_findings_per_class(struct hp_findings *findings, size_t item_size)
     return memory;
 }
 
+uint64_t hp_count_nodes(const struct hp_array *set)
+{
+    uint64_t count = 0;
+    for (uint64_t i = 0; i < HP_ARRAY_COUNT(*set, uint64_t); i++)
+        count += hp_popcount(((const uint64_t *)set->data)[i]);
+    return count;
+}
+
+bool hp_findings_begin(struct hp_findings *findings)
+{
+    struct hprof_heap *heap = findings->heap;
+    findings->arena.backing = hp_heap_backing(heap);
+    findings->by_site.backing = findings->by_owner.backing = hp_heap_backing(heap);
+    return hp_heap_node_set(heap, &findings->claimed) &&
+           hp_heap_array(heap, &findings->notes, heap->ids.nodes, sizeof(uint32_t));
+}
+
 void hp_findings_free(struct hp_findings *findings)
 {
     hp_sites_free(findings->heap, &findings->sites);
     hp_array_free(&findings->heap->store, &findings->claimed);
+    hp_array_free(&findings->heap->store, &findings->notes);
     free(findings->list.items);
     hp_map_free(&findings->by_site);
     hp_map_free(&findings->by_owner);

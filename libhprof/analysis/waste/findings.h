@@ -1,11 +1,13 @@
 /*
  * The waste analysis finds bytes that a program could save, and says which field to change.
  *
- * sites.h gives each reachable object a *site*, which is the field to change. Then the checks in
- * collections.h, boxes.h and duplicates.h run in that order. Each *charges* what could be saved to
+ * One pass on all threads (checks.h) reads the objects. It gives each reachable one a *site*, which
+ * is the field to change (sites.h), and leaves a *note* of what its check has to know. Then the
+ * checks in collections.h, boxes.h and duplicates.h run in that order, on one thread but with few
+ * looks at the dump. Each *charges* what could be saved to
  * the object's site, and all charges of one kind to one site make a *finding*. A check *claims* the
  * objects that it has dealt with, such as a string's array, so that no byte is charged twice.
- * waste.c runs the checks and reports the findings, each with the owner (owners.h) of most of its
+ * waste.c reports the findings, each with the owner (owners.h) of most of its
  * bytes.
  *
  * This module has the state that the checks share.
@@ -27,6 +29,7 @@ struct hp_findings {
     struct hprof_heap *heap;
     struct hp_sites sites;
     struct hp_array claimed; /* This is a set of nodes. */
+    struct hp_array notes;   /* Each node has a uint32_t, whose meaning is up to its check. */
     HP_LIST(struct hp_finding) list;
     struct hp_map by_site;  /* It leads from a kind and a site to 1 + the index in `list`. */
     struct hp_map by_owner; /* It leads from such an index and an owner to 1 + their bytes. */
@@ -39,6 +42,7 @@ bool hp_charge(struct hp_findings *findings, enum hprof_waste_kind kind, uint32_
 
 /* Returns an item of zeroed memory for each class, which lives as long as the findings, or null. */
 void *hp_findings_per_class(struct hp_findings *findings, size_t item_size);
+bool hp_findings_begin(struct hp_findings *findings);
 void hp_findings_free(struct hp_findings *findings);
 
 /* Returns whether the node was still unclaimed. */
@@ -49,13 +53,20 @@ static inline bool hp_claim(struct hp_findings *findings, uint32_t node)
     return was_unclaimed;
 }
 
+uint64_t hp_count_nodes(const struct hp_array *set);
+
 #define HP_NODES_PER_RELEASE (1u << 20)
 
 /* A loop over all nodes reads the whole file, whose pages would otherwise stay resident. */
+static inline void hp_release_pages(const struct hprof_heap *heap)
+{
+    hp_source_release(&heap->file.reader->source, 0, heap->file.reader->source.length);
+}
+
 static inline void hp_release_pages_at(const struct hprof_heap *heap, uint32_t node)
 {
     if (node % HP_NODES_PER_RELEASE == 0)
-        hp_source_release(&heap->file.reader->source, 0, heap->file.reader->source.length);
+        hp_release_pages(heap);
 }
 
 /* Returns the next reachable node after `node` whose class is `chosen`, by index, or else 0. */
@@ -63,7 +74,6 @@ static inline uint32_t hp_next_chosen(const struct hprof_heap *heap, const bool 
                                       uint32_t node)
 {
     while (++node < heap->ids.nodes) {
-        hp_release_pages_at(heap, node);
         uint32_t index = hp_node_type(heap, node);
         if (index < heap->classes.count && chosen[index] && hp_has_site(heap, node))
             return node;

@@ -4,7 +4,6 @@
 #include "model/class_table.h"
 #include "model/edge.h"
 #include "model/mapping.h"
-#include "model/pass.h"
 #include "model/roots.h"
 
 #include <stdio.h>
@@ -21,24 +20,16 @@ enum {
 /* The node is in a field that its parent inherits from a container, so it has the parent's site. */
 #define PARENTS_SITE UINT32_MAX
 
-struct site_finder {
-    struct hprof_heap *heap;
-    uint64_t *first_of_class;
-    uint32_t *by_node;
-    bool *owns_fields;     /* It is set, by class index, for all classes but the containers. */
-    struct hp_array roots; /* This is the set of nodes that are roots. */
-};
-
-static bool number_sites(struct site_finder *finder)
+static bool number_sites(struct hp_sites *sites)
 {
-    struct hprof_heap *heap = finder->heap;
+    struct hprof_heap *heap = sites->heap;
     uint64_t next = NO_SITE + 1;
     HP_FOR_EACH_CLASS (cls, heap) {
         struct hprof_record record;
         hp_class_record(heap, cls, &record);
-        finder->first_of_class[cls->index] = next;
+        sites->first_of_class[cls->index] = next;
         next += SITE_FIRST_FIELD + cls->field_count + record.as.class_dump.statics.count;
-        finder->owns_fields[cls->index] =
+        sites->owns_fields[cls->index] =
             !cls->public.element_type && !hp_is_library_container(cls->public.name);
     }
     if (next >= PARENTS_SITE)
@@ -47,47 +38,54 @@ static bool number_sites(struct site_finder *finder)
     return true;
 }
 
-static uint32_t first_field_site(const struct site_finder *finder, const struct hp_class *cls)
+static uint32_t first_field_site(const struct hp_sites *sites, const struct hp_class *cls)
 {
-    return (uint32_t)finder->first_of_class[cls->index] + SITE_FIRST_FIELD;
+    return (uint32_t)sites->first_of_class[cls->index] + SITE_FIRST_FIELD;
 }
 
 /*
  * Only the edge from a node's parent gives it a site. The path to a root has no field, so any field
  * that refers to a root may. The lowest site wins, so the order of the threads does not matter.
  */
-static void propose_site(const struct site_finder *finder, uint32_t source, uint64_t target_id,
+static void propose_site(const struct hp_sites *sites, uint32_t source, uint64_t target_id,
                          uint32_t site)
 {
-    uint32_t node = hp_node(finder->heap, target_id);
+    uint32_t node = hp_node(sites->heap, target_id);
     if (!node)
         return;
-    bool is_from_parent = hp_parent(finder->heap, node) == source;
-    if (!is_from_parent && (site == PARENTS_SITE || !hp_bit(finder->roots.data, node)))
+    bool is_from_parent = hp_parent(sites->heap, node) == source;
+    uint32_t *chosen = (uint32_t *)sites->by_node.data + node;
+    if (!hp_bit(sites->roots.data, node)) {
+        /* One thread reads the parent, so this needs no atomic operation. */
+        if (is_from_parent && (*chosen == NO_SITE || site < *chosen))
+            *chosen = site;
         return;
-    uint32_t current = __atomic_load_n(&finder->by_node[node], __ATOMIC_RELAXED);
+    }
+    if (!is_from_parent && site == PARENTS_SITE)
+        return;
+    uint32_t current = __atomic_load_n(chosen, __ATOMIC_RELAXED);
     while (current == NO_SITE || site < current)
-        if (__atomic_compare_exchange_n(&finder->by_node[node], &current, site, true,
-                                        __ATOMIC_RELAXED, __ATOMIC_RELAXED))
+        if (__atomic_compare_exchange_n(chosen, &current, site, true, __ATOMIC_RELAXED,
+                                        __ATOMIC_RELAXED))
             return;
 }
 
-static void propose_statics(const struct site_finder *finder, uint32_t source,
+static void propose_statics(const struct hp_sites *sites, uint32_t source,
                             const struct hp_object *object)
 {
-    uint32_t first = first_field_site(finder, object->as_class) + object->as_class->field_count;
+    uint32_t first = first_field_site(sites, object->as_class) + object->as_class->field_count;
     struct hp_edge_cursor edges;
-    hp_edges_begin(&edges, finder->heap, object);
+    hp_edges_begin(&edges, sites->heap, object);
     for (struct hp_edge edge; hp_edges_next(&edges, &edge);)
         if (edge.kind == HPROF_VIA_STATIC)
-            propose_site(finder, source, edge.target, first + (uint32_t)edge.index);
+            propose_site(sites, source, edge.target, first + (uint32_t)edge.index);
 }
 
 /* This runs for most objects of a heap, so it uses the inlined field walker and not the edges. */
-static void propose_fields(const struct site_finder *finder, uint32_t source,
+static void propose_fields(const struct hp_sites *sites, uint32_t source,
                            const struct hp_object *object)
 {
-    unsigned id_size = finder->heap->file.id_size;
+    unsigned id_size = sites->heap->file.id_size;
     struct hp_field_cursor fields = hp_fields_of(object->cls);
     for (struct hp_slot slot; hp_fields_next(&fields, &slot);) {
         if (slot.offset + id_size > object->count)
@@ -96,94 +94,78 @@ static void propose_fields(const struct site_finder *finder, uint32_t source,
             continue;
         const struct hp_class *declarer = fields.declarer;
         uint32_t site = PARENTS_SITE;
-        if (finder->owns_fields[declarer->index])
-            site = first_field_site(finder, declarer) + (uint32_t)(slot.field - declarer->fields);
-        propose_site(finder, source, hp_load_id(object->data + slot.offset, id_size), site);
+        if (sites->owns_fields[declarer->index])
+            site = first_field_site(sites, declarer) + (uint32_t)(slot.field - declarer->fields);
+        propose_site(sites, source, hp_load_id(object->data + slot.offset, id_size), site);
     }
 }
 
-static bool propose_sites(void *context, const struct hp_object *object, unsigned worker,
-                          struct hprof_error *error)
+void hp_note_sites(const struct hp_sites *sites, const struct hp_object *object, uint32_t node)
 {
-    (void)worker, (void)error;
-    const struct site_finder *finder = context;
-    uint32_t node = hp_node(finder->heap, object->id);
-    if (!node || !hp_has_site(finder->heap, node))
-        return true;
+    if (!sites->owns_fields[object->cls->index])
+        return;
     if (object->as_class)
-        propose_statics(finder, node, object);
+        propose_statics(sites, node, object);
     else
-        propose_fields(finder, node, object);
-    return true;
+        propose_fields(sites, node, object);
 }
 
 /* Returns the site of a node that is in no field, or NO_SITE where it has its parent's. */
-static uint32_t site_without_field(const struct site_finder *finder, uint32_t node)
+static uint32_t site_without_field(const struct hp_sites *sites, uint32_t node)
 {
-    const struct hprof_heap *heap = finder->heap;
+    const struct hprof_heap *heap = sites->heap;
     uint32_t parent = hp_parent(heap, node);
-    if (!parent || hp_bit(finder->roots.data, node)) {
-        uint64_t first = finder->first_of_class[hp_class_of(heap, node)->index];
+    if (!parent || hp_bit(sites->roots.data, node)) {
+        uint64_t first = sites->first_of_class[hp_class_of(heap, node)->index];
         return (uint32_t)first + (parent ? SITE_LOCAL : SITE_ROOT);
     }
     const struct hp_class *cls = hp_class_of(heap, parent);
     bool has_elements = cls->extras & (1u << HP_EXTRA_ITEMS | 1u << HP_EXTRA_ENTRIES);
-    if (!finder->owns_fields[cls->index] || has_elements)
+    if (!sites->owns_fields[cls->index] || has_elements)
         return NO_SITE;
-    return (uint32_t)finder->first_of_class[cls->index] + SITE_INSTANCE;
+    return (uint32_t)sites->first_of_class[cls->index] + SITE_INSTANCE;
 }
 
 /* Climbs to an ancestor with a site, and copies it to the nodes passed, so none is passed twice. */
-static void inherit_site(const struct site_finder *finder, uint32_t node)
+static void inherit_site(const struct hp_sites *sites, uint32_t node)
 {
-    uint32_t *sites = finder->by_node, top = node;
-    for (;; top = hp_parent(finder->heap, top)) {
-        if (sites[top] == NO_SITE)
-            sites[top] = site_without_field(finder, top);
-        if (sites[top] != NO_SITE && sites[top] != PARENTS_SITE)
+    uint32_t *by_node = sites->by_node.data, top = node;
+    for (;; top = hp_parent(sites->heap, top)) {
+        if (by_node[top] == NO_SITE)
+            by_node[top] = site_without_field(sites, top);
+        if (by_node[top] != NO_SITE && by_node[top] != PARENTS_SITE)
             break;
     }
-    for (; node != top; node = hp_parent(finder->heap, node))
-        sites[node] = sites[top];
+    for (; node != top; node = hp_parent(sites->heap, node))
+        by_node[node] = by_node[top];
 }
 
-static bool assign_sites(struct site_finder *finder)
+void hp_sites_finish(const struct hp_sites *sites)
 {
-    struct hprof_heap *heap = finder->heap;
-    if (!number_sites(finder))
+    for (uint32_t node = 1; node < sites->heap->ids.nodes; node++)
+        if (hp_has_site(sites->heap, node))
+            inherit_site(sites, node);
+}
+
+bool hp_sites_begin(struct hprof_heap *heap, struct hp_sites *sites)
+{
+    sites->heap = heap;
+    sites->arena.backing = hp_heap_backing(heap);
+    sites->first_of_class = hp_arena_take(&sites->arena, heap->classes.count * sizeof(uint64_t));
+    sites->owns_fields = hp_arena_take(&sites->arena, heap->classes.count * sizeof(bool));
+    if (!sites->first_of_class || !sites->owns_fields || !number_sites(sites))
         return false;
-    if (!hp_heap_node_set(heap, &finder->roots))
+    if (!hp_heap_node_set(heap, &sites->roots))
         return false;
     for (uint64_t i = 0; i < heap->summary.roots; i++)
-        hp_bit_set(finder->roots.data, hp_node(heap, hp_root_at(heap, i).id));
-    if (!hp_each_object(heap, "finding owners", finder->owns_fields, propose_sites, finder))
-        return false;
-    for (uint32_t node = 1; node < heap->ids.nodes; node++)
-        if (hp_has_site(heap, node))
-            inherit_site(finder, node);
-    return true;
-}
-
-bool hp_find_sites(struct hprof_heap *heap, struct hp_sites *sites)
-{
-    sites->first_of_class = hp_arena_take(&sites->arena, heap->classes.count * sizeof(uint64_t));
-    bool *owns_fields = hp_arena_take(&sites->arena, heap->classes.count * sizeof *owns_fields);
-    if (!sites->first_of_class || !owns_fields)
-        return hp_no_memory(heap);
-    if (!hp_heap_array(heap, &sites->by_node, heap->ids.nodes, sizeof(uint32_t)))
-        return false;
-    struct site_finder finder = {.heap = heap,
-                                 .first_of_class = sites->first_of_class,
-                                 .by_node = sites->by_node.data,
-                                 .owns_fields = owns_fields};
-    bool ok = assign_sites(&finder);
-    hp_array_free(&heap->store, &finder.roots);
-    return ok;
+        hp_bit_set(sites->roots.data, hp_node(heap, hp_root_at(heap, i).id));
+    return hp_heap_array(heap, &sites->by_node, heap->ids.nodes, sizeof(uint32_t));
 }
 
 void hp_sites_free(struct hprof_heap *heap, struct hp_sites *sites)
 {
     hp_array_free(&heap->store, &sites->by_node);
+    hp_array_free(&heap->store, &sites->roots);
     hp_arena_free(&sites->arena);
 }
 

@@ -7,15 +7,22 @@
 #define HP_ANALYSIS_WASTE_SITES_H
 
 #include "index/paths.h"
+#include "model/object.h"
 
 struct hp_sites {
+    struct hprof_heap *heap;
+    bool *owns_fields;        /* It is set, by class index, for all classes but the containers. */
+    struct hp_array roots;    /* This is the set of nodes that are roots. */
     uint64_t *first_of_class; /* Each class has a run of site numbers, which begins here. */
     struct hp_array by_node;  /* Its items are uint32_t. */
     struct hp_arena arena;
 };
 
 /* Needs hp_paths_part. `sites` starts out zeroed, and must be freed even where this fails. */
-bool hp_find_sites(struct hprof_heap *heap, struct hp_sites *sites);
+bool hp_sites_begin(struct hprof_heap *heap, struct hp_sites *sites);
+/* Any thread may call this. It must get each reachable object whose class owns its fields. */
+void hp_note_sites(const struct hp_sites *sites, const struct hp_object *object, uint32_t node);
+void hp_sites_finish(const struct hp_sites *sites);
 void hp_sites_free(struct hprof_heap *heap, struct hp_sites *sites);
 
 /* Exactly the reachable nodes have a site. */

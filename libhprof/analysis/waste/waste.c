@@ -1,9 +1,7 @@
-/* Runs the checks for waste and reports their findings. findings.h explains the model. */
+/* Reports the findings of the checks for waste. findings.h explains the model. */
 #include "analysis/owners/owners.h"
 #include "analysis/query.h"
-#include "analysis/waste/boxes.h"
-#include "analysis/waste/collections.h"
-#include "analysis/waste/duplicates.h"
+#include "analysis/waste/checks.h"
 #include "index/offsets.h"
 #include "java/label.h"
 
@@ -43,20 +41,7 @@ static bool name_findings(struct hp_findings *findings)
 
 static bool check_objects(struct hp_findings *findings)
 {
-    struct hprof_heap *heap = findings->heap;
-    if (!hp_index_require(heap, &hp_owners_part, &hp_paths_part, &hp_offsets_part))
-        return false;
-    if (!hp_find_sites(heap, &findings->sites))
-        return false;
-    if (!hp_heap_node_set(heap, &findings->claimed))
-        return false;
-    if (!hp_check_collections(findings))
-        return false;
-    if (!hp_check_boxes(findings))
-        return false;
-    if (!hp_check_duplicates(findings))
-        return false;
-    return name_findings(findings);
+    return hp_run_checks(findings) && name_findings(findings);
 }
 
 static bool add_padding(void *context, const struct hprof_ledger_row *row)
