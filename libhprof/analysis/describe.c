@@ -15,12 +15,6 @@ struct hprof_object hp_describe_ranked(const struct hprof_heap *heap,
                                                            : HPROF_ABSENT};
 }
 
-struct hprof_object hp_describe_preorder(const struct hprof_heap *heap, uint32_t preorder)
-{
-    struct hp_ranked object = hp_ranked_at(heap, preorder);
-    return hp_describe_ranked(heap, &object);
-}
-
 struct hprof_object hp_describe_shallow(const struct hprof_heap *heap, uint32_t node)
 {
     struct hp_ranked object = {.retained = HPROF_ABSENT,
@@ -32,6 +26,9 @@ struct hprof_object hp_describe_shallow(const struct hprof_heap *heap, uint32_t 
 
 struct hprof_object hp_describe(const struct hprof_heap *heap, uint32_t node)
 {
-    uint32_t preorder = hp_tree(heap).preorder[node];
-    return preorder ? hp_describe_preorder(heap, preorder) : hp_describe_shallow(heap, node);
+    struct hp_tree tree = hp_tree(heap);
+    if (!hp_is_reachable(&tree, node))
+        return hp_describe_shallow(heap, node);
+    struct hp_ranked object = hp_ranked_at(heap, node);
+    return hp_describe_ranked(heap, &object);
 }

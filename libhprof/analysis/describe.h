@@ -9,19 +9,7 @@ struct hprof_object hp_describe_ranked(const struct hprof_heap *heap,
                                        const struct hp_ranked *object);
 /* This needs hp_node_table_part. It leaves out the retained size and the dominator. */
 struct hprof_object hp_describe_shallow(const struct hprof_heap *heap, uint32_t node);
-/* This needs hp_dominators_part. The preorder number must be above 0. */
-struct hprof_object hp_describe_preorder(const struct hprof_heap *heap, uint32_t preorder);
-
-/* The functions below need hp_preorder_part. */
-
-/* The node must be above 0, and may be unreachable. */
+/* This needs hp_dominators_part. The node must be above 0, and may be unreachable. */
 struct hprof_object hp_describe(const struct hprof_heap *heap, uint32_t node);
-
-/* Returns 0 for node 0 and for an unreachable node. */
-static inline uint64_t hp_retained_size(const struct hp_tree *tree, uint32_t node)
-{
-    uint32_t preorder = tree->preorder[node];
-    return preorder ? tree->retained[preorder] : 0;
-}
 
 #endif

@@ -41,12 +41,12 @@ uint64_t *hp_retained_by_class(struct hprof_heap *heap, const uint32_t *leader)
     }
     struct hp_tree tree = hp_tree(heap);
     for (uint32_t at = 1; at < tree.count; at++) {
-        uint32_t preorder = tree.order[at];
-        uint32_t index = hp_class_of(heap, tree.node[preorder])->index;
+        uint32_t node = tree.order[at];
+        uint32_t index = hp_class_of(heap, node)->index;
         index = leader ? leader[index] : index;
         if (at >= counted_until[index]) {
-            retained[index] += tree.retained[preorder];
-            counted_until[index] = tree.end[preorder];
+            retained[index] += hp_retained_size(&tree, node);
+            counted_until[index] = tree.end[node];
         }
     }
     free(counted_until);
@@ -71,9 +71,9 @@ static void count_objects(const struct hprof_heap *heap, bool unreachable,
                                                             .shallow = cls->public.shallow};
         return;
     }
-    const uint32_t *preorder = hp_tree(heap).preorder;
+    const struct hp_tree tree = hp_tree(heap);
     for (uint32_t node = 1; node < heap->ids.nodes; node++) {
-        if (preorder[node])
+        if (hp_is_reachable(&tree, node))
             continue;
         struct hprof_histogram_row *row = &rows[hp_class_of(heap, node)->index];
         row->count++;
@@ -109,7 +109,7 @@ static void visit_rows(struct hprof_heap *heap, const struct hp_query *query,
 static void visit_histogram(struct hprof_heap *heap, const struct hp_query *query,
                             hprof_histogram_fn *visit, void *context)
 {
-    if (query->unreachable && !hp_index_require(heap, &hp_preorder_part))
+    if (query->unreachable && !hp_index_require(heap, &hp_dominators_part))
         return;
     bool wants_retained = query->retained && !query->unreachable;
     uint64_t *retained = wants_retained ? hp_retained_by_class(heap, NULL) : NULL;

@@ -36,7 +36,7 @@ static void visit_saved_list(struct hprof_heap *heap, uint64_t limit,
 static void visit_unreachable(struct hprof_heap *heap, const struct hp_query *query,
                               const struct object_visitor *visitor)
 {
-    if (!hp_index_require(heap, &hp_preorder_part))
+    if (!hp_index_require(heap, &hp_dominators_part))
         return;
     const struct hp_tree tree = hp_tree(heap);
     uint64_t unreachable = heap->ids.nodes - tree.count;
@@ -44,7 +44,7 @@ static void visit_unreachable(struct hprof_heap *heap, const struct hp_query *qu
     if (!unreachable || !hp_top_k_begin(heap, &top, query->limit, unreachable))
         return;
     for (uint32_t node = 1; node < heap->ids.nodes; node++)
-        if (!tree.preorder[node] && query->chosen[hp_class_of(heap, node)->index])
+        if (!hp_is_reachable(&tree, node) && query->chosen[hp_class_of(heap, node)->index])
             hp_top_k_offer(&top, (struct hp_candidate){hp_shallow(heap, node), .node = node});
     hp_top_k_sort(&top);
     for (uint64_t i = 0; i < top.count; i++) {
@@ -81,7 +81,7 @@ enum hprof_status hprof_heap_object(struct hprof_heap *heap, uint64_t id, hprof_
 {
     uint32_t node;
     hp_query_reset(heap);
-    if (hp_query_node(heap, id, &node) && hp_index_require(heap, &hp_preorder_part)) {
+    if (hp_query_node(heap, id, &node) && hp_index_require(heap, &hp_dominators_part)) {
         struct hprof_object object = hp_describe(heap, node);
         visit(context, &object);
     }

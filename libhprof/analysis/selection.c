@@ -37,18 +37,17 @@ static void add_nodes(const struct hprof_heap *heap, const bool *chosen,
                       struct collector *collector)
 {
     const struct hp_node_table *table = hp_node_table(heap);
-    const uint64_t *offsets = hp_offsets(heap);
     for (uint32_t node = 1; node < heap->ids.nodes; node++) {
         uint32_t type = hp_table_type(table, node);
         if (type < heap->classes.count && chosen[type])
-            add_offset(collector, offsets[node]);
+            add_offset(collector, hp_offset_of(heap, node));
     }
 }
 
 /* Records that repeat an id are no nodes, so there the table would give another answer. */
 static bool can_use_nodes(const struct hprof_heap *heap)
 {
-    return hp_node_table(heap) && hp_offsets(heap) && !heap->ids.has_duplicates;
+    return hp_node_table(heap) && hp_part_view(heap, HP_PART_OFFSETS) && !heap->ids.has_duplicates;
 }
 
 bool hp_select(struct hprof_heap *heap, const bool *chosen, struct hp_selection *selection)

@@ -9,7 +9,6 @@
 
 #include <inttypes.h>
 
-#define PREFETCH_DISTANCE 32
 /* A longer record is not searched for the name of an edge, so that each row takes bounded time. */
 #define MAX_SEARCHED_BYTES 65536
 
@@ -19,7 +18,7 @@ struct tree_query {
     struct hp_tree tree;
     struct hp_step_builder builder;
     struct hp_fold fold;
-    uint32_t top; /* This is the preorder number of the object in row 0. */
+    uint32_t top; /* This is the object in row 0. */
     /* This maps a class index to the first class of its package or loader, or is null. */
     uint32_t *group;
 };
@@ -89,37 +88,40 @@ static void format_group_name(const struct tree_query *job, const struct hp_clas
 
 /* ---- Folding ---- */
 
-HP_INLINE void add_to_row(struct hp_fold_row *row, uint32_t preorder, uint64_t shallow,
+HP_INLINE void add_to_row(struct hp_fold_row *row, uint32_t node, uint64_t shallow,
                           uint64_t retained)
 {
     row->weight += shallow;
     if (HP_UNLIKELY(!row->count++ || retained > row->sample_weight)) {
-        row->sample = preorder;
+        row->sample = node;
         row->sample_weight = retained;
     }
 }
 
 /* Returns 0 on failure. */
-HP_INLINE uint32_t child_row(struct tree_query *job, uint32_t parent_row, uint32_t preorder,
+HP_INLINE uint32_t child_row(struct tree_query *job, uint32_t parent_row,
                              uint32_t node)
 {
     const struct hprof_heap *heap = job->heap;
     const struct hp_class *cls = hp_class_of(heap, node);
     uint32_t kind = hp_fold_kind(heap, node);
     if (!job->group)
-        return hp_fold_child(&job->fold, parent_row, kind, 0, preorder, !hp_is_container(cls));
+        return hp_fold_child(&job->fold, parent_row, kind, 0, node, !hp_is_container(cls));
     /* An array of primitives has no package or loader of its own. */
     if (parent_row && cls->public.element_type > HPROF_TYPE_OBJECT)
         return parent_row;
     return hp_fold_child(&job->fold, parent_row, job->group[kind % heap->classes.count], 0,
-                         preorder, true);
+                         node, true);
 }
 
-static uint64_t weigh(void *context, uint32_t preorder)
+static uint64_t weigh(void *context, uint32_t object)
 {
     const struct tree_query *job = context;
+    uint32_t node = object ? object : job->top;
+    uint64_t retained =
+        node ? hp_retained_size(&job->tree, node) : job->tree.reachability->reachable_bytes;
     /* The size in a corrupt dump may saturate, which must not read as a failure. */
-    return hp_min(job->tree.retained[preorder ? preorder : job->top], UINT64_MAX - 1);
+    return hp_min(retained, UINT64_MAX - 1);
 }
 
 /* A dominator of the current object, with its row and the end of its subtree in tree.order. */
@@ -132,21 +134,23 @@ static bool fold_subtree(struct tree_query *job, uint32_t top, struct ancestor *
     const struct hprof_heap *heap = job->heap;
     const struct hp_tree tree = job->tree;
     const uint32_t *node_words = hp_node_table(heap)->words;
-    add_to_row(job->fold.rows.items, top, top ? hp_shallow(heap, tree.node[top]) : 0, 0);
+    add_to_row(job->fold.rows.items, top, top ? hp_shallow(heap, top) : 0, 0);
     *stack = (struct ancestor){tree.end[top], 0};
     for (uint32_t at = tree.begin[top] + 1; at < tree.end[top]; at++) {
-        uint32_t preorder = tree.order[at], node = tree.node[preorder];
-        __builtin_prefetch(
-            &node_words[tree.node[tree.order[hp_min(at + PREFETCH_DISTANCE, tree.count - 1)]]]);
+        uint32_t node = tree.order[at];
+        uint32_t upcoming = tree.order[hp_min(at + HP_LOOKAHEAD, tree.count - 1)];
+        __builtin_prefetch(&node_words[upcoming]);
+        __builtin_prefetch(&tree.end[upcoming]);
+        hp_number_prefetch(tree.retained, upcoming);
         while (stack->end <= at)
             stack--;
-        uint32_t row = child_row(job, stack->row, preorder, node);
+        uint32_t row = child_row(job, stack->row, node);
         if (!row)
             return false;
-        add_to_row(&job->fold.rows.items[row], preorder, hp_shallow(heap, node),
-                   tree.retained[preorder]);
-        stack[1] = (struct ancestor){tree.end[preorder], row};
-        stack += tree.end[preorder] > at + 1;
+        add_to_row(&job->fold.rows.items[row], node, hp_shallow(heap, node),
+                   hp_retained_size(&tree, node));
+        stack[1] = (struct ancestor){tree.end[node], row};
+        stack += tree.end[node] > at + 1;
     }
     return true;
 }
@@ -154,9 +158,9 @@ static bool fold_subtree(struct tree_query *job, uint32_t top, struct ancestor *
 /* ---- Visiting the rows ---- */
 
 /* The step stays without a name where the dominator does not refer to the object directly. */
-static bool name_edge(struct tree_query *job, uint32_t preorder, struct hp_step *step)
+static bool name_edge(struct tree_query *job, uint32_t node, struct hp_step *step)
 {
-    uint32_t dominator = job->tree.node[job->tree.idom[preorder]];
+    uint32_t dominator = job->tree.idom[node];
     struct hp_object object;
     struct hp_edge edge;
     bool is_searchable =
@@ -172,7 +176,7 @@ static bool visit_row(struct tree_query *job, uint32_t index, hprof_branch_fn *v
     const struct hp_fold_row *row = &job->fold.rows.items[index];
     char name[HP_NAME_SIZE] = "";
     struct hp_step step;
-    hp_step_begin(&job->builder, job->tree.node[row->sample], &step);
+    hp_step_begin(&job->builder, row->sample, &step);
     const struct hprof_object *object = step.public.object;
     bool is_single = object && row->count == 1 && !(index && job->group);
     if (is_single && index && !name_edge(job, row->sample, &step))
@@ -231,9 +235,8 @@ static void visit_tree(struct tree_query *job, hprof_branch_fn *visit, void *con
     if (!hp_step_builder_open(heap, job->query.no_values, &job->builder))
         return;
     job->tree = hp_tree(heap);
-    uint32_t top = job->tree.preorder[node];
-    bool is_unreachable = node && !top;
-    if (is_unreachable || !build_rows(job, top))
+    bool is_unreachable = node && !hp_is_reachable(&job->tree, node);
+    if (is_unreachable || !build_rows(job, node))
         return;
     uint32_t row = 0;
     do {

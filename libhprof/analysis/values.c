@@ -167,7 +167,7 @@ static bool open_reader(struct value_reader *reader, uint64_t id)
     uint32_t node;
     if (!hp_query_node(heap, id, &node))
         return false;
-    if (!hp_index_require(heap, &hp_preorder_part, &hp_offsets_part))
+    if (!hp_index_require(heap, &hp_dominators_part, &hp_offsets_part))
         return false;
     reader->text = hp_malloc(MAX_TEXT_SIZE);
     if (!reader->text)

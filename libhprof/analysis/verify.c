@@ -221,7 +221,7 @@ static bool check_repeated_id(void *context, const struct hp_object *object, uns
     const struct hprof_heap *heap = verifier->heap;
     if (hp_is_first_record(heap, object))
         return true;
-    uint64_t first = hp_offsets(heap)[hp_ids_find(&heap->ids, object->id)];
+    uint64_t first = hp_offset_of(heap, hp_ids_find(&heap->ids, object->id));
     warn(verifier, REPEATED_ID, object->offset, "the id 0x%llx was taken at offset %llu already",
          (unsigned long long)object->id, (unsigned long long)first);
     return true;

@@ -18,6 +18,8 @@ static void store_edges(struct batch *batch, unsigned count)
 {
     for (unsigned i = 0; i < count; i++) {
         uint32_t target = batch->preorder[batch->target[i]];
+        if (target == batch->source[i] + 1)
+            continue; /* This repeats the tree's edge to a first child. */
         struct hp_bucket *bucket = &batch->buckets[target >> HP_BUCKET_BITS];
         if (HP_UNLIKELY(!bucket->room)) {
             batch->free_block->previous = bucket->last;
@@ -45,56 +47,56 @@ HP_INLINE bool is_near(uint32_t a, uint32_t b)
     return a - b + NEAR_NODES < 2 * NEAR_NODES;
 }
 
-/*
- * Returns the node's list. Objects that were allocated together lie together. To miss the cache
- * less, this prefetches the node's neighbours, and moves a near target to the front of the list.
- */
-HP_INLINE const uint32_t *enter(const struct hp_graph *graph, uint32_t node)
+/* Objects that were allocated together lie together, so this prefetches the node's neighbours. */
+HP_INLINE const uint32_t *enter(const struct hp_graph *graph, uint32_t node, bool prefer_strong)
 {
-    uint32_t *list = hp_graph_targets(graph, node);
+    const uint32_t *list = hp_graph_targets(graph, node);
     __builtin_prefetch(list + 32);
     __builtin_prefetch(list + 16);
     __builtin_prefetch(list - 16);
     __builtin_prefetch(graph->first + node + 16);
     __builtin_prefetch(graph->first + node - 16);
-    for (unsigned i = 0; i < 4 && list[i]; i++) {
-        uint32_t target = list[i];
-        if (is_near(target, node)) {
-            if (i) {
-                list[i] = list[0];
-                list[0] = target;
-            }
-            break;
-        }
-    }
-    return list;
+    return prefer_strong && HP_UNLIKELY(hp_bit(graph->weak, node)) ? list + 1 : list;
 }
 
-static bool walk(struct hp_dominators *job, const struct hp_graph graph, uint64_t *seen,
-                 const uint32_t **stack)
+/*
+ * Returns the target to try first. To miss the cache less, a near one goes before its turn, and
+ * `*list` then stays where it is.
+ */
+HP_INLINE uint32_t first_target(const uint32_t **list, uint32_t node, const uint64_t *seen)
 {
-    struct batch batch = {graph.first, job->buckets.data, .free_block = job->blocks.data};
+    const uint32_t *targets = *list;
+    if (*targets && !is_near(*targets, node))
+        for (unsigned i = 1; i < 4 && targets[i]; i++)
+            if (is_near(targets[i], node) && !hp_bit(seen, targets[i]))
+                return targets[i];
+    return *(*list)++;
+}
+
+static bool walk(struct hp_dominators *job, const struct hp_graph graph, uint32_t *preorder,
+                 uint64_t *seen, const uint32_t **stack)
+{
+    struct batch batch = {preorder, job->buckets.data, .free_block = job->blocks.data};
     uint32_t *parent = job->idom.data;
     uint64_t *steps = job->steps.data, step = 0;
     uint32_t current = 0, reached = 1, depth = 0;
     unsigned waiting = 0, hub_count = job->hub_count;
     uint64_t *hub_sources = job->hub_sources.data;
+    const bool prefer_strong = job->prefer_strong;
     struct hub_slot hubs[HUB_SLOTS] = {0};
     fill_hub_slots(job, hubs);
     const uint32_t *next = hp_graph_targets(&graph, 0);
     hp_bit_set(seen, 0);
-    graph.first[0] = 0;
-    for (;;) {
-        uint32_t node = *next++;
+    preorder[0] = 0;
+    for (uint32_t node = *next++; node || depth;) {
         if (!node) {
-            if (!depth)
-                break;
             step++;
             current = parent[current];
             next = stack[--depth];
             __builtin_prefetch(stack[depth > PREFETCH_DISTANCE ? depth - PREFETCH_DISTANCE : 0]);
+            node = *next++;
         } else if (hp_bit(seen, node)) {
-            __builtin_prefetch(&graph.first[node]);
+            __builtin_prefetch(&preorder[node]);
             batch.source[waiting] = current;
             batch.target[waiting] = node;
             struct hub_slot slot = hubs[node % HUB_SLOTS];
@@ -104,17 +106,19 @@ static bool walk(struct hp_dominators *job, const struct hp_graph graph, uint64_
                 store_edges(&batch, waiting);
                 waiting = 0;
             }
+            node = *next++;
         } else {
             stack[depth++] = next;
             __builtin_prefetch(&graph.first[*next]);
-            next = enter(&graph, node);
+            next = enter(&graph, node, prefer_strong);
             hp_bit_set(seen, node);
             hp_bit_set(steps, step++);
             parent[reached] = current;
-            graph.first[node] = current = reached++;
+            preorder[node] = current = reached++;
             if (HP_UNLIKELY(reached % PROGRESS_STEP == 0) &&
                 !hp_work_advance(job->work, PROGRESS_STEP, job->work->error))
                 return false;
+            node = first_target(&next, node, seen);
         }
     }
     store_edges(&batch, waiting);
@@ -124,12 +128,12 @@ static bool walk(struct hp_dominators *job, const struct hp_graph graph, uint64_
     return true;
 }
 
-static void clear_unseen(struct hp_graph *graph, const uint64_t *seen)
+static void clear_unseen(uint32_t *preorder, uint32_t nodes, const uint64_t *seen)
 {
-    for (uint64_t base = 0; base < graph->nodes; base += 64)
+    for (uint64_t base = 0; base < nodes; base += 64)
         for (uint64_t left = ~seen[base / 64]; left; left &= left - 1)
-            if (base + (unsigned)__builtin_ctzll(left) < graph->nodes)
-                graph->first[base + (unsigned)__builtin_ctzll(left)] = 0;
+            if (base + (unsigned)__builtin_ctzll(left) < nodes)
+                preorder[base + (unsigned)__builtin_ctzll(left)] = 0;
 }
 
 static bool make_arrays(struct hp_dominators *job, const struct hp_graph *graph)
@@ -147,32 +151,28 @@ static bool make_arrays(struct hp_dominators *job, const struct hp_graph *graph)
     return hp_job_array(job, &job->blocks, blocks, sizeof(struct hp_edge_block));
 }
 
-static bool number_nodes(struct hp_dominators *job, struct hp_graph *graph, uint64_t *seen,
+static bool number_nodes(struct hp_dominators *job, const struct hp_graph *graph, uint32_t *preorder, uint64_t *seen,
                          hp_unseen_fn *gather_unseen)
 {
     struct hp_array stack;
     if (!make_arrays(job, graph) || !hp_job_array(job, &stack, graph->nodes, sizeof(uint32_t *)))
         return false;
-    bool ok = walk(job, *graph, seen, stack.data);
+    bool ok = walk(job, *graph, preorder, seen, stack.data);
     hp_array_free(job->store, &stack);
     if (!ok || (gather_unseen && !gather_unseen(job, graph, seen)))
         return false;
-    clear_unseen(graph, seen);
+    clear_unseen(preorder, graph->nodes, seen);
     for (unsigned hub = 0; hub < job->hub_count; hub++)
-        job->hubs[hub] = graph->first[job->hubs[hub]];
+        job->hubs[hub] = preorder[job->hubs[hub]];
     hp_array_trim(job->store, &job->idom,
                   job->reached * (uint64_t)sizeof(uint32_t) + job->weakly_reachable.bytes);
     return true;
 }
 
-bool hp_depth_first(struct hp_dominators *job, struct hp_graph *graph, hp_unseen_fn *gather_unseen)
+bool hp_depth_first(struct hp_dominators *job, const struct hp_graph *graph, uint32_t *preorder, hp_unseen_fn *gather_unseen)
 {
     if (!hp_work_phase(job->work, "walking the graph", graph->nodes))
         return false;
-    struct hp_array seen;
-    if (!hp_job_array(job, &seen, hp_bits_bytes(graph->nodes), 1))
-        return false;
-    bool ok = number_nodes(job, graph, seen.data, gather_unseen);
-    hp_array_free(job->store, &seen);
-    return ok;
+    return hp_job_array(job, &job->walked, hp_bits_bytes(graph->nodes), 1) &&
+           number_nodes(job, graph, preorder, job->walked.data, gather_unseen);
 }

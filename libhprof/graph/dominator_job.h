@@ -34,12 +34,13 @@ struct hp_dominators {
     uint32_t hubs[HP_MAX_HUBS]; /* These nodes are only a hint. They become preorder numbers. */
     unsigned hub_count;
 
-    /* These are the result. The caller may take over both arrays. */
+    /* These are the result. The caller may take over the arrays. */
     uint32_t reached;
+    struct hp_array walked; /* This is the set of the nodes that the depth-first search entered. */
     /* By preorder number, this holds the parent, then the semidominator, and at last the idom. */
     struct hp_array idom;
-    struct hp_array spare; /* It has 8 bytes for each preorder number, and no useful content. */
 
+    struct hp_array spare; /* It has 8 bytes for each preorder number, for one phase at a time. */
     struct hp_array steps; /* This is the search as bits: 1 enters the next node, 0 leaves one. */
     struct hp_array buckets, blocks, hub_sources;
     struct hp_array weak_edges, weakly_reachable, inner_edges;
@@ -62,7 +63,7 @@ static inline void hp_dominators_free(struct hp_dominators *job)
     struct hp_array *arrays[] = {
         &job->idom,       &job->spare,       &job->steps,      &job->buckets,
         &job->blocks,     &job->hub_sources, &job->weak_edges, &job->weakly_reachable,
-        &job->inner_edges};
+        &job->inner_edges, &job->walked};
     for (size_t i = 0; i < HP_COUNT(arrays); i++)
         hp_array_free(job->store, arrays[i]);
 }

@@ -14,8 +14,12 @@
 
 #include "graph/dominator_job.h"
 
-/* Destroys the graph. Each `first` becomes the node's preorder number, or 0 if it is unreached. */
-bool hp_dominators_walk(struct hp_dominators *job, struct hp_graph *graph);
+/*
+ * Gives each node its number in `preorder`, or 0 if it is unreached. A caller that is done with the
+ * graph may pass graph->first there.
+ */
+bool hp_dominators_walk(struct hp_dominators *job, const struct hp_graph *graph,
+                        uint32_t *preorder);
 /* Adds the weakly reachable nodes to those numbers, and fills job->idom. */
 bool hp_dominators_solve(struct hp_dominators *job, uint32_t *preorder);
 

@@ -17,6 +17,8 @@
 #include "store/bits.h"
 
 #define HP_MAX_NODES 4000000000u
+/* A loop over a list of nodes prefetches the data of the one that is so far ahead. */
+#define HP_LOOKAHEAD 32
 
 struct hp_graph {
     uint32_t nodes; /* This includes the root. */

@@ -1,7 +1,6 @@
 #include "graph/search.h"
 
 #define PROGRESS_STEP (1 << 18)
-#define PREFETCH_DISTANCE 8
 
 bool hp_search_open(struct hp_search *search, const struct hp_graph *graph, struct hp_store *store,
                     struct hp_work *work)
@@ -60,10 +59,10 @@ HP_INLINE bool run(struct hp_search *shared, const struct hp_weak_rules *rules)
     const struct hp_graph graph = *search.graph;
     bool follows_all = rules && !rules->follows;
     for (; search.head < search.tail; search.head++) {
-        if (search.tail - search.head > 2 * PREFETCH_DISTANCE) {
+        if (search.tail - search.head > HP_LOOKAHEAD) {
             const uint32_t *ahead = &search.queue[search.head];
-            __builtin_prefetch(&graph.first[ahead[2 * PREFETCH_DISTANCE]]);
-            __builtin_prefetch(hp_graph_targets(&graph, ahead[PREFETCH_DISTANCE]));
+            __builtin_prefetch(&graph.first[ahead[HP_LOOKAHEAD]]);
+            __builtin_prefetch(hp_graph_targets(&graph, ahead[HP_LOOKAHEAD / 2]));
         }
         uint32_t node = search.queue[search.head];
         const uint32_t *target = hp_graph_targets(&graph, node);
@@ -92,6 +91,59 @@ bool hp_search_strong(struct hp_search *search)
 bool hp_search_all(struct hp_search *search)
 {
     return run(search, &(struct hp_weak_rules){0});
+}
+
+/*
+ * A sweep scans the nodes in ascending order, which is how their lists lie in memory. A node behind
+ * the sweep waits for the next one. So that a path which keeps leading backwards takes few sweeps,
+ * each also follows as many such edges at once as the set has words.
+ */
+struct sweep {
+    struct hp_search search; /* Its queue serves as a stack. */
+    struct hp_graph graph;
+    uint64_t *scanned;
+    uint64_t count;   /* So many nodes have been scanned. */
+    uint64_t detours; /* So many more nodes behind the sweep may be scanned. */
+};
+
+HP_INLINE bool scan_from(struct sweep *sweep, uint32_t node)
+{
+    const struct hp_search *search = &sweep->search;
+    const uint32_t position = node & ~63u;
+    for (uint32_t height = 0;; node = search->queue[--height], sweep->detours--) {
+        const uint32_t *target = hp_graph_targets(&sweep->graph, node);
+        if (search->filter.nodes && HP_UNLIKELY(hp_bit(search->filter.nodes, node)))
+            target = search->filter.targets(search->filter.context, node);
+        if (!target)
+            return false;
+        hp_bit_set(sweep->scanned, node);
+        sweep->count++;
+        for (; *target; target++) {
+            search->queue[height] = *target;
+            height += (*target < position) & !hp_bit(search->reached, *target);
+            hp_bit_set(search->reached, *target);
+        }
+        if (!height || !sweep->detours)
+            return true;
+    }
+}
+
+bool hp_search_sweep(struct hp_search *search, uint64_t *scanned, uint64_t *budget)
+{
+    struct sweep sweep = {*search, *search->graph, .scanned = scanned};
+    const uint64_t words = hp_bits_bytes(sweep.graph.nodes) / 8, limit = *budget;
+    while (!sweep.detours && sweep.count < limit) {
+        uint64_t before = sweep.count;
+        sweep.detours = words;
+        for (uint64_t i = 0; i < words && sweep.count < limit; i++)
+            for (uint64_t left; (left = sweep.search.reached[i] & ~scanned[i]);)
+                if (!scan_from(&sweep, hp_lowest_bit(i * 64, left)))
+                    return false;
+        if (!hp_work_advance(search->work, sweep.count - before, search->work->error))
+            return false;
+    }
+    *budget -= hp_min(sweep.count, limit);
+    return true;
 }
 
 static void add_weak_target(struct hp_search *search, const struct hp_weak_rules *rules,

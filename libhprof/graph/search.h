@@ -47,6 +47,13 @@ bool hp_search_add(struct hp_search *search, uint32_t node, uint32_t parent);
 bool hp_search_strong(struct hp_search *search);
 bool hp_search_all(struct hp_search *search);
 
+/*
+ * Reaches what hp_search_all() would, several times faster, for a caller that needs neither parents
+ * nor an order. It starts from the reached nodes that are not in the set `scanned`, which it brings
+ * up to date. It takes each node that it scans from `*budget`, and stops soon after that reaches 0.
+ */
+bool hp_search_sweep(struct hp_search *search, uint64_t *scanned, uint64_t *budget);
+
 /* Any member may be null. */
 struct hp_weak_rules {
     /* Where the held nodes are known, the search starts behind them and does not queue them. */

@@ -264,5 +264,7 @@ bool hp_semi_nca(struct hp_dominators *job)
     struct climbers climbers = {list.data, .capacity = capacity};
     bool ok = find_semidominators(job, &climbers) && find_dominators(job, &climbers);
     hp_array_free(job->store, &list);
+    hp_array_free(job->store, &job->spare);
+    hp_array_free(job->store, &job->steps);
     return ok;
 }

@@ -13,7 +13,7 @@ struct edge {
 #define EDGES(array) ((struct edge *)(array).data)
 #define EDGE_COUNT(array) ((array).bytes / sizeof(struct edge))
 
-bool hp_cut_weak_edges(struct hp_dominators *job, struct hp_graph *graph)
+bool hp_list_weak_edges(struct hp_dominators *job, const struct hp_graph *graph)
 {
     uint64_t words = hp_bits_bytes(graph->nodes) / 8, count = 0;
     for (uint64_t i = 0; i < words; i++)
@@ -24,24 +24,20 @@ bool hp_cut_weak_edges(struct hp_dominators *job, struct hp_graph *graph)
     for (uint64_t i = 0; i < words; i++) {
         for (uint64_t left = graph->weak[i]; left; left &= left - 1) {
             uint32_t node = (uint32_t)(i * 64 + (unsigned)__builtin_ctzll(left));
-            uint32_t *list = hp_graph_targets(graph, node);
-            *edge++ = (struct edge){node, *list};
-            *list = node;
+            *edge++ = (struct edge){node, *hp_graph_targets(graph, node)};
         }
     }
     return true;
 }
 
-/* Keeps the weak edges that leave the held nodes, and restores those that come from other nodes. */
+/* Keeps the weak edges that leave the held nodes. */
 static void select_entry_edges(struct hp_dominators *job, struct hp_search *search,
                                const uint64_t *held)
 {
     struct edge *edges = job->weak_edges.data;
     uint64_t kept = 0;
     for (uint64_t i = 0; i < EDGE_COUNT(job->weak_edges); i++) {
-        if (!hp_bit(held, edges[i].source)) {
-            *hp_graph_targets(search->graph, edges[i].source) = edges[i].target;
-        } else if (!hp_bit(held, edges[i].target)) {
+        if (hp_bit(held, edges[i].source) && !hp_bit(held, edges[i].target)) {
             hp_search_add(search, edges[i].target, 0);
             edges[kept++] = edges[i];
         }
@@ -77,7 +73,7 @@ static bool gather(struct hp_dominators *job, struct hp_search *search, const ui
 }
 
 /* The search gets a queue of its own, since only the nodes that are not held can enter it. */
-bool hp_gather_weakly_reachable(struct hp_dominators *job, struct hp_graph *graph,
+bool hp_gather_weakly_reachable(struct hp_dominators *job, const struct hp_graph *graph,
                                 const uint64_t *held)
 {
     uint64_t not_held = graph->nodes - job->reached;
@@ -203,7 +199,7 @@ static bool solve_reduced(struct reduced_graph *reduced, struct hp_dominators *s
 {
     if (!find_ancestors(reduced) || !build_graph(reduced, reduced->ancestor_count + count))
         return false;
-    if (!hp_depth_first(solved, &reduced->graph, NULL))
+    if (!hp_depth_first(solved, &reduced->graph, reduced->graph.first, NULL))
         return false;
     hp_array_free(solved->store, &reduced->pool);
     return hp_semi_nca(solved);

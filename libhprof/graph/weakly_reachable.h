@@ -11,10 +11,10 @@
 
 #include "graph/dominator_job.h"
 
-/* Takes the weak edges out of the graph, before the depth-first search. */
-bool hp_cut_weak_edges(struct hp_dominators *job, struct hp_graph *graph);
+/* Copies the weak edges, before the depth-first search may overwrite graph->first. */
+bool hp_list_weak_edges(struct hp_dominators *job, const struct hp_graph *graph);
 /* Copies the weakly reachable nodes and their edges. This is a hp_unseen_fn. */
-bool hp_gather_weakly_reachable(struct hp_dominators *job, struct hp_graph *graph,
+bool hp_gather_weakly_reachable(struct hp_dominators *job, const struct hp_graph *graph,
                                 const uint64_t *held);
 /* Once the held nodes have their dominators, this adds the others behind them. */
 bool hp_solve_weakly_reachable(struct hp_dominators *job, uint32_t *preorder);

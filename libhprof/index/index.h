@@ -17,22 +17,21 @@
 #include "store/index_writer.h"
 
 /*
- * Parts that are required together are built in this order. The dominator tree comes before the
- * object graph because building it takes the most memory, and the node table comes after both
- * because either yields it as a by-product.
+ * Parts that are required together are built in this order. The dominator tree comes after the
+ * object graph so that it can use it. The node table and the offsets come after both, because
+ * either yields them as a by-product.
  */
 enum hp_part_id {
     HP_PART_SCAN,
     HP_PART_ROOT_EDGES,
-    HP_PART_OFFSETS,
     HP_PART_INFERRED_EDGES,
-    HP_PART_DOMINATORS,
-    HP_PART_LARGEST,
-    HP_PART_PREORDER,
-    HP_PART_SUBTREES,
     HP_PART_OBJECT_GRAPH,
     HP_PART_PATHS,
+    HP_PART_DOMINATORS,
+    HP_PART_LARGEST,
+    HP_PART_SUBTREES,
     HP_PART_NODE_TABLE,
+    HP_PART_OFFSETS,
     HP_PART_ALL_ROOTS,
     HP_PART_INSTANCES,
     HP_PART_REFERRERS,
@@ -115,6 +114,12 @@ enum hprof_status hp_index_require_shared_list(struct hprof_heap *heap, struct h
  * saved already. Either way the part is then ready, and the caller's arrays are empty.
  */
 bool hp_index_offer(struct hprof_heap *heap, const struct hp_part *part, void *columns);
+
+/* Keeps a part that this run has built out of the file, because later runs will rarely need it. */
+static inline void hp_index_leave_unsaved(struct hprof_heap *heap, const struct hp_part *part)
+{
+    heap->index->parts[part->id].is_unsaved = false;
+}
 
 /* Returns what the part's `open` returned, or null where the part is not ready. */
 HP_INLINE const void *hp_part_view(const struct hprof_heap *heap, enum hp_part_id id)

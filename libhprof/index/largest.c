@@ -2,12 +2,11 @@
 
 #include "index/top_k.h"
 
-struct hp_ranked hp_ranked_at(const struct hprof_heap *heap, uint32_t preorder)
+struct hp_ranked hp_ranked_at(const struct hprof_heap *heap, uint32_t node)
 {
     struct hp_tree tree = hp_tree(heap);
-    uint32_t node = tree.node[preorder];
-    return (struct hp_ranked){tree.retained[preorder], hp_shallow(heap, node), node,
-                              tree.node[tree.idom[preorder]], hp_node_type(heap, node)};
+    return (struct hp_ranked){hp_retained_size(&tree, node), hp_shallow(heap, node), node,
+                              tree.idom[node], hp_node_type(heap, node)};
 }
 
 bool hp_each_largest(struct hprof_heap *heap, const bool *chosen, uint64_t limit,
@@ -17,14 +16,15 @@ bool hp_each_largest(struct hprof_heap *heap, const bool *chosen, uint64_t limit
     struct hp_top_k top;
     if (!hp_top_k_begin(heap, &top, limit, tree.count))
         return false;
-    for (uint32_t preorder = 1; preorder < tree.count; preorder++)
-        if (HP_UNLIKELY(tree.retained[preorder] >= top.threshold.retained) &&
-            (!chosen || chosen[hp_class_of(heap, tree.node[preorder])->index]))
-            hp_top_k_offer(&top, (struct hp_candidate){tree.retained[preorder], tree.node[preorder],
-                                                       preorder});
+    for (uint32_t node = 1; node < heap->ids.nodes; node++) {
+        uint64_t retained = hp_retained_size(&tree, node);
+        if (HP_UNLIKELY(retained >= top.threshold.retained) && hp_is_reachable(&tree, node) &&
+            (!chosen || chosen[hp_class_of(heap, node)->index]))
+            hp_top_k_offer(&top, (struct hp_candidate){retained, node});
+    }
     hp_top_k_sort(&top);
     for (uint64_t i = 0; i < top.count; i++) {
-        struct hp_ranked object = hp_ranked_at(heap, top.items[i].preorder);
+        struct hp_ranked object = hp_ranked_at(heap, top.items[i].node);
         if (!visit(context, &object))
             break;
     }

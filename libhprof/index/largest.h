@@ -27,7 +27,7 @@ static inline const struct hp_largest *hp_largest(const struct hprof_heap *heap)
 
 /* The functions below need hp_dominators_part instead. */
 
-struct hp_ranked hp_ranked_at(const struct hprof_heap *heap, uint32_t preorder);
+struct hp_ranked hp_ranked_at(const struct hprof_heap *heap, uint32_t node);
 
 typedef bool hp_ranked_fn(void *context, const struct hp_ranked *object);
 

@@ -143,7 +143,11 @@ bool hp_link_objects(struct hprof_heap *heap, struct hp_graph_columns *graph,
     job.workers = hp_calloc(heap->work.threads, sizeof *job.workers);
     if (!job.workers)
         return hp_no_memory(heap);
-    bool ok = run_job(&job, graph, nodes);
+    struct hp_offset_columns offsets = {0};
+    job.offsets = hp_part_view(heap, HP_PART_OFFSETS) ? NULL : &offsets;
+    bool ok = (!job.offsets || hp_offsets_begin(heap, &offsets)) && run_job(&job, graph, nodes);
+    if (job.offsets)
+        ok = hp_offsets_end(heap, &offsets, ok);
     for (unsigned i = 0; i < heap->work.threads; i++)
         free(job.workers[i].large_sizes.items);
     free(job.workers);

@@ -108,6 +108,15 @@ static bool put_node_word(struct hp_link_worker *worker, const struct hp_object 
            hp_fail_memory(worker->error);
 }
 
+/* The general path is rare, so it simply lists the offset of each of its objects. */
+static void list_offset(const struct hp_link_job *job, const struct hp_object *object,
+                        uint32_t node)
+{
+    struct hp_offset_cursor cursor = {job->offsets, .file = job->heap->file.bytes};
+    if (job->offsets)
+        hp_offset_note(&cursor, node, cursor.file + object->offset, 0);
+}
+
 static bool link_object(struct hp_link_worker *worker, const struct hp_object *object)
 {
     struct hp_link_job *job = worker->job;
@@ -122,6 +131,7 @@ static bool link_object(struct hp_link_worker *worker, const struct hp_object *o
     uint32_t *begin = hp_pool_begin(&job->pool, &worker->room, count + roots.count + 1);
     if (!node || !begin)
         return hp_fail_file_changed(worker->error, object->offset);
+    list_offset(job, object, node);
     /* An array can have millions of elements, so it gets the inlined form of the edge cursor. */
     uint32_t *out =
         object->cls->public.element_type == HPROF_TYPE_OBJECT
@@ -181,6 +191,7 @@ HP_INLINE bool link_run(struct hp_link_worker *worker, const uint8_t *at, const 
     struct hp_link_job *job = worker->job;
     const struct hp_ids ids = job->heap->ids;
     const bool all_slowly = job->heap->ids.has_duplicates;
+    struct hp_offset_cursor offsets = {job->offsets, .file = job->heap->file.bytes};
     for (uint64_t length; at < end; at += length) {
         uint64_t room = (uint64_t)(end - at);
         HP_PREFETCH_SCAN(at);
@@ -195,6 +206,8 @@ HP_INLINE bool link_run(struct hp_link_worker *worker, const uint8_t *at, const 
             continue;
         }
         job->words[node] = word;
+        if (offsets.columns)
+            hp_offset_note(&offsets, node, at, length);
         uint32_t *begin = hp_pool_begin(&job->pool, &worker->room, edges + 1ull), *out = begin;
         if (HP_UNLIKELY(!begin))
             return hp_fail_file_changed(worker->error, (uint64_t)(at - job->heap->file.bytes));

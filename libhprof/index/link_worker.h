@@ -4,6 +4,7 @@
 
 #include "graph/pool.h"
 #include "index/node_table.h"
+#include "index/offsets.h"
 #include "index/plan.h"
 #include "index/root_edges.h"
 
@@ -15,6 +16,7 @@ struct hp_link_job {
     unsigned size_bits;
     uint32_t *words, *first;
     uint64_t *weak;
+    const struct hp_offset_columns *offsets; /* It is null where they are not wanted. */
     const uint64_t *root_sources; /* This is the set of threads that roots lead from. */
     struct hp_link_worker *workers;
 };

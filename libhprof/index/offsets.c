@@ -2,51 +2,130 @@
 
 #include "model/pass.h"
 
-struct offsets {
-    struct hp_array by_node;
-};
+/* ---- Building ---- */
+
+bool hp_offsets_begin(struct hprof_heap *heap, struct hp_offset_columns *columns)
+{
+    uint64_t words = hp_bits_bytes(heap->ids.nodes) / sizeof(uint64_t);
+    return hp_heap_node_set(heap, &columns->listed) &&
+           hp_heap_array(heap, &columns->ranks, words, sizeof(uint32_t)) &&
+           hp_heap_array(heap, &columns->offsets, heap->ids.nodes, sizeof(uint64_t));
+}
+
+/* Moves the offsets of the listed nodes together. */
+static void compact(struct hprof_heap *heap, struct hp_offset_columns *columns)
+{
+    const uint64_t *listed = columns->listed.data;
+    uint64_t *offsets = columns->offsets.data;
+    uint32_t *ranks = columns->ranks.data, count = 0;
+    for (uint64_t i = 0; i < HP_ARRAY_COUNT(columns->ranks, uint32_t); i++) {
+        ranks[i] = count;
+        for (uint64_t left = listed[i]; left; left &= left - 1)
+            offsets[count++] = offsets[i * 64 + (unsigned)__builtin_ctzll(left)];
+    }
+    hp_array_trim(&heap->store, &columns->offsets, count * sizeof *offsets);
+}
+
+bool hp_offsets_end(struct hprof_heap *heap, struct hp_offset_columns *columns, bool ok)
+{
+    if (ok) {
+        compact(heap, columns);
+        return hp_index_offer(heap, &hp_offsets_part, columns);
+    }
+    hp_array_free(&heap->store, &columns->listed);
+    hp_array_free(&heap->store, &columns->ranks);
+    hp_array_free(&heap->store, &columns->offsets);
+    return false;
+}
 
 struct locating {
-    const struct hp_ids *ids;
-    uint64_t *offsets;
+    const struct hprof_heap *heap;
+    const struct hp_offset_columns *columns;
+    struct hp_array seen; /* This set of nodes exists only where ids repeat. */
 };
 
-static bool locate(void *context, const struct hp_object *object, unsigned worker,
-                   struct hprof_error *error)
+static bool locate_run(void *context, const uint8_t *at, const uint8_t *end, unsigned worker,
+                       struct hprof_error *error)
 {
     (void)worker, (void)error;
     const struct locating *job = context;
-    uint64_t *offset = &job->offsets[hp_ids_find(job->ids, object->id)];
-    if (!job->ids->has_duplicates || !*offset)
-        *offset = object->offset;
+    const struct hprof_heap *heap = job->heap;
+    const struct hp_ids ids = heap->ids;
+    const unsigned id_size = heap->file.id_size;
+    struct hp_offset_cursor cursor = {job->columns, .file = heap->file.bytes};
+    for (uint64_t length; at < end; at += length) {
+        uint64_t room = (uint64_t)(end - at);
+        HP_PREFETCH_SCAN(at);
+        if ((length = hp_subrecord_length(at, room, id_size)) > room)
+            break;
+        const struct hp_class *cls = hp_record_class(heap, at);
+        uint32_t node = cls ? hp_ids_find(&ids, hp_load_id(at + 1, id_size)) : 0;
+        if (node && !(job->seen.data && hp_bit(job->seen.data, node)))
+            hp_offset_note(&cursor, node, at, length);
+        if (job->seen.data)
+            hp_bit_set(job->seen.data, node);
+        struct hp_object object;
+        if (cls && cls->extras && hp_object_within(heap, at, room, &object))
+            length = object.length;
+    }
     return true;
 }
 
 static bool build_offsets(struct hprof_heap *heap, void *self)
 {
-    struct offsets *offsets = self;
-    if (!hp_heap_array(heap, &offsets->by_node, heap->ids.nodes, sizeof(uint64_t)))
+    struct locating job = {heap, .columns = self};
+    if (!hp_offsets_begin(heap, self))
         return false;
-    return hp_each_object(heap, "locating objects", NULL, locate,
-                          &(struct locating){&heap->ids, offsets->by_node.data});
-}
-
-static const void *open_offsets(struct hprof_heap *heap, void *self)
-{
-    (void)heap;
-    return ((struct offsets *)self)->by_node.data;
+    if (heap->ids.has_duplicates && !hp_heap_node_set(heap, &job.seen))
+        return false;
+    bool ok = hp_each_run(heap, "locating objects", locate_run, &job);
+    hp_array_free(&heap->store, &job.seen);
+    compact(heap, self);
+    return ok;
 }
 
 const struct hp_part hp_offsets_part = {.id = HP_PART_OFFSETS,
-                                        .version = 1,
-                                        .size = sizeof(struct offsets),
-                                        .columns = HP_COLUMNS(struct offsets),
-                                        .build = build_offsets,
-                                        .open = open_offsets};
+                                        .version = 2, .ignores_edges = true,
+                                        .size = sizeof(struct hp_offset_columns),
+                                        .columns = HP_COLUMNS(struct hp_offset_columns),
+                                        .build = build_offsets};
+
+/* ---- Reading ---- */
+
+/* Returns the offset of the last listed node up to this one, and how many nodes earlier that is. */
+HP_INLINE uint64_t listed_offset(const struct hprof_heap *heap, uint32_t node, unsigned *distance)
+{
+    const struct hp_offset_columns *columns = hp_part_view(heap, HP_PART_OFFSETS);
+    uint64_t up_to = ((const uint64_t *)columns->listed.data)[node / 64] << (~node & 63);
+    /* A node has no record only if the file changed after the scan. */
+    *distance = up_to ? (unsigned)__builtin_clzll(up_to) : 0;
+    uint64_t rank = ((const uint32_t *)columns->ranks.data)[node / 64] + hp_popcount(up_to);
+    return up_to ? ((const uint64_t *)columns->offsets.data)[rank - 1] : 0;
+}
+
+uint64_t hp_offset_of(const struct hprof_heap *heap, uint32_t node)
+{
+    unsigned distance;
+    uint64_t offset = listed_offset(heap, node, &distance), size = heap->file.reader->source.length;
+    for (; distance; distance--) {
+        uint64_t room = size - offset;
+        uint64_t length = hp_subrecord_length(heap->file.bytes + offset, room, heap->file.id_size);
+        if (length >= room)
+            return 0;
+        offset += length;
+    }
+    return offset;
+}
+
+const uint8_t *hp_near_record(const struct hprof_heap *heap, uint32_t node)
+{
+    unsigned distance;
+    return heap->file.bytes + listed_offset(heap, node, &distance);
+}
 
 bool hp_object_of(const struct hprof_heap *heap, uint32_t node, struct hp_object *object)
 {
-    return node && hp_object_at(heap, hp_offsets(heap)[node], object);
+    return node && hp_object_at(heap, hp_offset_of(heap, node), object);
 }
 
 bool hp_object_with_id(const struct hprof_heap *heap, uint64_t id, struct hp_object *object)

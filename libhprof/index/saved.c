@@ -14,7 +14,7 @@
  * or the tree, the edges, or how sizes are found. A change within one part raises that part's
  * version.
  */
-#define INDEX_VERSION 7
+#define INDEX_VERSION 8
 #define SUFFIX ".hprof-index"
 #define SAMPLED_BLOCKS 64
 #define SAMPLED_BYTES 4096

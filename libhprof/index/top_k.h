@@ -6,7 +6,7 @@
 
 struct hp_candidate {
     uint64_t retained;
-    uint32_t node, preorder;
+    uint32_t node;
 };
 
 struct hp_top_k {

@@ -1,57 +1,59 @@
 #include "index/tree.h"
 
 #include "graph/dominators.h"
+#include "graph/forest.h"
+#include "index/object_graph.h"
 #include "model/class_table.h"
-
-#define NODES_PER_TASK (1 << 18)
-
-/* ---- Inverting a numbering, on all threads ---- */
-
-struct inversion {
-    const struct hprof_heap *heap;
-    uint64_t count;
-    const uint32_t *from; /* An entry of 0 stands for none. */
-    uint32_t *to;
-    uint64_t *sizes; /* Unless it is null, `from` is by node, and this receives their sizes. */
-};
-
-static bool invert_task(void *context, uint64_t task, unsigned worker, struct hprof_error *error)
-{
-    (void)worker, (void)error;
-    const struct inversion job = *(struct inversion *)context;
-    uint64_t end = hp_min(job.count, (task + 1) * NODES_PER_TASK);
-    for (uint64_t i = task * NODES_PER_TASK; i < end; i++) {
-        uint32_t at = job.from[i];
-        if (!at)
-            continue;
-        job.to[at] = (uint32_t)i;
-        if (job.sizes)
-            job.sizes[at] = hp_shallow(job.heap, (uint32_t)i);
-    }
-    return true;
-}
-
-static bool invert(struct hprof_heap *heap, struct inversion job)
-{
-    job.heap = heap;
-    return hp_work_run(&heap->work, job.count / NODES_PER_TASK + 1, invert_task, &job);
-}
+#include "model/pass.h"
 
 /* ---- Dominators and retained sizes ---- */
 
 struct dominators {
-    struct hp_array reachability, node, idom, retained;
+    struct hp_array reachability, reachable, held, idom, retained;
 };
 
-/* A class object without a size is not in the histogram, so it is counted on neither side. */
-static bool count_reachable(struct hprof_heap *heap, struct dominators *tree,
-                            const uint32_t *preorder)
+/* The solver's result is by preorder number, in which a dominator comes before what it dominates. */
+struct renumbering {
+    struct hprof_heap *heap;
+    uint32_t *by_node; /* Each node has its preorder number here, and in the end its dominator. */
+    uint64_t *reachable;
+    const uint32_t *idom;
+    uint32_t *node;
+    struct hp_numbers retained;
+};
+
+static void list_nodes(void *context, uint32_t begin, uint32_t end)
 {
-    uint64_t objects = HP_ARRAY_COUNT(tree->node, uint32_t) - 1;
-    uint64_t bytes = *(const uint64_t *)tree->retained.data;
+    const struct renumbering job = *(struct renumbering *)context;
+    for (uint32_t node = begin; node < end; node++) {
+        if (!job.by_node[node])
+            continue;
+        job.node[job.by_node[node]] = node;
+        hp_bit_set(job.reachable, node);
+    }
+}
+
+static void look_up_dominators(void *context, uint32_t begin, uint32_t end)
+{
+    const struct renumbering job = *(struct renumbering *)context;
+    const struct hp_node_table table = *hp_node_table(job.heap);
+    for (uint32_t node = begin; node < end; node++) {
+        uint32_t preorder = job.by_node[node];
+        if (!preorder)
+            continue;
+        job.by_node[node] = job.node[job.idom[preorder]];
+        hp_number_set(job.retained, node, hp_table_size(&table, node));
+    }
+}
+
+/* A class object without a size is not in the histogram, so it is counted on neither side. */
+static bool count_reachable(struct hprof_heap *heap, struct dominators *tree, uint64_t objects,
+                            uint64_t bytes)
+{
     HP_FOR_EACH_CLASS (cls, heap) {
         uint32_t node = cls->mirror_size ? 0 : hp_class_node(heap, cls);
-        objects -= node && preorder[node] && hp_node_type(heap, node) == heap->classes.count;
+        objects -=
+            hp_bit(tree->reachable.data, node) && hp_node_type(heap, node) == heap->classes.count;
     }
     if (!hp_heap_array(heap, &tree->reachability, 1, sizeof(struct hprof_reachability)))
         return false;
@@ -67,25 +69,30 @@ static bool count_reachable(struct hprof_heap *heap, struct dominators *tree,
 }
 
 static bool sum_retained(struct hprof_heap *heap, struct dominators *tree,
-                         struct hp_dominators *job, const uint32_t *preorder)
+                         struct hp_dominators *solver)
 {
-    tree->idom = job->idom;
-    tree->retained = job->spare;
-    job->idom = job->spare = (struct hp_array){0};
-    const uint32_t *idom = tree->idom.data;
-    uint64_t *retained = tree->retained.data;
     if (!hp_work_phase(&heap->work, "adding up retained sizes", 1))
         return false;
-    if (!hp_heap_array(heap, &tree->node, job->reached, sizeof(uint32_t)))
+    if (!hp_heap_array(heap, &solver->spare, solver->reached, sizeof(uint32_t)) ||
+        !hp_heap_node_set(heap, &tree->reachable) || !hp_heap_sizes(heap, &tree->retained))
         return false;
-    struct inversion to_nodes = {
-        .count = heap->ids.nodes, .from = preorder, .to = tree->node.data, .sizes = retained};
-    if (!invert(heap, to_nodes))
-        return false;
-    retained[0] = 0;
-    for (uint32_t at = job->reached; --at;)
-        retained[idom[at]] += retained[at];
-    return count_reachable(heap, tree, preorder);
+    struct renumbering job = {heap,
+                              tree->idom.data,
+                              tree->reachable.data,
+                              solver->idom.data,
+                              solver->spare.data,
+                              hp_sizes_in(heap, &tree->retained)};
+    hp_each_node_range(heap, list_nodes, &job);
+    hp_each_node_range(heap, look_up_dominators, &job);
+    for (uint32_t preorder = solver->reached; --preorder;) {
+        uint32_t node = job.node[preorder];
+        uint32_t upcoming = job.node[preorder > HP_LOOKAHEAD ? preorder - HP_LOOKAHEAD : 0];
+        hp_number_prefetch(job.retained, upcoming);
+        hp_number_add(job.retained, job.node[job.idom[preorder]], hp_number(job.retained, node));
+    }
+    uint64_t bytes = hp_number(job.retained, 0);
+    hp_number_set(job.retained, 0, 0);
+    return count_reachable(heap, tree, solver->reached - 1, bytes);
 }
 
 /* Each object has an edge to its class, so the commonest classes are the graph's hubs. */
@@ -98,91 +105,101 @@ static void list_hubs(const struct hprof_heap *heap, struct hp_dominators *job)
     }
 }
 
-/* The walk destroys its graph, so this links one of its own, and frees the edges in time. */
-static bool solve(struct hprof_heap *heap, struct dominators *tree, struct hp_dominators *job,
-                  struct hp_graph_columns *columns)
+/* The walk numbers the nodes in place of their lists' positions, and the edges are then freed. */
+static bool walk_own_graph(struct hprof_heap *heap, struct hp_dominators *job,
+                           struct hp_array *preorder)
 {
-    if (!hp_build_graph(heap, columns))
-        return false;
-    struct hp_graph graph = hp_graph_in(heap, columns);
-    if (!hp_dominators_walk(job, &graph))
-        return false;
-    hp_array_free(&heap->store, &columns->pool);
-    hp_array_free(&heap->store, &columns->weak);
-    uint32_t *preorder = columns->first.data;
-    return hp_dominators_solve(job, preorder) && sum_retained(heap, tree, job, preorder);
+    struct hp_graph_columns columns = {0};
+    bool ok = hp_build_graph(heap, &columns);
+    if (ok) {
+        struct hp_graph graph = hp_graph_in(heap, &columns);
+        ok = hp_dominators_walk(job, &graph, graph.first);
+    }
+    *preorder = columns.first;
+    columns.first = (struct hp_array){0};
+    hp_graph_columns_free(heap, &columns);
+    return ok;
+}
+
+static bool walk(struct hprof_heap *heap, struct hp_dominators *job, struct hp_array *preorder)
+{
+    if (!hp_object_graph(heap))
+        return walk_own_graph(heap, job, preorder);
+    return hp_heap_array(heap, preorder, heap->ids.nodes, sizeof(uint32_t)) &&
+           hp_dominators_walk(job, hp_object_graph(heap), preorder->data);
 }
 
 static bool build_dominators(struct hprof_heap *heap, void *self)
 {
-    struct hp_graph_columns columns = {0};
+    struct dominators *tree = self;
     struct hp_dominators job = {.store = &heap->store,
                                 .work = &heap->work,
                                 .prefer_strong = heap->options.edges == HPROF_EDGES_GC};
     list_hubs(heap, &job);
-    bool ok = solve(heap, self, &job, &columns);
-    hp_graph_columns_free(heap, &columns);
+    bool ok = walk(heap, &job, &tree->idom) && hp_dominators_solve(&job, tree->idom.data) &&
+              sum_retained(heap, tree, &job);
+    tree->held = job.walked;
+    job.walked = (struct hp_array){0};
     hp_dominators_free(&job);
     return ok;
 }
 
+struct opened_tree {
+    struct dominators columns;
+    struct hp_tree view;
+};
+
 static const void *open_dominators(struct hprof_heap *heap, void *self)
 {
-    return hp_index_require(heap, &hp_node_table_part) ? self : NULL;
+    struct opened_tree *tree = self;
+    const struct dominators *columns = &tree->columns;
+    tree->view = (struct hp_tree){.count = 1,
+                                  .reachable = columns->reachable.data,
+                                  .held = columns->held.data,
+                                  .reachability = columns->reachability.data,
+                                  .idom = columns->idom.data,
+                                  .retained = hp_sizes_in(heap, &columns->retained)};
+    for (uint64_t i = 0; i < HP_ARRAY_COUNT(columns->reachable, uint64_t); i++)
+        tree->view.count += hp_popcount(tree->view.reachable[i]);
+    return hp_index_require(heap, &hp_node_table_part) ? &tree->view : NULL;
 }
 
 const struct hp_part hp_dominators_part = {.id = HP_PART_DOMINATORS,
-                                           .version = 1,
-                                           .size = sizeof(struct dominators),
+                                           .version = 2,
+                                           .size = sizeof(struct opened_tree),
                                            .columns = HP_COLUMNS(struct dominators),
                                            .build = build_dominators,
                                            .open = open_dominators};
 
-/* ---- The parts that are derived from the tree ---- */
-
-struct preorder {
-    struct hp_array by_node;
-};
+/* ---- Subtrees ---- */
 
 struct subtrees {
     struct hp_array begin, end, order;
 };
 
-static const void *open_with_tree(struct hprof_heap *heap, void *self)
-{
-    return hp_index_require(heap, &hp_dominators_part) ? self : NULL;
-}
-
-static bool build_preorder(struct hprof_heap *heap, void *self)
-{
-    struct hp_array *by_node = &((struct preorder *)self)->by_node;
-    if (!hp_index_require(heap, &hp_dominators_part))
-        return false;
-    if (!hp_heap_array(heap, by_node, heap->ids.nodes, sizeof(uint32_t)))
-        return false;
-    struct hp_tree tree = hp_tree(heap);
-    return invert(heap,
-                  (struct inversion){.count = tree.count, .from = tree.node, .to = by_node->data});
-}
-
-const struct hp_part hp_preorder_part = {.id = HP_PART_PREORDER,
-                                         .version = 1,
-                                         .size = sizeof(struct preorder),
-                                         .columns = HP_COLUMNS(struct preorder),
-                                         .build = build_preorder,
-                                         .open = open_with_tree};
-
-static void lay_out_subtrees(const struct hp_tree *tree, uint32_t *begin, uint32_t *end)
+static void lay_out_subtrees(const struct hp_tree *tree, const uint32_t *top_down, uint32_t *begin,
+                             uint32_t *end)
 {
     /* `end` first counts the descendants, and then marks where the next child goes. */
-    for (uint32_t at = tree->count; --at;)
-        end[tree->idom[at]] += end[at] + 1;
+    for (uint32_t i = tree->count; --i;)
+        end[tree->idom[top_down[i]]] += end[top_down[i]] + 1;
     end[0] = 1;
-    for (uint32_t at = 1; at < tree->count; at++) {
-        begin[at] = end[tree->idom[at]];
-        end[tree->idom[at]] += end[at] + 1;
-        end[at] = begin[at] + 1;
+    for (uint32_t i = 1; i < tree->count; i++) {
+        uint32_t node = top_down[i];
+        begin[node] = end[tree->idom[node]];
+        end[tree->idom[node]] += end[node] + 1;
+        end[node] = begin[node] + 1;
     }
+}
+
+static void invert_begin(void *context, uint32_t first, uint32_t end)
+{
+    const struct subtrees *subtrees = context;
+    const uint32_t *begin = subtrees->begin.data;
+    uint32_t *order = subtrees->order.data;
+    for (uint32_t node = first; node < end; node++)
+        if (begin[node])
+            order[begin[node]] = node;
 }
 
 static bool build_subtrees(struct hprof_heap *heap, void *self)
@@ -193,41 +210,38 @@ static bool build_subtrees(struct hprof_heap *heap, void *self)
     if (!hp_work_phase(&heap->work, "ordering the tree", 1))
         return false;
     struct hp_tree tree = hp_tree(heap);
-    if (!hp_heap_array(heap, &subtrees->begin, tree.count, sizeof(uint32_t)) ||
-        !hp_heap_array(heap, &subtrees->end, tree.count, sizeof(uint32_t)) ||
-        !hp_heap_array(heap, &subtrees->order, tree.count, sizeof(uint32_t)))
+    struct hp_array pending;
+    if (!hp_heap_array(heap, &subtrees->begin, heap->ids.nodes, sizeof(uint32_t)) ||
+        !hp_heap_array(heap, &subtrees->end, heap->ids.nodes, sizeof(uint32_t)) ||
+        !hp_heap_array(heap, &subtrees->order, tree.count, sizeof(uint32_t)) ||
+        !hp_heap_copy_node_set(heap, &pending, tree.reachable))
         return false;
-    lay_out_subtrees(&tree, subtrees->begin.data, subtrees->end.data);
-    struct inversion to_order = {
-        .count = tree.count, .from = subtrees->begin.data, .to = subtrees->order.data};
-    return invert(heap, to_order);
+    uint32_t *top_down = subtrees->order.data;
+    hp_order_top_down(tree.idom, heap->ids.nodes, pending.data, top_down + 1);
+    hp_array_free(&heap->store, &pending);
+    lay_out_subtrees(&tree, top_down, subtrees->begin.data, subtrees->end.data);
+    hp_each_node_range(heap, invert_begin, subtrees);
+    return true;
+}
+
+static const void *open_subtrees(struct hprof_heap *heap, void *self)
+{
+    return hp_index_require(heap, &hp_dominators_part) ? self : NULL;
 }
 
 const struct hp_part hp_subtrees_part = {.id = HP_PART_SUBTREES,
-                                         .version = 1,
+                                         .version = 2,
                                          .size = sizeof(struct subtrees),
                                          .columns = HP_COLUMNS(struct subtrees),
                                          .build = build_subtrees,
-                                         .open = open_with_tree};
-
-/* Another thread may be completing one of the optional parts. */
-static const void *optional_view(const struct hprof_heap *heap, enum hp_part_id id)
-{
-    return __atomic_load_n(&heap->index->views[id], __ATOMIC_ACQUIRE);
-}
+                                         .open = open_subtrees};
 
 struct hp_tree hp_tree(const struct hprof_heap *heap)
 {
-    const struct dominators *dominators = hp_part_view(heap, HP_PART_DOMINATORS);
-    const struct preorder *preorder = optional_view(heap, HP_PART_PREORDER);
-    const struct subtrees *subtrees = optional_view(heap, HP_PART_SUBTREES);
-    struct hp_tree tree = {.count = (uint32_t)HP_ARRAY_COUNT(dominators->node, uint32_t),
-                           .node = dominators->node.data,
-                           .idom = dominators->idom.data,
-                           .retained = dominators->retained.data,
-                           .reachability = dominators->reachability.data};
-    if (preorder)
-        tree.preorder = preorder->by_node.data;
+    struct hp_tree tree = *(const struct hp_tree *)hp_part_view(heap, HP_PART_DOMINATORS);
+    /* Another thread may be completing this part. */
+    const struct subtrees *subtrees =
+        __atomic_load_n(&heap->index->views[HP_PART_SUBTREES], __ATOMIC_ACQUIRE);
     if (subtrees) {
         tree.begin = subtrees->begin.data;
         tree.end = subtrees->end.data;

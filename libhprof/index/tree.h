@@ -1,38 +1,47 @@
-/*
- * The dominator tree with its retained sizes.
- *
- * The tree knows each reachable node by its *preorder* number, which it got in the depth-first
- * search of the graph (graph/dominators.h). The root's is 0. A dominator's number is lower than
- * those of the nodes that it dominates, so one sweep passes any figure up or down the tree.
- */
+/* The dominator tree with its retained sizes. */
 #ifndef HP_INDEX_TREE_H
 #define HP_INDEX_TREE_H
 
 #include "index/nodes.h"
+#include "store/numbers.h"
 
-/* The first part is the tree itself. Each of the others includes it, and adds members below. */
-extern const struct hp_part hp_dominators_part, hp_preorder_part, hp_subtrees_part;
+/*
+ * The first part is the tree itself. It is made from the object graph where that is ready, and
+ * otherwise from a graph of its own, which takes less memory. The second part includes the first.
+ */
+extern const struct hp_part hp_dominators_part, hp_subtrees_part;
 
 struct hp_tree {
-    /* The arrays are indexed by preorder number, of which there are `count`. */
-    uint32_t count;
-    const uint32_t *node;
-    const uint32_t *idom; /* This is the preorder number of the immediate dominator. */
-    const uint64_t *retained;
+    uint32_t count;            /* So many nodes are reachable, with the virtual root. */
+    const uint64_t *reachable; /* This is the set of them, without the virtual root. */
+    const uint64_t *held;      /* These are the ones that are not just weakly reachable. */
     const struct hprof_reachability *reachability;
 
-    /* hp_preorder_part adds each node's number. An unreachable node has 0. */
-    const uint32_t *preorder;
+    /* These are indexed by node, and are 0 for any node that is not in `reachable`. */
+    const uint32_t *idom;
+    struct hp_numbers retained;
 
     /*
-     * hp_subtrees_part adds these. `order` lists the numbers so that p and all that it dominates
-     * lie from begin[p] up to end[p]. The first child of p is therefore order[begin[p] + 1], and
-     * the sibling after a child c is order[end[c]].
+     * hp_subtrees_part adds these. `order` lists the nodes so that n and all that it dominates lie
+     * from begin[n] up to end[n]. The first child of n is therefore order[begin[n] + 1], and the
+     * sibling after a child c is order[end[c]].
      */
     const uint32_t *begin, *end, *order;
 };
 
-/* The members of parts that are not ready are null. */
+/* The members of a part that is not ready are null. */
 struct hp_tree hp_tree(const struct hprof_heap *heap);
+
+/* It is false for node 0. */
+HP_INLINE bool hp_is_reachable(const struct hp_tree *tree, uint32_t node)
+{
+    return hp_bit(tree->reachable, node);
+}
+
+/* Returns 0 for node 0 and for an unreachable node. */
+HP_INLINE uint64_t hp_retained_size(const struct hp_tree *tree, uint32_t node)
+{
+    return hp_number(tree->retained, node);
+}
 
 #endif

@@ -19,6 +19,8 @@
 #ifndef HP_MODEL_HEAP_H
 #define HP_MODEL_HEAP_H
 
+#include "base/saturated.h"
+#include "store/numbers.h"
 #include "model/class.h"
 #include "model/file.h"
 #include "model/ids.h"
@@ -99,10 +101,37 @@ static inline struct hp_backing hp_heap_backing(struct hprof_heap *heap)
     return (struct hp_backing){&heap->store, &heap->error};
 }
 
+/* No set of nodes has more bytes than this, even with one more for each node. */
+static inline uint64_t hp_max_size(const struct hprof_heap *heap)
+{
+    return hp_saturated_sum(heap->summary.bytes, heap->ids.nodes);
+}
+
+/* Makes a zeroed array with a number of bytes for each node. hp_sizes_in() gives access to it. */
+static inline bool hp_heap_sizes(struct hprof_heap *heap, struct hp_array *array)
+{
+    return hp_heap_array(heap, array, heap->ids.nodes, hp_number_size(hp_max_size(heap)));
+}
+
+static inline struct hp_numbers hp_sizes_in(const struct hprof_heap *heap,
+                                            const struct hp_array *array)
+{
+    return hp_numbers_in(array, hp_max_size(heap));
+}
+
 /* Makes an empty set with one bit for each node. */
 static inline bool hp_heap_node_set(struct hprof_heap *heap, struct hp_array *array)
 {
     return hp_heap_array(heap, array, hp_bits_bytes(heap->ids.nodes), 1);
+}
+
+static inline bool hp_heap_copy_node_set(struct hprof_heap *heap, struct hp_array *array,
+                                         const uint64_t *nodes)
+{
+    if (!hp_heap_node_set(heap, array))
+        return false;
+    memcpy(array->data, nodes, array->bytes);
+    return true;
 }
 
 #endif

@@ -67,6 +67,29 @@ bool hp_each_object(struct hprof_heap *heap, const char *phase, const bool *chos
                        &(struct pass){heap, context, .visit = visit, .chosen = chosen});
 }
 
+#define NODES_PER_TASK (1 << 18)
+
+struct node_pass {
+    uint32_t nodes;
+    hp_node_range_fn *task;
+    void *context;
+};
+
+static bool run_range(void *context, uint64_t task, unsigned worker, struct hprof_error *error)
+{
+    (void)worker, (void)error;
+    const struct node_pass *pass = context;
+    uint64_t begin = task * NODES_PER_TASK;
+    pass->task(pass->context, (uint32_t)begin, (uint32_t)hp_min(begin + NODES_PER_TASK, pass->nodes));
+    return true;
+}
+
+void hp_each_node_range(struct hprof_heap *heap, hp_node_range_fn *task, void *context)
+{
+    struct node_pass pass = {heap->ids.nodes, task, context};
+    hp_work_run(&heap->work, (pass.nodes - 1) / NODES_PER_TASK + 1, run_range, &pass);
+}
+
 bool hp_fail_file_changed(struct hprof_error *error, uint64_t offset)
 {
     return hp_fail_at(error, HPROF_ERROR_CORRUPT, offset,

@@ -21,6 +21,12 @@ bool hp_each_object(struct hprof_heap *heap, const char *phase, const bool *chos
 /* Hands out runs of sub-records undecoded, for loops that are too hot for a call an object. */
 bool hp_each_run(struct hprof_heap *heap, const char *phase, hp_run_fn *task, void *context);
 
+/* Each range begins at a multiple of 64, so a task may change its nodes' bits in any set. */
+typedef void hp_node_range_fn(void *context, uint32_t begin, uint32_t end);
+
+/* Hands out all nodes, the virtual root included. It reads no record, and cannot fail. */
+void hp_each_node_range(struct hprof_heap *heap, hp_node_range_fn *task, void *context);
+
 /* Fails because a pass met other objects or edges than an earlier one did. */
 bool hp_fail_file_changed(struct hprof_error *error, uint64_t offset);
 

@@ -26,6 +26,12 @@ HP_INLINE void hp_bit_clear(uint64_t *bits, uint64_t index)
     bits[index / 64] &= ~(1ull << (index % 64));
 }
 
+/* Returns the least member of a word that is not 0, and whose first bit stands for `base`. */
+HP_INLINE uint32_t hp_lowest_bit(uint64_t base, uint64_t word)
+{
+    return (uint32_t)base + (unsigned)__builtin_ctzll(word);
+}
+
 /* Use this for a set that other threads are adding to. */
 HP_INLINE void hp_bit_set_shared(uint64_t *bits, uint64_t index)
 {

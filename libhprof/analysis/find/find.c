@@ -42,7 +42,7 @@ static bool is_chosen(const struct report *report, uint32_t node)
     const struct hprof_heap *heap = report->heap;
     if (!report->query.narrowed)
         return true;
-    const struct hp_class *cls = hp_record_class(heap, heap->file.bytes + hp_offsets(heap)[node]);
+    const struct hp_class *cls = hp_record_class(heap, heap->file.bytes + hp_offset_of(heap, node));
     return cls && report->query.chosen[cls->index];
 }
 

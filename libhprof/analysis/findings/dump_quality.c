@@ -27,16 +27,16 @@ bool hp_check_damage(const struct hp_finding_sink *sink)
 
 static const struct hp_class *largest_garbage_class(struct hprof_heap *heap)
 {
-    if (!hp_index_require(heap, &hp_preorder_part))
+    if (!hp_index_require(heap, &hp_dominators_part))
         return NULL;
     uint64_t *bytes = hp_calloc(heap->classes.count, sizeof *bytes);
     if (!bytes) {
         (void)hp_no_memory(heap);
         return NULL;
     }
-    const uint32_t *preorder = hp_tree(heap).preorder;
+    const struct hp_tree tree = hp_tree(heap);
     for (uint32_t node = 1; node < heap->ids.nodes; node++)
-        if (!preorder[node])
+        if (!hp_is_reachable(&tree, node))
             bytes[hp_class_of(heap, node)->index] += hp_shallow(heap, node);
     const struct hp_class *largest = hp_leading_class(heap, bytes);
     free(bytes);

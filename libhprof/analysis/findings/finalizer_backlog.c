@@ -59,7 +59,7 @@ static bool find_waiting(struct backlog *backlog)
         return hp_no_memory(heap);
     if (choose_classes(backlog) < MIN_WAITING_OBJECTS)
         return true;
-    if (!hp_index_require(heap, &hp_preorder_part, &hp_offsets_part))
+    if (!hp_index_require(heap, &hp_dominators_part, &hp_offsets_part))
         return false;
     if (!hp_select(heap, backlog->chosen, &backlog->selection))
         return false;

@@ -79,7 +79,7 @@ static bool number_name(struct thread_search *search, struct member *member)
 
 static bool list_members(struct thread_search *search)
 {
-    if (!hp_index_require(search->heap, &hp_preorder_part, &hp_offsets_part))
+    if (!hp_index_require(search->heap, &hp_dominators_part, &hp_offsets_part))
         return false;
     if (!hp_thread_table_open(search->heap, &search->table))
         return false;

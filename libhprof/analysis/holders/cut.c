@@ -6,6 +6,7 @@
 
 #include "base/system.h"
 #include "index/object_graph.h"
+#include "index/tree.h"
 #include "java/class_names.h"
 #include "java/holding.h"
 #include "model/class_table.h"
@@ -215,19 +216,18 @@ void hp_cut_reset(struct hp_cut *cut)
 }
 
 bool hp_cut_open(struct hp_cut *cut, struct hp_reference_table *references,
-                 const struct hp_root_table *roots, const uint64_t *held)
+                 const struct hp_root_table *roots)
 {
     struct hprof_heap *heap = references->heap;
     *cut = (struct hp_cut){heap, references, roots,
-                           .held = heap->options.edges == HPROF_EDGES_GC ? held : NULL};
+                           .held = heap->options.edges == HPROF_EDGES_GC ? hp_tree(heap).held : NULL};
     if (!hp_search_open(&cut->search, hp_object_graph(heap), &heap->store, &heap->work))
         return false;
     if (!hp_heap_node_set(heap, &cut->sources) || !hp_heap_node_set(heap, &cut->filtered) ||
         !hp_heap_node_set(heap, &cut->dropped))
         return false;
-    if (!hp_heap_array(heap, &cut->parent_array, heap->ids.nodes, sizeof(uint32_t)))
+    if (!hp_heap_node_set(heap, &cut->scanned) || !hp_heap_node_set(heap, &cut->marked))
         return false;
-    cut->search.parent = cut->parent_array.data;
     cut->search.filter = (struct hp_search_filter){cut->filtered.data, filter_targets, cut};
     hp_cut_reset(cut);
     return true;
@@ -242,6 +242,8 @@ void hp_cut_close(struct hp_cut *cut)
     hp_array_free(&cut->heap->store, &cut->filtered);
     hp_array_free(&cut->heap->store, &cut->dropped);
     hp_array_free(&cut->heap->store, &cut->parent_array);
+    hp_array_free(&cut->heap->store, &cut->scanned);
+    hp_array_free(&cut->heap->store, &cut->marked);
     free(cut->skipped.items);
     free(cut->is_cleared.items);
     free(cut->targets.items);
@@ -251,6 +253,10 @@ bool hp_cut_run(struct hp_cut *cut, const uint64_t *removed)
 {
     struct hp_search *search = &cut->search;
     uint64_t words = HP_ARRAY_COUNT(cut->sources, uint64_t);
+    if (!search->parent &&
+        !hp_heap_array(cut->heap, &cut->parent_array, cut->heap->ids.nodes, sizeof(uint32_t)))
+        return false;
+    search->parent = cut->parent_array.data;
     hp_search_reset(search);
     cut->skipped.count = 0;
     if (removed)
@@ -265,24 +271,37 @@ bool hp_cut_run(struct hp_cut *cut, const uint64_t *removed)
     return true;
 }
 
-bool hp_cut_resume(struct hp_cut *cut)
+bool hp_cut_sweep(struct hp_cut *cut)
 {
-    for (size_t i = 0; i < cut->skipped.count; i++) {
-        const struct hp_cut_edge *edge = &cut->skipped.items[i];
-        if (!hp_cut_is_cleared(cut, edge->reference))
-            hp_search_add(&cut->search, edge->target, edge->source);
-    }
-    return hp_work_phase(&cut->heap->work, "weighing holders", cut->heap->ids.nodes) &&
-           hp_search_all(&cut->search);
+    hp_search_reset(&cut->search);
+    memset(cut->scanned.data, 0, cut->scanned.bytes);
+    cut->skipped.count = 0;
+    hp_bit_set(cut->search.reached, 0);
+    return hp_work_phase(&cut->heap->work, "tracing what would stay", cut->heap->ids.nodes) &&
+           hp_search_sweep(&cut->search, cut->scanned.data, &(uint64_t){UINT64_MAX});
 }
 
-void hp_cut_rewind(struct hp_cut *cut, struct hp_cut_mark mark)
+void hp_cut_mark(struct hp_cut *cut)
 {
-    struct hp_search *search = &cut->search;
-    for (uint32_t i = mark.reached; i < search->tail; i++)
-        hp_bit_clear(search->reached, search->queue[i]);
-    search->head = search->tail = mark.reached;
-    cut->skipped.count = mark.skipped;
+    memcpy(cut->marked.data, cut->search.reached, cut->marked.bytes);
+    cut->skipped_at_mark = cut->skipped.count;
+    hp_cut_rewind(cut);
+}
+
+void hp_cut_rewind(struct hp_cut *cut)
+{
+    memcpy(cut->search.reached, cut->marked.data, cut->marked.bytes);
+    memcpy(cut->scanned.data, cut->marked.data, cut->marked.bytes);
+    cut->skipped.count = cut->skipped_at_mark;
+}
+
+bool hp_cut_resume(struct hp_cut *cut, uint64_t *budget)
+{
+    for (size_t i = 0; i < cut->skipped.count; i++)
+        if (!hp_cut_is_cleared(cut, cut->skipped.items[i].reference))
+            hp_bit_set(cut->search.reached, cut->skipped.items[i].target);
+    return hp_work_phase(&cut->heap->work, "weighing holders", cut->heap->ids.nodes) &&
+           hp_search_sweep(&cut->search, cut->scanned.data, budget);
 }
 
 static bool hides_edge(void *cut, const struct hp_object *source, const struct hp_edge *edge)

@@ -18,7 +18,7 @@ struct hp_cut {
     const struct hp_root_table *roots;
     const uint64_t *held; /* It is null where weak edges count like any other. */
 
-    /* After a run, `reached` and `parent` describe what survives. */
+    /* After a run, `reached` is what survives. Only hp_cut_run() sets `parent` and the queue. */
     struct hp_search search;
     HP_LIST(struct hp_cut_edge) skipped;
 
@@ -26,13 +26,15 @@ struct hp_cut {
     struct hp_array sources;  /* This is the set of nodes that may have a cleared edge. */
     struct hp_array filtered; /* This adds the nodes to which the collector's rules apply. */
     struct hp_array dropped;  /* This set is empty except while one node is filtered. */
-    struct hp_array parent_array;
+    struct hp_array parent_array, scanned;
+    struct hp_array marked; /* This is what was reached at the last hp_cut_mark(). */
+    size_t skipped_at_mark;
     HP_LIST(uint32_t) targets;
 };
 
-/* `held` is the set of strongly reachable nodes. A zeroed or failed cut may be closed too. */
+/* This needs hp_dominators_part. A zeroed or failed cut may be closed too. */
 bool hp_cut_open(struct hp_cut *cut, struct hp_reference_table *references,
-                 const struct hp_root_table *roots, const uint64_t *held);
+                 const struct hp_root_table *roots);
 void hp_cut_close(struct hp_cut *cut);
 
 bool hp_cut_clear(struct hp_cut *cut, uint32_t reference);
@@ -49,23 +51,18 @@ void hp_cut_reset(struct hp_cut *cut);
 /* Searches from the root. It never enters the nodes of `removed`, which may be null. */
 bool hp_cut_run(struct hp_cut *cut, const uint64_t *removed);
 
-/* The state of the search at one moment. */
-struct hp_cut_mark {
-    uint32_t reached;
-    size_t skipped;
-};
+/* Finds only what survives, which is much faster. */
+bool hp_cut_sweep(struct hp_cut *cut);
 
-static inline struct hp_cut_mark hp_cut_mark(const struct hp_cut *cut)
-{
-    return (struct hp_cut_mark){cut->search.tail, cut->skipped.count};
-}
+/* Remembers the state after a run, to which hp_cut_rewind() returns. */
+void hp_cut_mark(struct hp_cut *cut);
+void hp_cut_rewind(struct hp_cut *cut);
 
 /*
- * Continues the search along the edges whose references have been restored since they were skipped.
- * That takes time only for the nodes that it adds to the queue. hp_cut_rewind() forgets them again.
+ * Continues from the mark along the edges whose references have been restored since they were
+ * skipped. `budget` is that of hp_search_sweep(), and another call goes on where it ran out.
  */
-bool hp_cut_resume(struct hp_cut *cut);
-void hp_cut_rewind(struct hp_cut *cut, struct hp_cut_mark mark);
+bool hp_cut_resume(struct hp_cut *cut, uint64_t *budget);
 
 /* Returns a filter with which a step is never named after a cleared reference. */
 struct hp_step_filter hp_cut_step_filter(struct hp_cut *cut);

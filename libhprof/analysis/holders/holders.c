@@ -1,5 +1,6 @@
 #include "analysis/holders/holders.h"
 
+#include "analysis/portions.h"
 #include "base/system.h"
 
 /* These go with hp_targets.by_bulk. */
@@ -16,6 +17,8 @@
 /* The rounds may trace so many heaps, or so many nodes if that is more. */
 #define MAX_TRACED_HEAPS 16
 #define MIN_TRACED_NODES 100000000
+/* A holder that is not spare usually shows that within this share of the heap. */
+#define FIRST_LOOK_DIVISOR 32
 
 /* What one reference keeps of the targets in one round. */
 struct share {
@@ -40,8 +43,11 @@ struct round {
     const uint64_t *survivors; /* It is null where every reachable node counts. */
     struct share *shares;      /* These are by reference, and then sorted by weight. */
     size_t share_count;
-    uint64_t *anchor_weights;
-    uint32_t *anchor_targets; /* Each anchor has one of its targets here. */
+    struct anchor_share {
+        uint64_t weight;
+        uint32_t targets, first_target;
+        bool has_element;
+    } * by_anchor;
 };
 
 /* An object without a size must be freed too, so each weighs one more than its bytes. */
@@ -50,20 +56,13 @@ HP_INLINE uint64_t weight_of(const struct hprof_heap *heap, uint32_t node)
     return hp_shallow(heap, node) + 1;
 }
 
-static uint64_t set_words(const struct hprof_heap *heap)
+/* Adds up the targets that are in `within` and not in `except`. Either may be null. */
+static uint64_t weigh_targets(const struct holder_search *job, const uint64_t *within,
+                              const uint64_t *except)
 {
-    return hp_bits_bytes(heap->ids.nodes) / sizeof(uint64_t);
-}
-
-/* Adds up the targets that are in `nodes`, or all of them where that is null. */
-static uint64_t weigh_targets(const struct holder_search *job, const uint64_t *nodes)
-{
-    uint64_t weight = 0;
-    for (uint64_t i = 0; i < set_words(job->heap); i++)
-        for (uint64_t left = job->targets->nodes[i] & (nodes ? nodes[i] : UINT64_MAX); left;
-             left &= left - 1)
-            weight += weight_of(job->heap, (uint32_t)(i * 64 + (unsigned)__builtin_ctzll(left)));
-    return weight;
+    struct hp_node_sum sum =
+        hp_sum_nodes(job->heap, (struct hp_node_subset){job->targets->nodes, within, except});
+    return sum.bytes + sum.nodes;
 }
 
 static bool is_negligible(const struct holder_search *job, uint64_t weight)
@@ -73,42 +72,47 @@ static bool is_negligible(const struct holder_search *job, uint64_t weight)
 
 /* ---- Choosing the holders of one round ---- */
 
-static void count_target(const struct holder_search *job, struct round *round, uint32_t node)
+static void count_by_anchor(const struct holder_search *job, const struct round *round)
 {
-    uint32_t anchor = hp_anchor_index(round->attribution, node);
-    struct share *share = &round->shares[round->attribution->anchors.items[anchor].reference];
-    uint64_t weight = weight_of(job->heap, node);
-    share->weight += weight;
-    share->targets++;
-    share->has_element |= hp_class_of(job->heap, node) == job->targets->element_class;
-    if (!round->anchor_weights[anchor])
-        round->anchor_targets[anchor] = node;
-    round->anchor_weights[anchor] += weight;
+    const struct hprof_heap *heap = job->heap;
+    const struct hp_node_table table = *hp_node_table(heap);
+    const struct hp_node_subset set = {job->targets->nodes, .within = round->survivors};
+    const struct hp_class *element = job->targets->element_class;
+    for (uint64_t base = 0; base < heap->ids.nodes; base += 64) {
+        for (uint64_t left = hp_subset_word(&set, base / 64); left; left &= left - 1) {
+            uint32_t node = hp_lowest_bit(base, left);
+            struct anchor_share *share =
+                &round->by_anchor[hp_anchor_index(round->attribution, node)];
+            if (HP_UNLIKELY(!share->targets++))
+                share->first_target = node;
+            share->weight += hp_table_size(&table, node) + 1;
+            if (HP_UNLIKELY(!share->has_element))
+                share->has_element = hp_class_of_type(heap, hp_table_type(&table, node)) == element;
+        }
+    }
 }
 
 static void count_shares(const struct holder_search *job, struct round *round)
 {
-    for (uint64_t i = 0; i < set_words(job->heap); i++) {
-        uint64_t left =
-            job->targets->nodes[i] & (round->survivors ? round->survivors[i] : UINT64_MAX);
-        for (; left; left &= left - 1)
-            count_target(job, round, (uint32_t)(i * 64 + (unsigned)__builtin_ctzll(left)));
-    }
+    count_by_anchor(job, round);
     const struct hp_anchor *anchors = round->attribution->anchors.items;
-    const uint64_t *weights = round->anchor_weights;
+    const struct anchor_share *parts = round->by_anchor;
     for (uint32_t i = 1; i < round->attribution->anchors.count; i++) {
         struct share *share = &round->shares[anchors[i].reference];
-        if (weights[i] > (share->anchor ? weights[share->anchor] : 0))
+        share->weight += parts[i].weight;
+        share->targets += parts[i].targets;
+        share->has_element |= parts[i].has_element;
+        if (parts[i].weight > (share->anchor ? parts[share->anchor].weight : 0))
             share->anchor = i;
     }
     for (uint32_t i = 1; i < round->attribution->anchors.count; i++) {
         struct share *share = &round->shares[anchors[i].reference];
-        if (!weights[i])
+        if (!parts[i].weight)
             continue;
-        bool is_light = weights[i] < weights[share->anchor] / NOTABLE_DIVISOR;
+        bool is_light = parts[i].weight < parts[share->anchor].weight / NOTABLE_DIVISOR;
         share->anchors++;
         share->light_anchors += is_light;
-        share->light_weight += is_light ? weights[i] : 0;
+        share->light_weight += is_light ? parts[i].weight : 0;
     }
 }
 
@@ -148,7 +152,7 @@ static bool add_holder(struct holder_search *job, const struct round *round,
                                .anchors = share->anchors,
                                .targets = share->targets,
                                .frees_alone = HPROF_ABSENT};
-    uint32_t end = job->targets->by_bulk ? holder.node : round->anchor_targets[share->anchor];
+    uint32_t end = job->targets->by_bulk ? holder.node : round->by_anchor[share->anchor].first_target;
     if (!HP_RESERVE(&job->holders->list, job->holders->list.count + 1))
         return hp_no_memory(job->heap);
     if (!hp_node_path_to(job->heap, round->parent, end, &holder.path))
@@ -185,37 +189,34 @@ static bool choose_holders(struct holder_search *job, struct round round)
     size_t references = job->finder->cut.references->references.count;
     size_t anchors = round.attribution->anchors.count;
     round.shares = hp_calloc(references, sizeof *round.shares);
-    round.anchor_weights = hp_calloc(anchors, sizeof *round.anchor_weights);
-    round.anchor_targets = hp_calloc(anchors, sizeof *round.anchor_targets);
+    round.by_anchor = hp_calloc(anchors, sizeof *round.by_anchor);
     bool ok =
-        (round.shares && round.anchor_weights && round.anchor_targets) || hp_no_memory(job->heap);
+        (round.shares && round.by_anchor) || hp_no_memory(job->heap);
     if (ok) {
         count_shares(job, &round);
         sort_shares(job, &round, references);
         ok = add_holders(job, &round);
     }
     free(round.shares);
-    free(round.anchor_weights);
-    free(round.anchor_targets);
+    free(round.by_anchor);
     return ok;
 }
 
 /* ---- The rounds ---- */
 
-/* Weighs each survivor by the targets below it, and leaves in the queue only those that have any.
- */
+/* Weighs each survivor by the targets below it, and keeps in the queue only those with any. */
 static struct hp_weighted_tree weigh_survivors(const struct holder_search *job)
 {
     struct hp_search *search = &job->finder->cut.search;
-    uint64_t *weight = job->finder->weights.data;
+    struct hp_numbers weight = hp_sizes_in(job->heap, &job->finder->weights);
     uint32_t kept = search->tail;
     for (uint32_t i = search->tail - 1; i > 0; i--) {
         uint32_t node = search->queue[i];
         if (hp_bit(job->targets->nodes, node))
-            weight[node] += weight_of(job->heap, node);
-        if (!weight[node])
+            hp_number_add(weight, node, weight_of(job->heap, node));
+        if (!hp_number(weight, node))
             continue;
-        weight[search->parent[node]] += weight[node];
+        hp_number_add(weight, search->parent[node], hp_number(weight, node));
         search->queue[--kept] = node;
     }
     search->queue[--kept] = 0;
@@ -226,8 +227,9 @@ static struct hp_weighted_tree weigh_survivors(const struct holder_search *job)
 static bool attribute_survivors(struct holder_search *job)
 {
     struct hp_holder_finder *finder = job->finder;
-    if (!finder->weights.data &&
-        !hp_heap_array(job->heap, &finder->weights, job->heap->ids.nodes, sizeof(uint64_t)))
+    if (!finder->weights.data && !hp_heap_sizes(job->heap, &finder->weights))
+        return false;
+    if (!hp_cut_run(&finder->cut, NULL))
         return false;
     struct hp_weighted_tree tree = weigh_survivors(job);
     struct hp_attribution_rules rules = hp_ownership_rules(finder->ownership);
@@ -235,7 +237,7 @@ static bool attribute_survivors(struct holder_search *job)
     rules.context = &finder->cut;
     bool ok = hp_attribute(&rules, &tree, &finder->attribution);
     for (uint32_t i = 0; i < tree.count; i++)
-        ((uint64_t *)finder->weights.data)[tree.order[i]] = 0;
+        hp_number_set(tree.weight, tree.order[i], 0);
     return ok && choose_holders(job, (struct round){&finder->attribution, tree.parent,
                                                     .survivors = finder->cut.search.reached});
 }
@@ -245,10 +247,10 @@ static bool run_rounds(struct holder_search *job)
     struct hp_cut *cut = &job->finder->cut;
     struct hp_holders *holders = job->holders;
     uint64_t budget = hp_max((uint64_t)MAX_TRACED_HEAPS * job->heap->ids.nodes, MIN_TRACED_NODES);
-    for (uint64_t traced = 0;; traced += cut->search.tail) {
-        if (!hp_cut_run(cut, NULL))
+    for (uint64_t traced = 0;;) {
+        if (!hp_cut_sweep(cut))
             return false;
-        if (is_negligible(job, weigh_targets(job, cut->search.reached)))
+        if (is_negligible(job, weigh_targets(job, cut->search.reached, NULL)))
             return true;
         holders->is_complete &= traced < budget;
         if (!holders->is_complete)
@@ -256,6 +258,7 @@ static bool run_rounds(struct holder_search *job)
         size_t known = holders->list.count;
         if (!attribute_survivors(job))
             return false;
+        traced += cut->search.tail;
         if (holders->list.count == known) {
             /* A class that is a root, for one, has no holder that anyone could clear. */
             holders->is_complete &= job->targets->by_bulk;
@@ -266,14 +269,18 @@ static bool run_rounds(struct holder_search *job)
 
 /* ---- Restoring holders ---- */
 
-static uint64_t target_weight_since(const struct holder_search *job, struct hp_cut_mark mark)
+/* Resumes the search in growing steps, until it ends or has brought back too many targets. */
+static bool brings_nothing_back(const struct holder_search *job, bool *answer)
 {
-    const struct hp_search *search = &job->finder->cut.search;
-    uint64_t weight = 0;
-    for (uint32_t i = mark.reached; i < search->tail; i++)
-        if (hp_bit(job->targets->nodes, search->queue[i]))
-            weight += weight_of(job->heap, search->queue[i]);
-    return weight;
+    struct hp_cut *cut = &job->finder->cut;
+    for (uint64_t step = job->heap->ids.nodes / FIRST_LOOK_DIVISOR + 1;; step *= 2) {
+        uint64_t budget = step;
+        if (!hp_cut_resume(cut, &budget))
+            return false;
+        *answer = is_negligible(job, weigh_targets(job, cut->search.reached, cut->marked.data));
+        if (budget || !*answer)
+            return true;
+    }
 }
 
 /* A holder that was found early is spare if a later one lies before it on all of its paths. */
@@ -283,12 +290,13 @@ static bool drop_spare_holders(struct holder_search *job)
     struct hp_holders *holders = job->holders;
     for (size_t i = holders->list.count; holders->list.count > 1 && i--;) {
         struct hp_holder *holder = &holders->list.items[i];
-        struct hp_cut_mark mark = hp_cut_mark(cut);
+        hp_cut_mark(cut);
         hp_cut_set(cut, holder->reference, false);
-        if (!hp_cut_resume(cut))
+        bool is_spare;
+        if (!brings_nothing_back(job, &is_spare))
             return false;
-        if (!is_negligible(job, target_weight_since(job, mark))) {
-            hp_cut_rewind(cut, mark);
+        if (!is_spare) {
+            hp_cut_rewind(cut);
             hp_cut_set(cut, holder->reference, true);
             continue;
         }
@@ -304,7 +312,7 @@ bool hp_find_holders(struct hp_holder_finder *finder, const struct hp_targets *t
     const struct hp_ownership *ownership = finder->ownership;
     *holders = (struct hp_holders){.is_complete = true};
     struct holder_search job = {ownership->heap, finder, targets, .holders = holders};
-    job.total_weight = weigh_targets(&job, NULL);
+    job.total_weight = weigh_targets(&job, NULL, NULL);
     if (ownership->attribution.marks &&
         !choose_holders(&job,
                         (struct round){&ownership->attribution, .parent = ownership->tree.owner}))
@@ -317,16 +325,15 @@ bool hp_weigh_holders(struct hp_holder_finder *finder, struct hp_holders *holder
 {
     struct hp_cut *cut = &finder->cut;
     struct hp_holder *items = holders->list.items;
-    struct hp_cut_mark mark = hp_cut_mark(cut);
+    hp_cut_mark(cut);
     for (size_t alone = 0; alone < holders->list.count; alone++) {
         for (size_t i = 0; i < holders->list.count; i++)
             hp_cut_set(cut, items[i].reference, i == alone);
-        if (!hp_cut_resume(cut))
+        if (!hp_cut_resume(cut, &(uint64_t){UINT64_MAX}))
             return false;
-        items[alone].frees_alone = frees_all;
-        for (uint32_t i = mark.reached; i < cut->search.tail; i++)
-            items[alone].frees_alone -= hp_shallow(cut->heap, cut->search.queue[i]);
-        hp_cut_rewind(cut, mark);
+        struct hp_node_subset restored = {cut->search.reached, .except = cut->marked.data};
+        items[alone].frees_alone = frees_all - hp_sum_nodes(cut->heap, restored).bytes;
+        hp_cut_rewind(cut);
     }
     for (size_t i = 0; i < holders->list.count; i++)
         hp_cut_set(cut, items[i].reference, true);
@@ -341,11 +348,10 @@ void hp_holders_free(struct hp_holders *holders)
     *holders = (struct hp_holders){0};
 }
 
-bool hp_holder_finder_open(struct hp_holder_finder *finder, struct hp_ownership *ownership,
-                           const uint64_t *held)
+bool hp_holder_finder_open(struct hp_holder_finder *finder, struct hp_ownership *ownership)
 {
     *finder = (struct hp_holder_finder){.ownership = ownership};
-    return hp_cut_open(&finder->cut, &ownership->references, &ownership->builder.roots, held);
+    return hp_cut_open(&finder->cut, &ownership->references, &ownership->builder.roots);
 }
 
 void hp_holder_finder_close(struct hp_holder_finder *finder)

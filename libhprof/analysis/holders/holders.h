@@ -51,9 +51,8 @@ struct hp_holder_finder {
     struct hp_array weights;
 };
 
-/* `held` is the set of strongly reachable nodes. A zeroed or failed finder may be closed too. */
-bool hp_holder_finder_open(struct hp_holder_finder *finder, struct hp_ownership *ownership,
-                           const uint64_t *held);
+/* A zeroed or failed finder may be closed too. */
+bool hp_holder_finder_open(struct hp_holder_finder *finder, struct hp_ownership *ownership);
 void hp_holder_finder_close(struct hp_holder_finder *finder);
 
 /*

@@ -6,9 +6,8 @@
 #include "analysis/portions.h"
 #include "analysis/query.h"
 #include "base/options.h"
-#include "base/system.h"
-#include "index/object_graph.h"
 #include "index/paths.h"
+#include "index/tree.h"
 
 struct holder_query {
     struct hprof_heap *heap;
@@ -60,11 +59,9 @@ static bool begin(struct holder_query *job, const struct hprof_holder_query *giv
         return false;
     if (options.id && !hp_query_node(heap, options.id, &job->node))
         return false;
-    if (!hp_index_require(heap, HP_STEP_PARTS, &hp_object_graph_part, &hp_paths_part))
-        return false;
     if (!hp_ownership_open(heap, options.no_values, &job->ownership))
         return false;
-    if (!hp_holder_finder_open(&job->finder, &job->ownership, hp_paths(heap)->held))
+    if (!hp_holder_finder_open(&job->finder, &job->ownership))
         return false;
     return clear_references(job, &options) && mark_targets(job);
 }
@@ -81,20 +78,9 @@ static enum hprof_status end(struct holder_query *job)
 
 static void visit_freed(struct holder_query *job, hprof_portion_fn *visit, void *context)
 {
-    struct hprof_heap *heap = job->heap;
-    struct hprof_portion *portions = hp_calloc(heap->classes.count, sizeof *portions);
-    if (!portions) {
-        (void)hp_no_memory(heap);
-        return;
-    }
-    for (uint32_t node = 1; node < heap->ids.nodes; node++)
-        if (!hp_bit(job->finder.cut.search.reached, node) && hp_parent(heap, node) != HP_UNREACHED)
-            hp_portions_add(heap, portions, node);
-    size_t count = hp_min(hp_portions_sort(heap, portions), job->query.limit);
-    for (size_t i = 0; i < count; i++)
-        if (!visit(context, &portions[i]))
-            break;
-    free(portions);
+    struct hp_node_subset freed = {hp_tree(job->heap).reachable,
+                                   .except = job->finder.cut.search.reached};
+    hp_visit_portions(job->heap, freed, job->query.limit, visit, context);
 }
 
 enum hprof_status hprof_heap_freed(struct hprof_heap *heap, const struct hprof_holder_query *query,
@@ -127,7 +113,8 @@ enum hprof_status hprof_heap_remaining_paths(struct hprof_heap *heap,
                                              hprof_step_fn *visit, void *context)
 {
     struct holder_query job = {.heap = heap};
-    if (begin(&job, query, true) && hp_cut_run(&job.finder.cut, NULL))
+    if (begin(&job, query, true) && hp_index_require(heap, &hp_paths_part) &&
+        hp_cut_run(&job.finder.cut, NULL))
         visit_remaining(&job, visit, context);
     return end(&job);
 }

@@ -58,14 +58,14 @@ static bool has_wide_fanout(const struct hp_owner_tree *owners, uint32_t node)
 {
     const struct hprof_heap *heap = owners->heap;
     const struct hp_class *cls = hp_class_of(heap, node);
-    uint32_t child = owners->heaviest_child[node];
-    uint64_t weight = owners->weight[node];
-    if (!child || owners->weight[child] > weight - weight / WRAPPER_SHARE_DIVISOR)
+    uint32_t child = hp_heaviest_child(owners, node);
+    uint64_t weight = hp_weight(owners, node);
+    if (!child || hp_weight(owners, child) > weight - weight / WRAPPER_SHARE_DIVISOR)
         return false;
     /* A linked collection is entered from both ends, which splits its weight in two. */
     if (!hp_is_container(cls) && hp_is_collection(cls))
         return true;
-    if (owners->weight[child] > weight / 2 || is_in_class_list(owners, child))
+    if (hp_weight(owners, child) > weight / 2 || is_in_class_list(owners, child))
         return false;
     if (!hp_is_container(cls) && hp_node_type(heap, child) != hp_node_type(heap, node))
         return false;
@@ -77,16 +77,17 @@ static uint64_t push_heavy_children(struct descent *job, struct hp_chain_cursor 
 {
     const struct hp_owner_tree *owners = job->owners;
     const struct hp_graph *graph = hp_object_graph(owners->heap);
-    uint64_t remaining = owners->weight[parent.node];
+    uint64_t remaining = hp_weight(owners, parent.node);
+    uint32_t heaviest = hp_heaviest_child(owners, parent.node);
     for (const uint32_t *target = hp_graph_targets(graph, parent.node); *target; target++) {
         struct hp_chain_cursor child = {.node = *target};
         if (owners->owner[child.node] != parent.node)
             continue;
-        if (child.node == owners->heaviest_child[parent.node])
+        if (child.node == heaviest)
             child.checked_until = parent.checked_until;
-        bool is_heavy = owners->weight[child.node] >= job->min_suspect_bytes;
+        bool is_heavy = hp_weight(owners, child.node) >= job->min_suspect_bytes;
         if (is_heavy ? push(job, child) : is_in_class_list(owners, child.node))
-            remaining -= hp_min(remaining, owners->weight[child.node]);
+            remaining -= hp_min(remaining, hp_weight(owners, child.node));
     }
     return remaining;
 }

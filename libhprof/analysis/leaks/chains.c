@@ -19,8 +19,8 @@ static uint32_t min_links(const struct hp_class *cls)
 static uint32_t next_link(const struct hp_owner_tree *owners, uint32_t node, uint32_t type)
 {
     for (unsigned i = 0; i < MAX_OBJECTS_PER_LINK; i++) {
-        uint32_t child = owners->heaviest_child[node];
-        if (!child || owners->weight[child] < owners->weight[node] / MAX_WEIGHT_DROP)
+        uint32_t child = hp_heaviest_child(owners, node);
+        if (!child || hp_weight(owners, child) < hp_weight(owners, node) / MAX_WEIGHT_DROP)
             return 0;
         if (hp_node_type(owners->heap, child) == type)
             return child;
@@ -39,10 +39,10 @@ bool hp_starts_chain(const struct hp_owner_tree *owners, struct hp_chain_cursor 
         return false;
 
     uint32_t links = 0, needed = min_links(hp_class_of(heap, first)), last = first;
-    uint64_t max_tail_weight = owners->weight[first] / 10 * MAX_TAIL_TENTHS;
+    uint64_t max_tail_weight = hp_weight(owners, first) / 10 * MAX_TAIL_TENTHS;
     for (uint32_t link = next_link(owners, first, type); link;
          link = next_link(owners, link, type)) {
-        if (++links >= needed && owners->weight[link] < max_tail_weight)
+        if (++links >= needed && hp_weight(owners, link) < max_tail_weight)
             return true;
         last = link;
     }

@@ -3,8 +3,8 @@
 #include "analysis/leaks/loader_suspects.h"
 #include "analysis/portions.h"
 #include "base/system.h"
-#include "index/paths.h"
 #include "index/tree.h"
+#include "model/pass.h"
 #include "model/vm_names.h"
 
 /* A structure is like the suspect's from this share of its weight on. */
@@ -17,32 +17,46 @@ struct claiming {
     uint64_t min_suspect_bytes;
     hp_suspect_list *suspects;
     struct hp_holder_finder finder;
-    const uint32_t *preorder;
+    struct hp_tree tree;
     struct hp_array targets; /* This is the set of the current suspect's objects. */
-    struct hp_array claims;  /* Each node has 1 + the index of its suspect in a uint8_t, or 0. */
+    struct hp_array claims[HP_MAX_POINTS + HP_MAX_LOADER_SUSPECTS]; /* Each suspect has a set. */
+    struct hp_array claimed; /* This is the union of those. */
     struct hprof_portion *portions;
 };
 
 static bool is_freed(const struct claiming *job, uint32_t node)
 {
-    return job->preorder[node] && !hp_bit(job->finder.cut.search.reached, node);
+    return hp_is_reachable(&job->tree, node) && !hp_bit(job->finder.cut.search.reached, node);
+}
+
+struct marking {
+    const struct claiming *job;
+    uint64_t labels; /* It has a bit for each label of the suspect. */
+};
+
+static void mark_labelled(void *context, uint32_t begin, uint32_t end)
+{
+    const struct marking marking = *(struct marking *)context;
+    const uint8_t *label = marking.job->points->label;
+    const uint64_t *claimed = marking.job->claimed.data;
+    uint64_t *targets = marking.job->targets.data;
+    for (uint64_t base = begin; base < end; base += 64) {
+        uint64_t word = 0;
+        for (uint64_t i = 0, count = hp_min(64, end - base); i < count; i++)
+            word |= (marking.labels >> label[base + i] & 1) << i;
+        targets[base / 64] = word & ~claimed[base / 64];
+    }
 }
 
 /* Sets the suspect's objects that are still unclaimed, and returns their bytes. */
 static uint64_t mark_targets(struct claiming *job, const struct hp_suspect *suspect)
 {
-    const uint8_t *claims = job->claims.data, *label = job->points->label;
-    uint64_t bytes = 0;
-    memset(job->targets.data, 0, job->targets.bytes);
+    uint64_t *targets = job->targets.data;
+    memset(targets, 0, job->targets.bytes);
     if (suspect->kind == HPROF_SUSPECT_LOADERS)
-        return hp_mark_dead_loaders(job->ownership, suspect, claims, job->targets.data);
-    for (uint32_t node = 1; node < job->heap->ids.nodes; node++) {
-        if (!label[node] || !(suspect->points >> (label[node] - 1) & 1) || claims[node])
-            continue;
-        hp_bit_set(job->targets.data, node);
-        bytes += hp_shallow(job->heap, node);
-    }
-    return bytes;
+        return hp_mark_dead_loaders(job->ownership, suspect, job->claimed.data, targets);
+    hp_each_node_range(job->heap, mark_labelled, &(struct marking){job, 2ull * suspect->points});
+    return hp_sum_nodes(job->heap, (struct hp_node_subset){.nodes = targets}).bytes;
 }
 
 static bool has_holder(const struct hp_suspect *suspect, uint32_t reference)
@@ -66,52 +80,44 @@ static bool is_part_of(const struct hp_suspect *earlier, const struct hp_suspect
     return true;
 }
 
-/* Drops the earlier suspects that this one includes. Returns a bit for each of their claims. */
-static uint64_t absorb_parts(struct claiming *job, struct hp_suspect *suspect)
+/* Drops the earlier suspects that this one includes, and adds what they claimed to `released`. */
+static void absorb_parts(struct claiming *job, struct hp_suspect *suspect, uint64_t *released)
 {
-    uint64_t absorbed = 0;
     for (struct hp_suspect *earlier = job->suspects->items; earlier < suspect; earlier++) {
         if (!is_part_of(earlier, suspect))
             continue;
-        absorbed |= 2ull << (earlier - job->suspects->items);
+        const struct hp_array *claim = &job->claims[earlier - job->suspects->items];
+        for (uint64_t i = 0; i < HP_ARRAY_COUNT(*claim, uint64_t); i++)
+            released[i] |= ((const uint64_t *)claim->data)[i];
         if (!suspect->structure.is_collection && !earlier->structure.is_collection)
             suspect->structure.entries += earlier->structure.entries;
         earlier->retained = 0;
     }
-    return absorbed;
+}
+
+static struct hp_node_subset freed_nodes(const struct claiming *job, const uint64_t *within)
+{
+    return (struct hp_node_subset){job->tree.reachable, within, job->finder.cut.search.reached};
 }
 
 /* Where the holders free less than half of the targets, those are still the suspect. */
-static void claim_nodes(struct claiming *job, struct hp_suspect *suspect, bool with_targets)
+static bool claim_nodes(struct claiming *job, struct hp_suspect *suspect, bool with_targets)
 {
-    const struct hprof_heap *heap = job->heap;
-    uint8_t *claims = job->claims.data, number = (uint8_t)(suspect - job->suspects->items + 1);
-    uint64_t claimable = absorb_parts(job, suspect) | 1;
-    memset(job->portions, 0, heap->classes.count * sizeof *job->portions);
-    suspect->retained = 0;
-    for (uint32_t node = 1; node < heap->ids.nodes; node++) {
-        if (!is_freed(job, node) && !(with_targets && hp_bit(job->targets.data, node)))
-            continue;
-        if (!(claimable >> claims[node] & 1))
-            continue;
-        claims[node] = number;
-        suspect->retained += hp_shallow(heap, node);
-        hp_portions_add(heap, job->portions, node);
+    struct hp_array *claim = &job->claims[suspect - job->suspects->items];
+    if (!hp_heap_node_set(job->heap, claim))
+        return false;
+    uint64_t *own = claim->data, *claimed = job->claimed.data;
+    const uint64_t *targets = job->targets.data;
+    const struct hp_node_subset freed = freed_nodes(job, NULL);
+    absorb_parts(job, suspect, own);
+    for (uint64_t i = 0; i < HP_ARRAY_COUNT(*claim, uint64_t); i++) {
+        uint64_t wanted = hp_subset_word(&freed, i) | (with_targets ? targets[i] : 0);
+        own[i] = wanted & (own[i] | ~claimed[i]);
+        claimed[i] |= own[i];
     }
-}
-
-/* Returns the bytes of the targets that are freed. */
-static uint64_t add_up_freed(const struct claiming *job, struct hp_suspect *suspect)
-{
-    uint64_t of_targets = 0;
-    for (uint32_t node = 1; node < job->heap->ids.nodes; node++) {
-        if (!is_freed(job, node))
-            continue;
-        uint64_t bytes = hp_shallow(job->heap, node);
-        suspect->frees_all += bytes;
-        of_targets += hp_bit(job->targets.data, node) ? bytes : 0;
-    }
-    return of_targets;
+    suspect->retained =
+        hp_portions_of_set(job->heap, job->portions, (struct hp_node_subset){.nodes = own});
+    return true;
 }
 
 /* The tree of owners had charged some members to other paths, so they are counted again. */
@@ -179,22 +185,23 @@ static void check_point(const struct claiming *job, struct hp_suspect *suspect)
  * A pointer into the middle of a linked structure leaves its first node with only a part of it. The
  * object that the holder refers to retains the whole.
  */
-static void widen_to_holder(const struct claiming *job, struct hp_suspect *suspect)
+static bool widen_to_holder(const struct claiming *job, struct hp_suspect *suspect)
 {
     struct hp_structure *structure = &suspect->structure;
     if (structure->is_collection || !structure->element_class || !suspect->holders.list.count)
-        return;
+        return true;
     const struct hp_holder *holder = &suspect->holders.list.items[0];
-    if (holder->anchors > 1 || !job->preorder[holder->node])
-        return;
-    memset(job->portions, 0, job->heap->classes.count * sizeof *job->portions);
-    hp_portions_add_subtree(job->heap, job->portions, job->preorder[holder->node]);
+    if (holder->anchors > 1 || !hp_is_reachable(&job->tree, holder->node))
+        return true;
+    if (!hp_portions_of_subtree(job->heap, job->portions, holder->node))
+        return false;
     uint64_t entries = job->portions[structure->element_class->index].count;
     if (entries <= structure->entries)
-        return;
+        return true;
     structure->entries = entries;
     if (suspect->kind == HPROF_SUSPECT_OBJECT)
         suspect->node = holder->node;
+    return true;
 }
 
 static bool claim(struct claiming *job, struct hp_suspect *suspect)
@@ -209,13 +216,17 @@ static bool claim(struct claiming *job, struct hp_suspect *suspect)
     hp_cut_reset(&job->finder.cut);
     if (!hp_find_holders(&job->finder, &targets, &suspect->holders))
         return false;
-    bool frees_little = add_up_freed(job, suspect) <= target_bytes / 2;
+    suspect->frees_all = hp_sum_nodes(job->heap, freed_nodes(job, NULL)).bytes;
+    bool frees_little =
+        hp_sum_nodes(job->heap, freed_nodes(job, targets.nodes)).bytes <= target_bytes / 2;
     suspect->holders.is_complete &= !frees_little;
-    claim_nodes(job, suspect, frees_little);
+    if (!claim_nodes(job, suspect, frees_little))
+        return false;
     recount(job, suspect);
     recount_anchors(job, suspect);
     check_point(job, suspect);
-    widen_to_holder(job, suspect);
+    if (!widen_to_holder(job, suspect))
+        return false;
     for (size_t i = 0; i < suspect->holders.list.count; i++)
         if (!straighten_path(job, &suspect->holders.list.items[i]))
             return false;
@@ -252,12 +263,9 @@ static bool claim_all(struct claiming *job)
     if (!job->portions)
         return hp_no_memory(heap);
     if (!hp_heap_node_set(heap, &job->targets) ||
-        !hp_heap_array(heap, &job->claims, heap->ids.nodes, sizeof(uint8_t)))
+        !hp_heap_node_set(heap, &job->claimed))
         return false;
-    /* The tree of owners starts at classes that are only weakly reachable, so it holds more. */
-    if (!hp_index_require(heap, &hp_paths_part))
-        return false;
-    if (!hp_holder_finder_open(&job->finder, job->ownership, hp_paths(heap)->held))
+    if (!hp_holder_finder_open(&job->finder, job->ownership))
         return false;
     HP_SORT(job->suspects, compare_turns);
     for (size_t i = 0; i < job->suspects->count; i++)
@@ -267,8 +275,6 @@ static bool claim_all(struct claiming *job)
     return true;
 }
 
-_Static_assert(HP_MAX_POINTS + HP_MAX_LOADER_SUSPECTS < 64, "each claim needs a bit");
-
 bool hp_claim_objects(struct hp_ownership *ownership, const struct hp_points *points,
                       const struct hp_leak_threshold *threshold, hp_suspect_list *suspects)
 {
@@ -277,11 +283,13 @@ bool hp_claim_objects(struct hp_ownership *ownership, const struct hp_points *po
     struct hprof_heap *heap = ownership->heap;
     struct claiming job = {heap,     ownership,
                            points,   threshold->min_suspect_bytes,
-                           suspects, .preorder = hp_tree(heap).preorder};
+                           suspects, .tree = hp_tree(heap)};
     bool ok = claim_all(&job);
     hp_holder_finder_close(&job.finder);
     hp_array_free(&heap->store, &job.targets);
-    hp_array_free(&heap->store, &job.claims);
+    hp_array_free(&heap->store, &job.claimed);
+    for (size_t i = 0; i < HP_COUNT(job.claims); i++)
+        hp_array_free(&heap->store, &job.claims[i]);
     free(job.portions);
     return ok;
 }

@@ -7,7 +7,6 @@
 #include "analysis/leaks/suspect_row.h"
 #include "analysis/owners/owners.h"
 #include "analysis/query.h"
-#include "index/object_graph.h"
 
 struct leak_query {
     struct hprof_heap *heap;
@@ -34,11 +33,9 @@ static bool find_candidates(struct leak_query *job)
 static bool find_suspects(struct leak_query *job)
 {
     struct hprof_heap *heap = job->heap;
-    if (!hp_index_require(heap, HP_STEP_PARTS, &hp_object_graph_part, &hp_subtrees_part))
-        return false;
-    job->threshold = hp_leak_threshold(hp_tree(heap).retained[0]);
     if (!hp_ownership_open(heap, job->query.no_values, &job->ownership))
         return false;
+    job->threshold = hp_leak_threshold(hp_tree(heap).reachability->reachable_bytes);
     if (!hp_ownership_attribute(&job->ownership) || !find_candidates(job))
         return false;
     hp_owner_tree_drop_weights(&job->ownership.tree);

@@ -32,20 +32,20 @@ bool hp_add_loader_suspects(const struct hp_ownership *ownership, hp_suspect_lis
         if (at == suspects->count && !HP_PUSH(suspects, added))
             return hp_no_memory(ownership->heap);
         suspects->items[at].count++;
-        suspects->items[at].retained += ownership->tree.weight[loader->node];
+        suspects->items[at].retained += hp_weight(&ownership->tree, loader->node);
     }
     return true;
 }
 
 uint64_t hp_mark_dead_loaders(const struct hp_ownership *ownership,
-                              const struct hp_suspect *suspect, const uint8_t *claims,
+                              const struct hp_suspect *suspect, const uint64_t *claimed,
                               uint64_t *nodes)
 {
     uint64_t bytes = 0;
     for (size_t i = 0; i < ownership->loaders.loaders.count; i++) {
         const struct hp_loader *loader = &ownership->loaders.loaders.items[i];
         if (!is_leaked(ownership, loader) || !is_member(ownership->heap, suspect, loader) ||
-            claims[loader->node])
+            hp_bit(claimed, loader->node))
             continue;
         hp_bit_set(nodes, loader->node);
         bytes += hp_shallow(ownership->heap, loader->node);

@@ -11,10 +11,9 @@
 
 bool hp_add_loader_suspects(const struct hp_ownership *ownership, hp_suspect_list *suspects);
 
-/* Adds the suspect's loaders to a set, unless they have a claim. Returns a weight above 0 if any.
- */
+/* Adds the suspect's loaders to a set, unless they are `claimed`, and returns their bytes. */
 uint64_t hp_mark_dead_loaders(const struct hp_ownership *ownership,
-                              const struct hp_suspect *suspect, const uint8_t *claims,
+                              const struct hp_suspect *suspect, const uint64_t *claimed,
                               uint64_t *nodes);
 
 #endif

@@ -1,7 +1,7 @@
 #include "analysis/leaks/point_stats.h"
 
-#include "analysis/describe.h"
 #include "analysis/portions.h"
+#include "index/tree.h"
 
 /* Passes each label down the tree of owners, and notes where that crosses a weak reference. */
 static void propagate_labels(const struct hp_owner_tree *owners, uint8_t *label,
@@ -16,7 +16,7 @@ static void propagate_labels(const struct hp_owner_tree *owners, uint8_t *label,
             continue;
         struct hp_member_stats *members =
             &stats[label[node] - 1].members[hp_class_of(tree.heap, node)->index];
-        members->weak_bytes += tree.weight[node];
+        members->weak_bytes += hp_weight(&tree, node);
         members->weak_referent = node;
     }
 }
@@ -30,7 +30,7 @@ HP_INLINE bool is_member(const struct hp_owner_tree *owners, const struct hp_poi
     uint32_t container = point->is_root_group ? 0 : point->node;
     if (points->label[dominator] == label && dominator != container)
         return false;
-    return node != container || !owners->heaviest_child[node];
+    return node != container || !hp_heaviest_child(owners, node);
 }
 
 static void count_objects(const struct hp_owner_tree *owners, const struct hp_points *points,
@@ -38,17 +38,16 @@ static void count_objects(const struct hp_owner_tree *owners, const struct hp_po
 {
     const struct hprof_heap *heap = owners->heap;
     const struct hp_tree tree = hp_tree(heap);
-    for (uint32_t preorder = 1; preorder < tree.count; preorder++) {
-        uint32_t node = tree.node[preorder];
+    const struct hp_node_table table = *hp_node_table(heap);
+    for (uint32_t node = 1, nodes = heap->ids.nodes; node < nodes; node++) {
         if (!points->label[node])
             continue;
         struct hp_point_stats *stats = &all_stats[points->label[node] - 1];
-        hp_portions_add(heap, stats->portions, node);
-        stats->bytes += hp_shallow(heap, node);
-        if (!is_member(owners, points, node, tree.node[tree.idom[preorder]]))
+        hp_portions_add(heap, &table, stats->portions, node);
+        if (!is_member(owners, points, node, tree.idom[node]))
             continue;
         struct hp_member_stats *members = &stats->members[hp_class_of(heap, node)->index];
-        uint64_t retained = tree.retained[preorder];
+        uint64_t retained = hp_retained_size(&tree, node);
         if (!members->count || retained > hp_retained_size(&tree, members->largest))
             members->largest = node;
         members->count++;
@@ -56,11 +55,13 @@ static void count_objects(const struct hp_owner_tree *owners, const struct hp_po
     }
 }
 
-static void choose_main_class(const struct hprof_heap *heap, struct hp_point_stats *stats)
+static void sum_up(const struct hprof_heap *heap, struct hp_point_stats *stats)
 {
-    for (uint32_t i = 0; i < heap->classes.count; i++)
+    for (uint32_t i = 0; i < heap->classes.count; i++) {
+        stats->bytes += stats->portions[i].shallow;
         if (stats->members[i].retained > stats->members[stats->main_class].retained)
             stats->main_class = i;
+    }
 }
 
 bool hp_point_stats_collect(const struct hp_owner_tree *owners, struct hp_points *points,
@@ -81,7 +82,7 @@ bool hp_point_stats_collect(const struct hp_owner_tree *owners, struct hp_points
     propagate_labels(owners, points->label, table->items);
     count_objects(owners, points, table->items);
     for (unsigned i = 0; i < points->count; i++)
-        choose_main_class(heap, &table->items[i]);
+        sum_up(heap, &table->items[i]);
     return true;
 }
 

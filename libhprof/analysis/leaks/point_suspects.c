@@ -1,6 +1,5 @@
 #include "analysis/leaks/point_suspects.h"
 
-#include "analysis/describe.h"
 #include "analysis/leaks/point_stats.h"
 #include "analysis/portions.h"
 #include "java/loaders.h"
@@ -169,13 +168,9 @@ static struct hp_suspect group_suspect(const struct candidate *candidate)
                                .retained = stats->bytes};
 }
 
-/* This also replaces the candidate's portions with those of all that its retainer retains. */
 static struct hp_suspect object_suspect(const struct evaluation *job,
                                         const struct candidate *candidate)
 {
-    struct hprof_portion *portions = candidate->stats->portions;
-    memset(portions, 0, job->heap->classes.count * sizeof *portions);
-    hp_portions_add_subtree(job->heap, portions, job->tree.preorder[candidate->retainer]);
     return (struct hp_suspect){.kind = HPROF_SUSPECT_OBJECT,
                                .node = candidate->retainer,
                                .accumulation_point = candidate->point->node,
@@ -193,6 +188,9 @@ static bool add_if_suspect(const struct evaluation *job, const struct candidate 
         candidate->retainer ? object_suspect(job, candidate) : group_suspect(candidate);
     if (suspect.retained < job->threshold->min_suspect_bytes)
         return true;
+    if (candidate->retainer &&
+        !hp_portions_of_subtree(job->heap, stats->portions, candidate->retainer))
+        return false;
     suspect.points = stats->points;
     set_weak_part(job, stats, &suspect);
     if (is_ordinary_jdk_cache(job, stats, &suspect))

@@ -42,27 +42,29 @@ static struct root_group *group_of(const struct grouping *job, uint32_t root)
     return hp_is_thread_node(job->threads, root) ? job->thread_group : &job->groups[type];
 }
 
-static void add_to_stats(const uint64_t *weight, struct root_stats *stats, uint32_t root)
+static void add_to_stats(const struct hp_owner_tree *owners, struct root_stats *stats, uint32_t root)
 {
-    stats->weight += weight[root];
-    stats->squared_weights += (double)weight[root] * (double)weight[root];
-    if (!stats->heaviest || weight[root] > weight[stats->heaviest])
+    uint64_t weight = hp_weight(owners, root);
+    stats->weight += weight;
+    stats->squared_weights += (double)weight * (double)weight;
+    if (!stats->heaviest || weight > hp_weight(owners, stats->heaviest))
         stats->heaviest = root;
 }
 
 static void collect_roots(struct grouping *job)
 {
     const struct hp_owner_tree *owners = job->owners;
-    for (uint32_t node = 1; node < owners->heap->ids.nodes; node++) {
-        if (owners->owner[node] || !owners->weight[node])
+    for (uint32_t i = 1; i < owners->count && !owners->owner[owners->order[i]]; i++) {
+        uint32_t node = owners->order[i];
+        if (!hp_weight(owners, node))
             continue;
         job->roots[job->root_count++] = node;
         struct root_group *group = group_of(job, node);
         if (!group)
             continue;
-        add_to_stats(owners->weight, &group->all, node);
-        if (owners->weight[node] < job->threshold->min_suspect_bytes)
-            add_to_stats(owners->weight, &group->light, node);
+        add_to_stats(owners, &group->all, node);
+        if (hp_weight(owners, node) < job->threshold->min_suspect_bytes)
+            add_to_stats(owners, &group->light, node);
     }
 }
 
@@ -70,7 +72,7 @@ static void collect_roots(struct grouping *job)
 static const struct root_stats *member_stats(const struct grouping *job,
                                              const struct root_group *group)
 {
-    bool has_outlier = job->owners->weight[group->all.heaviest] > group->all.weight / 2;
+    bool has_outlier = hp_weight(job->owners, group->all.heaviest) > group->all.weight / 2;
     return has_outlier ? &group->light : &group->all;
 }
 
@@ -81,7 +83,7 @@ static struct root_group *membership(const struct grouping *job, uint32_t root)
     if (!group)
         return NULL;
     uint32_t heaviest = member_stats(job, group)->heaviest;
-    return heaviest && job->owners->weight[root] <= job->owners->weight[heaviest] ? group : NULL;
+    return heaviest && hp_weight(job->owners, root) <= hp_weight(job->owners, heaviest) ? group : NULL;
 }
 
 /* The typical weight is the mean over bytes, so that many tiny members do not pull it down. */
@@ -89,7 +91,7 @@ static double distance_from_typical(const struct grouping *job, const struct roo
                                     uint32_t root)
 {
     const struct root_stats *stats = member_stats(job, group);
-    return fabs((double)job->owners->weight[root] - stats->squared_weights / (double)stats->weight);
+    return fabs((double)hp_weight(job->owners, root) - stats->squared_weights / (double)stats->weight);
 }
 
 static void choose_typical_members(const struct grouping *job)
@@ -110,8 +112,8 @@ static uint32_t accumulation_point_under(const struct hp_owner_tree *owners, uin
 {
     struct hp_chain_cursor cursor = {.node = root};
     while (!hp_starts_chain(owners, &cursor)) {
-        uint32_t child = owners->heaviest_child[cursor.node];
-        if (!child || owners->weight[child] <= owners->weight[cursor.node] / 2)
+        uint32_t child = hp_heaviest_child(owners, cursor.node);
+        if (!child || hp_weight(owners, child) <= hp_weight(owners, cursor.node) / 2)
             return cursor.node;
         cursor.node = child;
     }
@@ -134,15 +136,14 @@ static void add_heavy_groups(const struct grouping *job, struct hp_points *point
 static void assign_roots(const struct grouping *job, struct hp_points *points,
                          struct hp_heavy_roots *heavy_roots)
 {
-    const uint64_t *weight = job->owners->weight;
     for (size_t i = 0; i < job->root_count; i++) {
         uint32_t root = job->roots[i];
         const struct root_group *group = membership(job, root);
         if (group && group->label) {
             if (group != job->thread_group ||
-                weight[root] >= weight[group->typical] / LIGHT_THREAD_DIVISOR)
+                hp_weight(job->owners, root) >= hp_weight(job->owners, group->typical) / LIGHT_THREAD_DIVISOR)
                 points->label[root] = group->label;
-        } else if (weight[root] >= job->threshold->min_suspect_bytes &&
+        } else if (hp_weight(job->owners, root) >= job->threshold->min_suspect_bytes &&
                    heavy_roots->count < HP_COUNT(heavy_roots->nodes)) {
             heavy_roots->nodes[heavy_roots->count++] = root;
         }

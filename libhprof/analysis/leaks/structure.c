@@ -28,7 +28,7 @@ static void add_to_sample(struct sample *sample, uint64_t id)
         if (sample->classes[i].cls && sample->classes[i].cls != hp_class_of(heap, node))
             continue;
         sample->classes[i].cls = hp_class_of(heap, node);
-        sample->classes[i].weight += sample->ownership->tree.weight[node];
+        sample->classes[i].weight += hp_weight(&sample->ownership->tree, node);
         return;
     }
 }

@@ -25,10 +25,10 @@ static bool add_loader(struct hp_loader_table *table, uint64_t id, uint32_t node
 static bool collect_classes(struct hprof_heap *heap, struct hp_loader_table *table,
                             class_list *classes)
 {
-    const uint32_t *preorder = hp_tree(heap).preorder;
+    const struct hp_tree tree = hp_tree(heap);
     HP_FOR_EACH_CLASS (cls, heap) {
         uint32_t loader = hp_node(heap, cls->public.loader_id);
-        if (!preorder[loader] || !is_comparable(cls))
+        if (!hp_is_reachable(&tree, loader) || !is_comparable(cls))
             continue;
         if (!HP_PUSH(classes, cls) || !add_loader(table, cls->public.loader_id, loader))
             return hp_no_memory(heap);

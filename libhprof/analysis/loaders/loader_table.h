@@ -11,7 +11,7 @@
 
 #include "analysis/loaders/loader.h"
 
-/* It needs hp_offsets_part and hp_preorder_part. A zeroed or failed table may be closed too. */
+/* It needs hp_offsets_part and hp_dominators_part. A zeroed or failed table may be closed too. */
 bool hp_loader_table_open(struct hprof_heap *heap, struct hp_loader_table *table);
 void hp_loader_table_close(struct hp_loader_table *table);
 

@@ -30,9 +30,8 @@ struct loader_query {
 static bool add_subtree(struct loader_query *job, const struct hp_tree *tree, uint32_t node,
                         const struct hp_loader *loader)
 {
-    uint32_t preorder = tree->preorder[node];
-    struct subtree subtree = {tree->begin[preorder], &job->rows[loader - job->table.loaders.items]};
-    return !preorder || HP_PUSH(&job->subtrees, subtree) || hp_no_memory(job->heap);
+    struct subtree subtree = {tree->begin[node], &job->rows[loader - job->table.loaders.items]};
+    return !hp_is_reachable(tree, node) || HP_PUSH(&job->subtrees, subtree) || hp_no_memory(job->heap);
 }
 
 /* A loader and its classes keep one another alive, so their subtrees are counted together. */
@@ -54,9 +53,9 @@ static bool measure(struct loader_query *job)
         const struct subtree *subtree = &job->subtrees.items[i];
         if (subtree->begin < subtree->row->counted_until)
             continue;
-        uint32_t preorder = tree.order[subtree->begin];
-        subtree->row->retained += tree.retained[preorder];
-        subtree->row->counted_until = tree.end[preorder];
+        uint32_t node = tree.order[subtree->begin];
+        subtree->row->retained += hp_retained_size(&tree, node);
+        subtree->row->counted_until = tree.end[node];
     }
     return true;
 }
@@ -93,7 +92,7 @@ static bool visit_row(const struct loader_query *job, const struct loader_row *r
 static bool build_rows(struct loader_query *job)
 {
     struct hprof_heap *heap = job->heap;
-    if (!hp_index_require(heap, &hp_offsets_part, &hp_preorder_part, &hp_subtrees_part))
+    if (!hp_index_require(heap, &hp_offsets_part, &hp_subtrees_part))
         return false;
     if (!hp_loader_table_open(heap, &job->table))
         return false;

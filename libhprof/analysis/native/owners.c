@@ -66,7 +66,7 @@ static int compare_keepers(const void *left, const void *right)
 
 static bool sort_by_owner(struct hprof_heap *heap, struct hp_buffer_pools *pools)
 {
-    if (!hp_index_require(heap, &hp_preorder_part, &hp_owners_part))
+    if (!hp_index_require(heap, &hp_dominators_part, &hp_owners_part))
         return false;
     struct hp_array cache;
     if (!hp_heap_array(heap, &cache, heap->ids.nodes, sizeof(uint32_t)))

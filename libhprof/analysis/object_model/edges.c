@@ -197,26 +197,23 @@ static bool next_dominated(void *self, struct hprof_item *item)
         return false;
     uint32_t child = iterator->tree.order[iterator->next];
     iterator->next = iterator->tree.end[child];
-    item->object = hp_handle_of(iterator->base.heap, iterator->tree.node[child]);
+    item->object = hp_handle_of(iterator->base.heap, child);
     return true;
 }
 
 static struct hprof_iterator *iterate_dominated(struct hprof_heap *heap, uint32_t node,
                                                 struct hprof_error *error)
 {
-    if (hp_index_require_shared(heap, error, &hp_offsets_part, &hp_preorder_part,
-                                &hp_subtrees_part))
+    if (hp_index_require_shared(heap, error, &hp_offsets_part,                                 &hp_subtrees_part))
         return NULL;
     struct dominated_iterator *iterator =
         hp_iterator_create(heap, sizeof *iterator, next_dominated, error);
     if (!iterator)
         return NULL;
     iterator->tree = hp_tree(heap);
-    uint32_t preorder = iterator->tree.preorder[node];
-    bool is_reachable = preorder || !node;
-    if (is_reachable) {
-        iterator->next = iterator->tree.begin[preorder] + 1;
-        iterator->end = iterator->tree.end[preorder];
+    if (!node || hp_is_reachable(&iterator->tree, node)) {
+        iterator->next = iterator->tree.begin[node] + 1;
+        iterator->end = iterator->tree.end[node];
     }
     return &iterator->base;
 }

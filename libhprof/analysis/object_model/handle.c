@@ -4,7 +4,7 @@
 
 struct hprof_handle hp_handle_of(const struct hprof_heap *heap, uint32_t node)
 {
-    uint64_t offset = node ? hp_offsets(heap)[node] : 0;
+    uint64_t offset = node ? hp_offset_of(heap, node) : 0;
     const uint8_t *at = heap->file.bytes + offset;
     const struct hp_class *cls = offset ? hp_record_class(heap, at) : NULL;
     if (!cls)

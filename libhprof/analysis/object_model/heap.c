@@ -16,7 +16,6 @@ static const struct {
     {HPROF_PREPARE_OBJECTS | HPROF_PREPARE_INCOMING, &hp_all_roots_part},
     {HPROF_PREPARE_INSTANCES | HPROF_PREPARE_INCOMING, &hp_instances_part},
     {HPROF_PREPARE_INCOMING, &hp_referrers_part},
-    {HPROF_PREPARE_DOMINATORS, &hp_preorder_part},
     {HPROF_PREPARE_DOMINATORS, &hp_subtrees_part},
 };
 

@@ -266,28 +266,28 @@ uint64_t hprof_object_shallow(struct hprof_handle handle)
 }
 
 static enum hprof_status find_in_tree(struct hprof_handle handle, struct hp_tree *tree,
-                                      uint32_t *preorder, struct hprof_error *error)
+                                      uint32_t *node, struct hprof_error *error)
 {
     struct hp_object object;
     enum hprof_status status = hp_handle_decode(handle, &object, error);
     if (status)
         return status;
     struct hprof_heap *heap = object.cls->heap;
-    status = hp_index_require_shared(heap, error, &hp_preorder_part);
+    status = hp_index_require_shared(heap, error, &hp_dominators_part);
     if (status)
         return status;
     *tree = hp_tree(heap);
-    *preorder = tree->preorder[hp_ids_find(&heap->ids, object.id)];
-    return *preorder ? HPROF_OK : hp_reject_kind(handle, "reachable", error);
+    *node = hp_ids_find(&heap->ids, object.id);
+    return hp_is_reachable(tree, *node) ? HPROF_OK : hp_reject_kind(handle, "reachable", error);
 }
 
 enum hprof_status hprof_object_retained(struct hprof_handle handle, uint64_t *out,
                                         struct hprof_error *error)
 {
     struct hp_tree tree;
-    uint32_t preorder;
-    enum hprof_status status = find_in_tree(handle, &tree, &preorder, error);
-    *out = status ? HPROF_ABSENT : tree.retained[preorder];
+    uint32_t node;
+    enum hprof_status status = find_in_tree(handle, &tree, &node, error);
+    *out = status ? HPROF_ABSENT : hp_retained_size(&tree, node);
     return status;
 }
 
@@ -296,9 +296,9 @@ enum hprof_status hprof_object_dominator(struct hprof_handle handle, struct hpro
 {
     *out = (struct hprof_handle){0};
     struct hp_tree tree;
-    uint32_t preorder;
-    enum hprof_status status = find_in_tree(handle, &tree, &preorder, error);
+    uint32_t node;
+    enum hprof_status status = find_in_tree(handle, &tree, &node, error);
     if (!status)
-        *out = hp_handle_of(hp_heap_of(handle.cls), tree.node[tree.idom[preorder]]);
+        *out = hp_handle_of(hp_heap_of(handle.cls), tree.idom[node]);
     return status;
 }

@@ -19,7 +19,6 @@
 #define RECURSION_WINDOW 4
 /* A hand-written queue has at most so many references, of which two or more lead to its nodes. */
 #define MAX_QUEUE_REFERENCES 8
-#define PREFETCH_DISTANCE 16
 
 struct labelling {
     struct hprof_heap *heap;
@@ -28,11 +27,19 @@ struct labelling {
     struct hp_attribution *result;
     const struct hp_graph *graph;
     struct hp_map links; /* This is the set of references that were found to recur. */
+    struct hp_array notable; /* These nodes hand over whatever they weigh, or lead to one that does. */
+    struct hp_array stacked; /* This is the set of nodes that have been on the stack. */
+    HP_LIST(uint32_t) stack;
 };
 
 static uint8_t roles_of(const struct labelling *job, uint32_t node)
 {
     return job->rules->roles[hp_node_type(job->heap, node)];
+}
+
+static uint64_t weight_of(const struct labelling *job, uint32_t node)
+{
+    return hp_number(job->tree.weight, node);
 }
 
 static bool is_cleared(const struct labelling *job, uint32_t reference)
@@ -46,7 +53,7 @@ static bool add_anchor(struct labelling *job, uint32_t reference, uint32_t node)
     if (!reference)
         return false;
     uint32_t outer = hp_anchor_index(result, job->tree.parent[node]);
-    struct hp_anchor anchor = {reference, node, outer, job->tree.weight[node]};
+    struct hp_anchor anchor = {reference, node, outer, weight_of(job, node)};
     if (result->anchors.count == MAX_ANCHORS || !HP_PUSH(&result->anchors, anchor))
         return hp_no_memory(job->heap);
     result->marks[node] = (uint32_t)(result->anchors.count - 1) << 1;
@@ -85,7 +92,7 @@ static bool label_root(struct labelling *job, uint32_t node)
 static bool is_unlabelled_child(const struct labelling *job, uint32_t source, uint32_t node)
 {
     return node && job->tree.parent[node] == source && !job->result->marks[node] &&
-           job->tree.weight[node];
+           weight_of(job, node);
 }
 
 static bool label_locals(struct labelling *job, uint32_t thread)
@@ -169,7 +176,7 @@ static bool is_outlier(const struct labelling *job, uint32_t source, uint32_t ch
     const struct hp_class *cls = hp_class_of(job->heap, child);
     if (cls->public.element_type && cls->public.element_type != HPROF_TYPE_OBJECT)
         return false;
-    uint64_t weight = job->tree.weight[child], whole = hp_anchor_of(job->result, source)->weight;
+    uint64_t weight = weight_of(job, child), whole = hp_anchor_of(job->result, source)->weight;
     uint64_t fair_share = whole / hp_max(hp_class_of(job->heap, source)->objects, 1);
     return weight > whole / 2 ||
            (weight >= whole / OUTLIER_DIVISOR && weight / OUTLIER_FACTOR >= fair_share);
@@ -261,8 +268,7 @@ static bool label_edge(struct labelling *job, uint32_t source, const struct hp_o
     }
 }
 
-/* Labels the children whose edges take over. The others inherit their label when their turn comes.
- */
+/* Labels the children whose edges take over. The others inherit their label later. */
 static bool label_children(struct labelling *job, uint32_t source)
 {
     struct hp_object object;
@@ -298,37 +304,77 @@ static bool may_hand_over(const struct labelling *job, uint32_t node)
     if (is_one_of_a_kind(job, node))
         return true;
     uint64_t least = hp_anchor_of(job->result, node)->weight / OUTLIER_DIVISOR;
-    if (job->tree.weight[node] < least)
+    if (weight_of(job, node) < least)
         return false;
     for (const uint32_t *target = hp_graph_targets(job->graph, node); *target; target++)
         if (hp_node_type(job->heap, *target) != hp_node_type(job->heap, node) &&
-            is_unlabelled_child(job, node, *target) && job->tree.weight[*target] >= least)
+            is_unlabelled_child(job, node, *target) && weight_of(job, *target) >= least)
             return true;
     return false;
+}
+
+static void mark_notable_nodes(const struct labelling *job)
+{
+    const struct hp_node_table table = *hp_node_table(job->heap);
+    const uint8_t *roles = job->rules->roles;
+    uint64_t *notable = job->notable.data;
+    for (uint32_t node = 1, nodes = job->heap->ids.nodes; node < nodes; node++) {
+        uint8_t role = roles[hp_table_type(&table, node)];
+        if (HP_LIKELY(!(role & (HP_ROLE_NAMED_SLOTS | HP_ROLE_FEW))) || !weight_of(job, node))
+            continue;
+        for (uint32_t at = node; at && !hp_bit(notable, at); at = job->tree.parent[at])
+            hp_bit_set(notable, at);
+    }
+}
+
+/* Below a light node that is not notable, no edge can take over, so it is not even visited. */
+static bool push_children(struct labelling *job, uint32_t node)
+{
+    uint32_t *marks = job->result->marks;
+    for (const uint32_t *to = hp_graph_targets(job->graph, node); *to; to++) {
+        if (job->tree.parent[*to] != node || !weight_of(job, *to) || hp_bit(job->stacked.data, *to))
+            continue;
+        uint64_t least = hp_anchor_of(job->result, marks[*to] ? *to : node)->weight / OUTLIER_DIVISOR;
+        if (weight_of(job, *to) < least && !hp_bit(job->notable.data, *to))
+            continue;
+        if (!marks[*to]) {
+            bool repeats = roles_of(job, node) & HP_ROLE_COLLECTION ||
+                           hp_node_type(job->heap, node) == hp_node_type(job->heap, *to);
+            marks[*to] = marks[node] | (repeats ? ONE_OF_MANY : 0);
+        }
+        hp_bit_set(job->stacked.data, *to);
+        if (!HP_PUSH(&job->stack, *to))
+            return hp_no_memory(job->heap);
+    }
+    return true;
+}
+
+/* This follows the edges in the order of the fields, so that addresses do not matter. */
+static bool label_subtree(struct labelling *job, uint32_t node)
+{
+    for (;; node = job->stack.items[--job->stack.count]) {
+        if (may_hand_over(job, node) && !label_children(job, node))
+            return false;
+        if (!push_children(job, node))
+            return false;
+        if (!job->stack.count)
+            return true;
+    }
 }
 
 static bool label_nodes(struct labelling *job)
 {
     const struct hp_weighted_tree tree = job->tree;
-    const uint32_t *words = hp_node_table(job->heap)->words;
-    uint32_t *marks = job->result->marks;
-    for (uint32_t i = 1; i < tree.count; i++) {
-        uint32_t upcoming = tree.order[hp_min(i + (uint64_t)PREFETCH_DISTANCE, tree.count - 1)];
-        __builtin_prefetch(&marks[upcoming]);
-        __builtin_prefetch(&tree.parent[upcoming]);
-        __builtin_prefetch(&tree.weight[upcoming]);
-        __builtin_prefetch(&words[upcoming]);
-        uint32_t node = tree.order[i], parent = tree.parent[node];
-        if (!marks[node] && !parent && !label_root(job, node))
+    if (!hp_heap_node_set(job->heap, &job->notable) || !hp_heap_node_set(job->heap, &job->stacked))
+        return false;
+    mark_notable_nodes(job);
+    uint32_t i = 1, *marks = job->result->marks;
+    for (; i < tree.count && !tree.parent[tree.order[i]]; i++)
+        if (!label_root(job, tree.order[i]) || !label_subtree(job, tree.order[i]))
             return false;
-        if (!marks[node]) {
-            bool repeats = roles_of(job, parent) & HP_ROLE_COLLECTION ||
-                           hp_node_type(job->heap, parent) == hp_node_type(job->heap, node);
-            marks[node] = marks[parent] | (repeats ? ONE_OF_MANY : 0);
-        }
-        if (may_hand_over(job, node) && !label_children(job, node))
-            return false;
-    }
+    for (; i < tree.count; i++)
+        if (!marks[tree.order[i]])
+            marks[tree.order[i]] = marks[tree.parent[tree.order[i]]];
     return !job->heap->error.status;
 }
 
@@ -347,6 +393,9 @@ bool hp_attribute(const struct hp_attribution_rules *rules, const struct hp_weig
     struct labelling job = {heap, rules, *tree, result, .graph = hp_object_graph(heap)};
     bool ok = label_nodes(&job);
     hp_map_free(&job.links);
+    hp_array_free(&heap->store, &job.notable);
+    hp_array_free(&heap->store, &job.stacked);
+    free(job.stack.items);
     return ok;
 }
 

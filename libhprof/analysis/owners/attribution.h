@@ -25,8 +25,9 @@
 
 struct hp_weighted_tree {
     const uint32_t *parent; /* It is indexed by node, as is `weight`. */
-    const uint64_t *weight; /* This includes all descendants. */
-    const uint32_t *order;  /* The virtual root comes first, and each node after its parent. */
+    struct hp_numbers weight; /* This includes all descendants, and is 0 outside the tree. */
+    /* The virtual root comes first, then its children, and each other node after its parent. */
+    const uint32_t *order;
     uint32_t count;
 };
 

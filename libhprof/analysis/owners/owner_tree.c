@@ -1,16 +1,15 @@
 #include "analysis/owners/owner_tree.h"
 
-#include "analysis/describe.h"
+#include "graph/forest.h"
 #include "graph/search.h"
 #include "index/object_graph.h"
 #include "index/offsets.h"
+#include "index/root_edges.h"
 #include "index/tree.h"
 #include "java/loaders.h"
 #include "java/runtime_objects.h"
 #include "model/class_table.h"
 #include "model/roots.h"
-
-#define PREFETCH_DISTANCE 16
 
 /* The rounds in which the roots start the search. */
 enum round {
@@ -37,6 +36,7 @@ struct owner_search {
     struct hp_search search;
     HP_LIST(struct start) starts;
     size_t next_start;
+    HP_LIST(uint32_t) tops; /* These are the starts that no other node owns. */
     uint32_t threads_end; /* The queue begins with the root, and then threads up to here. */
     uint32_t classes_end; /* The classes and the named roots follow them, up to here. */
     struct hp_map program_loaders; /* This is a set of ids. See note_context_loader(). */
@@ -133,11 +133,11 @@ static bool list_starts(struct owner_search *job)
     for (size_t i = 0; i < roots->entries.count; i++)
         if (!list_root(job, &roots->entries.items[i]))
             return false;
-    const uint32_t *preorder = hp_tree(job->heap).preorder;
+    const struct hp_tree tree = hp_tree(job->heap);
     HP_FOR_EACH_CLASS (cls, job->heap) {
         struct start start = {cls->public.loader_id ? ROUND_PROGRAM_CLASSES : ROUND_BOOT_CLASSES,
                               .name = cls->public.name, .node = hp_class_node(job->heap, cls)};
-        if (preorder[start.node] && is_never_unloaded(job, cls) && !add_start(job, start))
+        if (hp_is_reachable(&tree, start.node) && is_never_unloaded(job, cls) && !add_start(job, start))
             return false;
     }
     HP_SORT(&job->starts, compare_starts);
@@ -146,6 +146,13 @@ static bool list_starts(struct owner_search *job)
 
 /* ---- The rounds ---- */
 
+/* `tops` has room for every start and every target of the virtual root. */
+static void queue_node(struct owner_search *job, uint32_t node, uint32_t parent)
+{
+    if (hp_search_add(&job->search, node, parent) && !parent)
+        job->tops.items[job->tops.count++] = node;
+}
+
 /* Queues the starts up to those of one round and height. */
 static void queue_starts(struct owner_search *job, enum round round, uint32_t height)
 {
@@ -153,14 +160,14 @@ static void queue_starts(struct owner_search *job, enum round round, uint32_t he
         const struct start *start = &job->starts.items[job->next_start];
         if (start->round > round || start->height > height)
             return;
-        hp_search_add(&job->search, start->node, start->parent);
+        queue_node(job, start->node, start->parent);
     }
 }
 
-static void queue_targets(struct hp_search *search, uint32_t source)
+static void queue_targets(struct owner_search *job, uint32_t source)
 {
-    for (const uint32_t *to = hp_graph_strong_targets(search->graph, source); *to; to++)
-        hp_search_add(search, *to, source);
+    for (const uint32_t *to = hp_graph_strong_targets(job->search.graph, source); *to; to++)
+        queue_node(job, *to, source);
 }
 
 static void queue_statics(struct owner_search *job, uint32_t node)
@@ -185,7 +192,7 @@ static bool search_statics(struct owner_search *job)
         if (cls && !has_builtin_loader(job->heap, cls))
             queue_statics(job, node);
         else
-            queue_targets(&job->search, node);
+            queue_targets(job, node);
     }
     return hp_search_strong(&job->search);
 }
@@ -200,9 +207,13 @@ static bool search_thread_fields(struct owner_search *job)
             continue;
         struct hp_edge_cursor edges;
         hp_edges_begin(&edges, job->heap, &thread);
-        for (struct hp_edge edge; hp_edges_next(&edges, &edge);)
-            if (!edge.weak)
-                hp_search_add(&job->search, hp_node(job->heap, edge.target), node);
+        for (struct hp_edge edge; hp_edges_next(&edges, &edge);) {
+            uint32_t target = hp_node(job->heap, edge.target);
+            bool is_in_graph =
+                edge.kind != HPROF_VIA_CLASS || !hp_has_root_edge(job->heap, 0, target);
+            if (!edge.weak && is_in_graph)
+                hp_search_add(&job->search, target, node);
+        }
     }
     return hp_search_strong(&job->search);
 }
@@ -221,7 +232,7 @@ static bool search_remainder(struct owner_search *job, uint64_t *held)
 {
     struct hp_search *search = &job->search;
     for (uint32_t i = 0; i < job->classes_end; i++)
-        queue_targets(search, search->queue[i]);
+        queue_targets(job, search->queue[i]);
     return hp_search_strong_then_weak(search, &(struct hp_weak_rules){.held_out = held});
 }
 
@@ -233,9 +244,13 @@ static bool run_rounds(struct owner_search *job, struct hp_owner_tree *owners)
     job->search.parent = owners->owner;
     if (!list_starts(job))
         return false;
-    /* The root and the threads are queued but skipped, because their edges belong to later rounds.
-     */
-    hp_search_add(&job->search, 0, 0);
+    size_t max_tops = job->starts.count + 1;
+    for (const uint32_t *to = hp_graph_targets(job->search.graph, 0); *to; to++)
+        max_tops++;
+    if (!HP_RESERVE(&job->tops, max_tops))
+        return hp_no_memory(heap);
+    /* The root and the threads are queued but skipped, as their edges belong to later rounds. */
+    queue_node(job, 0, 0);
     queue_starts(job, ROUND_THREADS, 0);
     job->threads_end = job->search.head = job->search.tail;
     if (!search_statics(job) || !search_thread_fields(job))
@@ -250,11 +265,22 @@ static bool run_rounds(struct owner_search *job, struct hp_owner_tree *owners)
 
 /* ---- The tree ---- */
 
+/* This replaces the order of the search, in which each pass would miss the cache at every node. */
+static void put_in_order(struct owner_search *job, const uint32_t *owner)
+{
+    struct hp_search *search = &job->search;
+    for (size_t i = 0; i < job->tops.count; i++)
+        hp_bit_clear(search->reached, search->queue[i] = job->tops.items[i]);
+    hp_order_top_down(owner, search->graph->nodes, search->reached,
+                      search->queue + job->tops.count);
+}
+
 static bool find_owners(struct hp_owner_tree *owners, const struct hp_owner_inputs *inputs)
 {
     struct owner_search job = {.heap = owners->heap, .inputs = *inputs};
     bool ok = run_rounds(&job, owners);
-    /* The queue has each node after its owner, so the tree takes it over. */
+    if (ok)
+        put_in_order(&job, owners->owner);
     owners->order = job.search.queue;
     owners->count = job.search.tail;
     owners->storage.order = job.search.queue_array;
@@ -262,41 +288,42 @@ static bool find_owners(struct hp_owner_tree *owners, const struct hp_owner_inpu
     hp_search_close(&job.search);
     hp_map_free(&job.program_loaders);
     free(job.starts.items);
+    free(job.tops.items);
     return ok;
 }
 
-static void add_up_weights(struct hp_owner_tree *owners)
+static void add_up_weights(const struct hp_owner_tree *owners)
 {
-    const uint32_t *order = owners->order, *node_words = hp_node_table(owners->heap)->words;
-    uint64_t *weight = owners->weight;
-    for (uint32_t i = owners->count - 1; i > 0; i--) {
-        uint32_t node = order[i], owner = owners->owner[node];
-        uint32_t heaviest = owners->heaviest_child[owner];
-        uint32_t upcoming = order[i > PREFETCH_DISTANCE ? i - PREFETCH_DISTANCE : 0];
-        __builtin_prefetch(&weight[upcoming]);
-        __builtin_prefetch(&node_words[upcoming]);
-        __builtin_prefetch(&owners->owner[upcoming]);
-        weight[node] += hp_shallow(owners->heap, node);
-        weight[owner] += weight[node];
-        if (!heaviest || weight[node] >= weight[heaviest])
-            owners->heaviest_child[owner] = node;
+    const struct hp_owner_tree tree = *owners;
+    const struct hp_node_table table = *hp_node_table(tree.heap);
+    for (uint32_t i = tree.count - 1; i > 0; i--) {
+        uint32_t node = tree.order[i];
+        uint64_t weight = hp_weight(&tree, node) + hp_table_size(&table, node);
+        hp_number_set(tree.weight, node, weight);
+        hp_number_add(tree.weight, tree.owner[node], weight);
     }
+}
+
+uint32_t hp_heaviest_child(const struct hp_owner_tree *owners, uint32_t node)
+{
+    uint32_t heaviest = 0;
+    for (const uint32_t *to = hp_graph_targets(hp_object_graph(owners->heap), node); *to; to++)
+        if (owners->owner[*to] == node &&
+            (!heaviest || hp_weight(owners, *to) > hp_weight(owners, heaviest)))
+            heaviest = *to;
+    return heaviest;
 }
 
 static bool make_arrays(struct hprof_heap *heap, struct hp_owner_tree *owners)
 {
-    uint64_t nodes = heap->ids.nodes;
-    if (!hp_heap_array(heap, &owners->storage.owner, nodes, sizeof *owners->owner))
+    if (!hp_heap_array(heap, &owners->storage.owner, heap->ids.nodes, sizeof *owners->owner))
         return false;
-    if (!hp_heap_array(heap, &owners->storage.heaviest_child, nodes, sizeof(uint32_t)))
-        return false;
-    if (!hp_heap_array(heap, &owners->storage.weight, nodes, sizeof *owners->weight))
+    if (!hp_heap_sizes(heap, &owners->storage.weight))
         return false;
     if (!hp_heap_node_set(heap, &owners->storage.held))
         return false;
     owners->owner = owners->storage.owner.data;
-    owners->heaviest_child = owners->storage.heaviest_child.data;
-    owners->weight = owners->storage.weight.data;
+    owners->weight = hp_sizes_in(heap, &owners->storage.weight);
     owners->held = owners->storage.held.data;
     return true;
 }
@@ -305,7 +332,7 @@ bool hp_owner_tree_build(struct hprof_heap *heap, const struct hp_owner_inputs *
                          struct hp_owner_tree *owners)
 {
     *owners = (struct hp_owner_tree){.heap = heap};
-    if (!hp_index_require(heap, &hp_offsets_part, &hp_preorder_part, &hp_object_graph_part))
+    if (!hp_index_require(heap, &hp_offsets_part, &hp_dominators_part, &hp_object_graph_part))
         return false;
     if (!hp_work_phase(&heap->work, "finding owners", heap->ids.nodes))
         return false;
@@ -321,10 +348,8 @@ void hp_owner_tree_drop_weights(struct hp_owner_tree *owners)
 {
     struct hp_store *store = &owners->heap->store;
     hp_array_free(store, &owners->storage.weight);
-    hp_array_free(store, &owners->storage.heaviest_child);
     hp_array_free(store, &owners->storage.order);
-    owners->weight = NULL;
-    owners->heaviest_child = NULL;
+    owners->weight.data = NULL;
     owners->order = NULL;
 }
 

@@ -28,18 +28,28 @@ struct hp_owner_tree {
 
     /* These are indexed by node. An unreachable node has 0 in each. */
     uint32_t *owner;          /* It is 0 for a node at the top of the tree. */
-    uint64_t *weight;         /* This is the size of the node and of all that it owns. */
-    uint32_t *heaviest_child; /* It is 0 for a leaf. */
+    struct hp_numbers weight; /* This is the size of the node and of all that it owns. */
     uint64_t *held;           /* This is the set of strongly reachable nodes. */
 
-    /* This lists the reachable nodes, each after its owner. The first is the virtual root. */
+    /*
+     * This lists the reachable nodes, each after its owner. The virtual root comes first, and then
+     * the nodes at the top, in the order of the rounds.
+     */
     const uint32_t *order;
     uint32_t count;
 
     struct {
-        struct hp_array owner, weight, heaviest_child, held, order;
+        struct hp_array owner, weight, held, order;
     } storage;
 };
+
+HP_INLINE uint64_t hp_weight(const struct hp_owner_tree *owners, uint32_t node)
+{
+    return hp_number(owners->weight, node);
+}
+
+/* Returns 0 for a leaf. This reads all of the node's edges. */
+uint32_t hp_heaviest_child(const struct hp_owner_tree *owners, uint32_t node);
 
 /* The tables are needed only while the tree is built. */
 struct hp_owner_inputs {

@@ -3,6 +3,7 @@
 #include "analysis/owners/ownership.h"
 #include "base/system.h"
 #include "java/collection.h"
+#include "model/pass.h"
 
 struct owners {
     struct owner_columns {
@@ -36,7 +37,7 @@ static void add_anchor(const struct hprof_heap *heap, const struct hp_anchor *an
         owner->entries = (owner->entries == HPROF_ABSENT ? 0 : owner->entries) + entries;
 }
 
-/* `totals` is indexed by reference. This also turns each mark into its reference's number. */
+/* `totals` is indexed by reference. */
 static void add_up(struct hp_ownership *ownership, struct owner_totals *totals)
 {
     const struct hprof_heap *heap = ownership->heap;
@@ -45,12 +46,18 @@ static void add_up(struct hp_ownership *ownership, struct owner_totals *totals)
         const struct hp_anchor *anchor = &attribution->anchors.items[i];
         add_anchor(heap, anchor, &totals[anchor->reference]);
     }
-    for (uint32_t node = 1; node < heap->ids.nodes; node++) {
-        uint32_t reference = attribution->marks[node] = hp_anchor_of(attribution, node)->reference;
-        uint64_t shallow = hp_shallow(heap, node);
-        totals[reference].owner.objects +=
-            shallow || hp_node_type(heap, node) < heap->classes.count;
-        totals[reference].owner.bytes += shallow;
+    const struct hp_node_table table = *hp_node_table(heap);
+    for (uint32_t node = 1, nodes = heap->ids.nodes; node < nodes;) {
+        uint32_t anchor = hp_anchor_index(attribution, node);
+        uint64_t objects = 0, bytes = 0;
+        for (; node < nodes && hp_anchor_index(attribution, node) == anchor; node++) {
+            uint64_t shallow = hp_table_size(&table, node);
+            objects += shallow || hp_table_type(&table, node) < heap->classes.count;
+            bytes += shallow;
+        }
+        struct hp_owner *owner = &totals[attribution->anchors.items[anchor].reference].owner;
+        owner->objects += objects;
+        owner->bytes += bytes;
     }
     for (uint32_t i = 1; i < ownership->references.references.count; i++) {
         const struct hp_named_reference *reference = hp_reference(&ownership->references, i);
@@ -90,6 +97,20 @@ static bool write_rows(struct hprof_heap *heap, const struct owner_totals *total
     return true;
 }
 
+struct renumbering {
+    const struct hp_attribution *attribution;
+    const uint32_t *number_of;
+};
+
+/* Turns each mark into its owner's number. */
+static void renumber(void *context, uint32_t begin, uint32_t end)
+{
+    const struct renumbering *job = context;
+    const struct hp_attribution attribution = *job->attribution;
+    for (uint32_t node = begin; node < end; node++)
+        attribution.marks[node] = job->number_of[hp_anchor_of(&attribution, node)->reference];
+}
+
 static bool make_columns(struct hp_ownership *ownership, struct owner_columns *columns)
 {
     struct hprof_heap *heap = ownership->heap;
@@ -102,9 +123,8 @@ static bool make_columns(struct hp_ownership *ownership, struct owner_columns *c
         hp_sort(totals + 1, count - 1, sizeof *totals, compare_totals);
         ok = write_rows(heap, totals, count, number_of, columns);
     }
-    uint32_t *marks = ownership->attribution.marks;
-    for (uint32_t node = 1; ok && node < heap->ids.nodes; node++)
-        marks[node] = number_of[marks[node]];
+    if (ok)
+        hp_each_node_range(heap, renumber, &(struct renumbering){&ownership->attribution, number_of});
     free(totals);
     free(number_of);
     columns->owner_of = ownership->attribution.mark_array;
@@ -135,7 +155,7 @@ static const void *open_owners(struct hprof_heap *heap, void *self)
 }
 
 const struct hp_part hp_owners_part = {.id = HP_PART_OWNERS,
-                                       .version = 1,
+                                       .version = 2,
                                        .size = sizeof(struct owners),
                                        .columns = HP_COLUMNS(struct owner_columns),
                                        .build = build_owners,
@@ -147,8 +167,11 @@ bool hp_owners_adopt(struct hp_ownership *ownership)
     if (hp_part_view(heap, HP_PART_OWNERS))
         return true;
     struct owner_columns columns = {0};
-    if (make_columns(ownership, &columns))
-        return hp_index_offer(heap, &hp_owners_part, &columns);
+    if (make_columns(ownership, &columns)) {
+        bool ok = hp_index_offer(heap, &hp_owners_part, &columns);
+        hp_index_leave_unsaved(heap, &hp_owners_part);
+        return ok;
+    }
     hp_array_free(&heap->store, &columns.owner_of);
     hp_array_free(&heap->store, &columns.parent);
     hp_array_free(&heap->store, &columns.items);

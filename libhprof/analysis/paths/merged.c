@@ -256,14 +256,13 @@ static bool add_children(struct merge_query *job, const struct hp_graph *graph)
 /* Takes several nodes off the stack at once, so that their cache misses overlap. */
 static bool add_batch(struct merge_query *job, const struct hp_graph *graph)
 {
-    const uint64_t *offsets = hp_offsets(job->heap);
     struct pending_node batch[BATCH_SIZE];
     size_t count = hp_min(job->height, BATCH_SIZE);
     job->height -= count;
     memcpy(batch, (struct pending_node *)job->stack.data + job->height, count * sizeof *batch);
     for (size_t i = 0; i < count; i++)
         __builtin_prefetch(reads_record(job, batch[i].node)
-                               ? (const void *)(job->heap->file.bytes + offsets[batch[i].node])
+                               ? (const void *)hp_near_record(job->heap, batch[i].node)
                                : hp_graph_targets(graph, batch[i].node));
     for (size_t i = 0; i < count; i++) {
         job->parent = batch[i];

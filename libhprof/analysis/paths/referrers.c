@@ -45,9 +45,8 @@ static void find_referring_objects(struct referrer_query *job)
             refers_only_by_root(job, source))
             continue;
         /* Adding 1 ranks a reachable object that retains nothing above the unreachable ones. */
-        uint32_t preorder = tree.preorder[source];
-        uint64_t rank = preorder ? tree.retained[preorder] + 1 : 0;
-        hp_top_k_offer(&job->largest, (struct hp_candidate){rank, source, preorder});
+        uint64_t rank = hp_retained_size(&tree, source) + hp_is_reachable(&tree, source);
+        hp_top_k_offer(&job->largest, (struct hp_candidate){rank, source});
         job->total++;
     }
     hp_top_k_sort(&job->largest);

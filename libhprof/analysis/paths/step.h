@@ -20,7 +20,7 @@
 #include "java/edge_name.h"
 
 /* Describing a step needs these. Callers require them together with their own parts. */
-#define HP_STEP_PARTS &hp_root_edges_part, &hp_offsets_part, &hp_preorder_part
+#define HP_STEP_PARTS &hp_root_edges_part, &hp_offsets_part, &hp_dominators_part
 
 /* Says which edges and roots have been cleared. It is all zeros where none has. */
 struct hp_step_filter {

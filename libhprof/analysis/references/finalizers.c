@@ -45,11 +45,10 @@ static bool add_to_row(void *context, const struct hp_object *object, unsigned w
         return true;
     struct hprof_finalizer_row *row = &backlog->rows[hp_class_of(heap, node)->index];
     struct hp_tree tree = hp_tree(heap);
-    uint32_t preorder = tree.preorder[node];
     hp_add_to_total(&row->count, 1);
     hp_add_to_total(&row->queued, hp_searched_reference(&backlog->search, object).is_queued);
     hp_add_to_total(&row->shallow, hp_shallow(heap, node));
-    hp_add_to_total(&row->retained, preorder ? tree.retained[preorder] : 0);
+    hp_add_to_total(&row->retained, hp_retained_size(&tree, node));
     return true;
 }
 
@@ -69,7 +68,7 @@ static bool find_backlog(struct hprof_heap *heap, struct backlog *backlog)
         return false;
     if (!backlog->waiting)
         return true;
-    if (!hp_index_require(heap, &hp_preorder_part))
+    if (!hp_index_require(heap, &hp_dominators_part))
         return false;
     return hp_each_object(heap, "measuring finalizers", is_reference, add_to_row, backlog);
 }

@@ -46,7 +46,7 @@ struct hp_thread_table {
     struct hp_map by_serial, by_node; /* Both lead to the thread's number plus 1. */
 };
 
-/* It needs hp_offsets_part and hp_preorder_part. A zeroed or failed table may be closed too. */
+/* It needs hp_offsets_part and hp_dominators_part. A zeroed or failed table may be closed too. */
 bool hp_thread_table_open(struct hprof_heap *heap, struct hp_thread_table *table);
 /* It needs hp_offsets_part and hp_node_table_part, and sets `no_retained`. */
 bool hp_thread_table_open_shallow(struct hprof_heap *heap, struct hp_thread_table *table);

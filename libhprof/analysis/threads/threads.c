@@ -69,7 +69,7 @@ static int compare_threads(const void *left, const void *right)
 static bool open_table(struct thread_query *job)
 {
     bool is_shallow = job->query.no_retained;
-    const struct hp_part *sizes = is_shallow ? &hp_node_table_part : &hp_preorder_part;
+    const struct hp_part *sizes = is_shallow ? &hp_node_table_part : &hp_dominators_part;
     if (!hp_index_require(job->heap, sizes, &hp_offsets_part))
         return false;
     return is_shallow ? hp_thread_table_open_shallow(job->heap, &job->table)
