@@ -1,4 +1,5 @@
-# Goals: all demo python check lint bench fuzz coverage install uninstall dist clean, and deps before any.
+# Goals: all static demo python check lint bench fuzz coverage cross install uninstall dist clean,
+# and deps before any.
 # `make format` rewrites the C sources as `make lint` wants them. V=1 shows whole commands.
 
 VERSION := $(shell sed -n 's/^.define HPROF_VERSION "\(.*\)"/\1/p' libhprof/include/hprof/base.h)
@@ -15,7 +16,11 @@ COMPILE = $(CC) $(DIALECT) $(WARNINGS) $(CPPFLAGS) $(CFLAGS) $(VARIANT_FLAGS) -M
 LINK = $(CC) $(CFLAGS) $(VARIANT_FLAGS) $(LDFLAGS)
 SILENT := $(findstring s,$(firstword -$(MAKEFLAGS)))
 BRIEFLY = $(if $(V),,@$(if $(SILENT),,echo '  $@';))
-LIBS := -lz -lxxhash -pthread
+FOR_MACOS := $(strip $(foreach word,apple macos,$(findstring $(word),$(shell $(CC) -dumpmachine 2>&1))))
+LIBS := -lz -lxxhash -pthread -ldl
+
+# This file changes only when the variable does, and what depends on it is then compiled again.
+setting = $(BUILD)/generated/$(1).setting
 
 # `make SQLITE=no` leaves out SQLite, and with it `hprof-stat sql` and the loadable extension.
 SQLITE ?= yes
@@ -33,8 +38,11 @@ BROWSE := tools/hprof-stat/browse
 ifeq ($(CURSES),no)
 LEFT_OUT += $(filter-out $(BROWSE)/command.c,$(wildcard $(BROWSE)/*.c))
 else
-STAT_LIBS += -lncursesw -ltinfo
+STAT_LIBS += -lncursesw $(if $(FOR_MACOS),,-ltinfo)
 endif
+
+# libarchive is loaded when an archive is met. `make ARCHIVE=no` leaves it out.
+ARCHIVE ?= yes
 
 sources = $(filter-out $(LEFT_OUT),$(sort $(shell find $(wildcard $(1)) /dev/null -name '*.c')))
 objects = $(patsubst %.c,$(BUILD)/obj/%.o,$(1))
@@ -43,10 +51,17 @@ LIB_SOURCES := $(filter-out libhprof/examples/%,$(call sources,libhprof))
 # What a runtime embeds never allocates and needs libc alone, so the gzip sink stays out.
 WRITER_SOURCES := libhprof/base/format.c libhprof/base/fault.c \
 	$(filter-out libhprof/writer/gzip%,$(call sources,libhprof/layout libhprof/writer))
-TOOLS := $(patsubst tools/%,$(BUILD)/%,$(wildcard tools/hprof-*))
-LIBRARIES := $(BUILD)/libhprof.a $(BUILD)/libhprof-writer.a $(BUILD)/libhprof.so.$(VERSION)
+LIBRARIES := $(BUILD)/libhprof.a $(BUILD)/libhprof-writer.a
 
-.PHONY: all clean
+# Capturing needs Linux, and the shared libraries need an ELF linker.
+ifdef FOR_MACOS
+TOOLS := $(BUILD)/hprof-stat
+else
+TOOLS := $(patsubst tools/%,$(BUILD)/%,$(wildcard tools/hprof-*))
+LIBRARIES += $(BUILD)/libhprof.so.$(VERSION)
+endif
+
+.PHONY: all clean always
 .DELETE_ON_ERROR:
 .SECONDARY:
 .SECONDEXPANSION:
@@ -60,6 +75,12 @@ $(BUILD)/obj/tests/%.o: INCLUDES = -Ilibhprof -Itools -Itests -Wno-conversion
 $(BUILD)/obj/%.o: %.c | $(filter deps,$(MAKECMDGOALS))
 	@mkdir -p $(@D)
 	$(BRIEFLY) $(COMPILE) $(INCLUDES) -c $< -o $@
+
+$(call setting,%): always
+	@mkdir -p $(@D)
+	@[ "$$(cat $@ 2>/dev/null)" = '$*=$($*)' ] || echo '$*=$($*)' >$@
+$(BUILD)/obj/tools/common/unpack.o: $(call setting,ARCHIVE)
+$(BUILD)/obj/tools/common/unpack.o: INCLUDES = -Itools $(if $(filter no,$(ARCHIVE)),-DWITHOUT_ARCHIVE)
 
 $(BUILD)/libhprof.a: $(call objects,$(LIB_SOURCES))
 $(BUILD)/libhprof-writer.a: $(call objects,$(WRITER_SOURCES))
@@ -76,7 +97,7 @@ $(BUILD)/libhprof.so.$(VERSION): $(call objects,$(LIB_SOURCES)) libhprof/libhpro
 	@ln -sf $(SONAME) $(BUILD)/libhprof.so
 
 $(BUILD)/hprof-stat: private LIBS += $(STAT_LIBS)
-# The tools link statically, so that one copied file works in a bare container.
+# The tools carry their copy of libhprof. tools/static.mk links the other libraries in too.
 $(TOOLS): $(BUILD)/%: $$(call objects,$$(call sources,tools/$$*)) $(BUILD)/tools.a $(BUILD)/libhprof.a
 	$(BRIEFLY) $(LINK) $^ $(LIBS) -o $@
 

@@ -24,8 +24,9 @@ def module_of(path: Path) -> Path:
 
 
 def includes(path: Path) -> Iterator[Path]:
-    for name in re.findall(r'^#include ["<](.+)[">]', path.read_text(), re.MULTILINE):
-        folders = [path.parent, Path("libhprof"), Path("libhprof/include"), Path("tools")]
+    for mark, name in re.findall(r'^#include (["<])(.+)[">]', path.read_text(), re.MULTILINE):
+        folders = [path.parent] if mark == '"' else []
+        folders += [Path("libhprof"), Path("libhprof/include"), Path("tools")]
         yield from [folder / name for folder in folders if (folder / name).is_file()][:1]
 
 

@@ -27,8 +27,10 @@ struct tree_query {
 
 static int package_length(const char *name)
 {
-    const char *dot = memrchr(name, '.', strcspn(name, "$"));
-    return dot ? (int)(dot - name) : 0;
+    size_t length = strcspn(name, "$");
+    while (length && name[length] != '.')
+        length--;
+    return (int)length;
 }
 
 static int compare_packages(const void *left, const void *right)

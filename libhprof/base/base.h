@@ -3,9 +3,9 @@
  *
  * format.h describes the HPROF format and bytes.h reads and writes its big-endian numbers. A
  * function that can fail returns false and reports the cause through error.h. Every system call
- * that can run out of a resource goes through system.h, so that tests can make it fail. work.h runs
- * a job on several threads, scratch.h creates temporary files, and options.h accepts the option
- * structs of callers that were built against other releases.
+ * that can run out of a resource goes through system.h, so that tests can make it fail. host.h has
+ * what differs between systems, work.h runs a job on several threads, scratch.h creates temporary
+ * files, and options.h accepts the option structs of callers built against other releases.
  *
  * This header has the compiler attributes and the arithmetic that all of them share.
  */

@@ -4,29 +4,34 @@
 
 #include "base/base.h"
 
-#include <endian.h>
 #include <stdint.h>
 #include <string.h>
+
+#if __BYTE_ORDER__ == __ORDER_BIG_ENDIAN__
+#define HP_BIG_ENDIAN(bits, value) (value)
+#else
+#define HP_BIG_ENDIAN(bits, value) __builtin_bswap##bits(value)
+#endif
 
 HP_INLINE uint16_t hp_load16(const uint8_t *at)
 {
     uint16_t value;
     memcpy(&value, at, sizeof value);
-    return be16toh(value);
+    return HP_BIG_ENDIAN(16, value);
 }
 
 HP_INLINE uint32_t hp_load32(const uint8_t *at)
 {
     uint32_t value;
     memcpy(&value, at, sizeof value);
-    return be32toh(value);
+    return HP_BIG_ENDIAN(32, value);
 }
 
 HP_INLINE uint64_t hp_load64(const uint8_t *at)
 {
     uint64_t value;
     memcpy(&value, at, sizeof value);
-    return be64toh(value);
+    return HP_BIG_ENDIAN(64, value);
 }
 
 HP_INLINE uint64_t hp_load_id(const uint8_t *at, unsigned id_size)
@@ -43,21 +48,21 @@ HP_INLINE uint64_t hp_load(const uint8_t *at, unsigned width)
 /* Each store returns the address after what it wrote. */
 HP_INLINE uint8_t *hp_store16(uint8_t *at, uint16_t value)
 {
-    value = htobe16(value);
+    value = HP_BIG_ENDIAN(16, value);
     memcpy(at, &value, sizeof value);
     return at + sizeof value;
 }
 
 HP_INLINE uint8_t *hp_store32(uint8_t *at, uint32_t value)
 {
-    value = htobe32(value);
+    value = HP_BIG_ENDIAN(32, value);
     memcpy(at, &value, sizeof value);
     return at + sizeof value;
 }
 
 HP_INLINE uint8_t *hp_store64(uint8_t *at, uint64_t value)
 {
-    value = htobe64(value);
+    value = HP_BIG_ENDIAN(64, value);
     memcpy(at, &value, sizeof value);
     return at + sizeof value;
 }

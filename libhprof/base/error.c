@@ -1,5 +1,7 @@
 #include "base/error.h"
 
+#include "base/host.h"
+
 #include <errno.h>
 #include <stdarg.h>
 #include <stdio.h>
@@ -18,9 +20,9 @@ void hp_error_set(struct hprof_error *error, enum hprof_status status, uint64_t 
     vsnprintf(error->message, sizeof error->message, format, arguments);
     va_end(arguments);
     if (cause) {
-        char text[128];
+        const char *text = hp_errno_text(cause);
         size_t used = strlen(error->message);
         snprintf(error->message + used, sizeof error->message - used, ": %s",
-                 strerror_r(cause, text, sizeof text));
+                 text ? text : "unknown error");
     }
 }

@@ -39,11 +39,7 @@ int hp_scratch_open_linkable(const char *dir)
 {
     if (access(dir, F_OK))
         make_folders(dir);
-    int fd = hp_open(dir, O_TMPFILE | O_RDWR | O_CLOEXEC, 0600);
-    /* A kernel that does not know O_TMPFILE sees an attempt to write to a folder. */
-    if (fd < 0 && (errno == EISDIR || errno == EINVAL))
-        errno = EOPNOTSUPP;
-    return fd;
+    return hp_fault(EMFILE) ? -1 : hp_host_open_unnamed(dir);
 }
 
 int hp_scratch_open(const char *dir, struct hprof_error *error)

@@ -5,6 +5,8 @@
 #ifndef HP_BASE_SYSTEM_H
 #define HP_BASE_SYSTEM_H
 
+#include "base/host.h"
+
 #include <errno.h>
 #include <fcntl.h>
 #include <stdbool.h>
@@ -37,9 +39,9 @@ unsigned long hp_fault_arm(unsigned long nth, bool short_writes);
     (hp_fault(ENOSPC) ? -1 : write(fd, data, hp_fault_write_length(length)))
 #define hp_pwrite(fd, data, length, offset) \
     (hp_fault(ENOSPC) ? -1 : pwrite(fd, data, hp_fault_write_length(length), offset))
-#define hp_rename(...) (hp_fault(EIO) ? -1 : renameat2(__VA_ARGS__))
+#define hp_rename(...) (hp_fault(EIO) ? -1 : rename(__VA_ARGS__))
 #define hp_link(...) (hp_fault(EIO) ? -1 : linkat(__VA_ARGS__))
-#define hp_reserve(fd, length) (hp_fault(ENOSPC) ? ENOSPC : posix_fallocate(fd, 0, length))
+#define hp_reserve(fd, length) (hp_fault(ENOSPC) ? ENOSPC : hp_host_reserve(fd, length))
 #define hp_thread_create(...) (hp_fault(EAGAIN) ? EAGAIN : pthread_create(__VA_ARGS__))
 
 #endif

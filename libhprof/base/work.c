@@ -3,8 +3,6 @@
 #include "base/bytes.h"
 #include "base/system.h"
 
-#include <sched.h>
-
 /* Stacks are small because they count against RLIMIT_DATA, and no task recurses. */
 #define WORKER_STACK_BYTES (256 << 10)
 
@@ -21,10 +19,10 @@ struct task_queue {
 void hp_work_init(struct hp_work *work, unsigned threads, hprof_progress_fn *progress,
                   void *context, struct hprof_error *error)
 {
-    cpu_set_t cores;
     if (!threads)
-        threads = sched_getaffinity(0, sizeof cores, &cores) ? HP_MAX_THREADS
-                                                             : (unsigned)CPU_COUNT(&cores);
+        threads = hp_host_cores();
+    if (!threads)
+        threads = HP_MAX_THREADS;
     *work = (struct hp_work){.threads = (unsigned)hp_min(threads, HP_MAX_THREADS),
                              .error = error,
                              .progress = progress,

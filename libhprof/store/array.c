@@ -27,7 +27,7 @@ static bool make_in_memory(struct hp_store *store, struct hp_array *array, uint6
         if (data != MAP_FAILED) {
             if (padded > size)
                 munmap(data + size, padded - size);
-            madvise(data, size, MADV_HUGEPAGE);
+            hp_host_prefer_huge_pages(data, size);
             *array = (struct hp_array){data, bytes, HP_ARRAY_MEMORY};
             return true;
         }
@@ -43,7 +43,7 @@ static bool make_in_file(struct hp_store *store, struct hp_array *array, uint64_
     if (fd < 0)
         return false;
     /* Without its blocks reserved, a full disk would be a SIGBUS later. */
-    errno = hp_reserve(fd, (off_t)mapped_bytes(bytes));
+    errno = hp_reserve(fd, mapped_bytes(bytes));
     void *data =
         errno ? MAP_FAILED
               : hp_mmap(NULL, mapped_bytes(bytes), PROT_READ | PROT_WRITE, MAP_SHARED, fd, 0);
@@ -89,14 +89,8 @@ void hp_array_settle(struct hp_store *store, struct hp_array *array, int fd, uin
     uint64_t size = mapped_bytes(array->bytes);
     if (array->home != HP_ARRAY_MEMORY || array->bytes < HUGE_PAGE)
         return;
-    /* The copy is mapped elsewhere first, so that a failure leaves the array as it was. */
-    void *copy = hp_mmap(NULL, size, PROT_READ, MAP_SHARED, fd, (off_t)offset);
-    if (copy == MAP_FAILED)
+    if (hp_fault(ENOMEM) || !hp_host_map_over(array->data, size, fd, offset))
         return;
-    if (mremap(copy, size, size, MREMAP_MAYMOVE | MREMAP_FIXED, array->data) == MAP_FAILED) {
-        munmap(copy, size);
-        return;
-    }
     store->in_memory -= size;
     array->home = HP_ARRAY_FILE;
 }

@@ -300,7 +300,7 @@ static bool fail_to_publish(const struct saving *job)
 /* ENOENT means that another run is publishing at this moment, which is as good. */
 static bool rename_staged(const struct saving *job)
 {
-    if (!hp_rename(AT_FDCWD, job->staged, AT_FDCWD, job->update->path, 0) || errno == ENOENT)
+    if (!hp_rename(job->staged, job->update->path) || errno == ENOENT)
         return true;
     (void)fail_to_publish(job);
     unlink(job->staged);

@@ -57,7 +57,8 @@ static uint64_t left_in_cgroup(const struct hierarchy *hierarchy, const char *me
 
 uint64_t hp_memory_available(void)
 {
-    uint64_t least = read_number("/proc", "meminfo", "MemAvailable:", UINT64_MAX / 1024) * 1024;
+    uint64_t least =
+        read_number("/proc", "meminfo", "MemAvailable:", hp_host_memory() / 1024) * 1024;
     char memberships[TEXT_SIZE];
     read_text("/proc/self", "cgroup", memberships);
     for (size_t i = 0; i < HP_COUNT(hierarchies); i++)

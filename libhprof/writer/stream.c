@@ -1,5 +1,7 @@
 #include "writer/stream.h"
 
+#include "base/host.h"
+
 #include <errno.h>
 
 #define WRITE_ALIGNMENT (64 << 10)
@@ -12,7 +14,7 @@ static void emit(struct hprof_writer *writer, const void *data, size_t length)
     writer->dump->written += length;
     if (cause)
         hp_writer_set_error(writer, HPROF_ERROR_SYSTEM, cause, "cannot write the dump",
-                            strerrordesc_np(cause));
+                            hp_errno_text(cause));
 }
 
 static void store_record_header(uint8_t *at, uint8_t tag, uint64_t length)

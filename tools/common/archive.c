@@ -11,6 +11,7 @@
 #include <unistd.h>
 
 #include "common/format.h"
+#include "common/host.h"
 #include "common/memory.h"
 #include "common/message.h"
 #include "common/progress.h"
@@ -291,12 +292,13 @@ static enum archive_result search_archive(struct search *search)
 {
     if (!is_archive(search))
         return ARCHIVE_NOT_READ;
-    if (!unpack_is_available()) {
-        inform("archives are read only where libarchive is installed");
+    const char *obstacle = unpack_prepare();
+    if (obstacle) {
+        inform("%s", obstacle);
         return ARCHIVE_NOT_READ;
     }
     /* libarchive converts names to the thread's character set, and drops those that do not fit. */
-    locale_t utf8 = newlocale(LC_CTYPE_MASK, "C.UTF-8", (locale_t)0);
+    locale_t utf8 = newlocale(LC_CTYPE_MASK, UTF8_LOCALE, (locale_t)0);
     locale_t previous = uselocale(utf8);
     struct stream file = {.produce = produce_file, .source = search};
     bool searched = visit_member(search, &file, NULL);

@@ -3,6 +3,7 @@
 #include <assert.h>
 #include <ctype.h>
 #include <errno.h>
+#include <fcntl.h>
 #include <stdio.h>
 #include <unistd.h>
 
@@ -104,6 +105,27 @@ static bool open_file(struct open_dump *dump, const char *path, enum activity ac
     return dump->reader;
 }
 
+/* Without /proc, the library can reach a file that has no name only as the standard input. */
+static bool open_copy(struct open_dump *dump, int fd, enum activity activity,
+                      const struct hprof_heap_options *options, struct hprof_error *error)
+{
+    int input = fcntl(STDIN_FILENO, F_DUPFD_CLOEXEC, 0);
+    if (input < 0 && errno != EBADF) {
+        *error = (struct hprof_error){.status = HPROF_ERROR_SYSTEM, .system_error = errno};
+        snprintf(error->message, sizeof error->message, "%s", strerror(errno));
+        return false;
+    }
+    dup2(fd, STDIN_FILENO);
+    bool opened = open_file(dump, "-", activity, options, error);
+    if (input < 0) {
+        close(STDIN_FILENO);
+        return opened;
+    }
+    dup2(input, STDIN_FILENO);
+    close(input);
+    return opened;
+}
+
 /* The library refuses an archive at its first byte, and cannot open a path that leads into one. */
 static bool may_be_archive(const struct hprof_error *error)
 {
@@ -125,10 +147,7 @@ static void open_dump(struct call *call, struct open_dump *dump, enum activity a
         report_open_error(call, activity, dump->path, &error);
     if (result != ARCHIVE_EXTRACTED)
         return;
-    char copy[32];
-    snprintf(copy, sizeof copy, "/proc/self/fd/%d", fd);
-    options.no_index = true; /* An index is found by its dump's path, and the copy has none. */
-    if (!open_file(dump, copy, activity, &options, &error))
+    if (!open_copy(dump, fd, activity, &options, &error))
         report_open_error(call, activity, dump->path, &error);
     close(fd);
 }

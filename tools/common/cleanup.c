@@ -51,7 +51,7 @@ void cleanup_and_exit(const char *message)
     while (atomic_flag_test_and_set(&exiting))
         pause();
     run_actions();
-    write_to_stderr(program_invocation_short_name);
+    write_to_stderr(program_name);
     write_to_stderr(": ");
     write_to_stderr(message);
     write_to_stderr("\n");

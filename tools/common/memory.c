@@ -19,7 +19,10 @@ void *allocate(size_t count, size_t size)
 
 void *reallocate(void *memory, size_t count, size_t size)
 {
-    memory = reallocarray(memory, count ? count : 1, size);
+    size_t bytes;
+    if (__builtin_mul_overflow(count ? count : 1, size, &bytes))
+        exit_out_of_memory();
+    memory = realloc(memory, bytes);
     if (!memory)
         exit_out_of_memory();
     return memory;

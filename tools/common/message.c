@@ -24,7 +24,7 @@ print_message(const char *label, const char *format, va_list arguments)
     }
     int cause = errno;
     struct buffer raw = {0}, line = {0};
-    buffer_printf(&raw, "%s: %s", program_invocation_short_name, label);
+    buffer_printf(&raw, "%s: %s", program_name, label);
     buffer_vprintf(&raw, format, arguments);
     escape_terminal(&line, buffer_text(&raw));
     buffer_put(&line, '\n');

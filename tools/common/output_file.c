@@ -10,6 +10,7 @@
 #include <unistd.h>
 
 #include "common/fault.h"
+#include "common/host.h"
 #include "common/message.h"
 #include "common/system.h"
 
@@ -45,7 +46,7 @@ static bool choose_temporary_name(struct output_file *file)
 {
     unsigned long long random;
     char name[32];
-    if (getrandom(&random, sizeof random, 0) < 0)
+    if (getentropy(&random, sizeof random) < 0)
         return false;
     snprintf(name, sizeof name, ".hprof-%016llx", random);
     if (!sibling_path(file, name, file->temporary))
@@ -59,12 +60,9 @@ static int create(struct output_file *file)
     char folder[PATH_MAX];
     if (!sibling_path(file, ".", folder) || hp_fault(EMFILE))
         return -1;
-    /* An unnamed file is given its name through /proc. Not every file system supports one. */
-    if (access("/proc/self/fd", X_OK) == 0 && !hp_fault(EOPNOTSUPP)) {
-        int fd = open(folder, O_TMPFILE | O_RDWR | O_CLOEXEC, 0600);
-        if (fd >= 0)
-            return fd;
-    }
+    int fd = hp_fault(EOPNOTSUPP) ? -1 : host_open_unnamed(folder);
+    if (fd >= 0)
+        return fd;
     if (!choose_temporary_name(file))
         return -1;
     return open(file->temporary, O_CREAT | O_EXCL | O_RDWR | O_CLOEXEC, 0600);
@@ -127,11 +125,9 @@ static bool rename_temporary(const struct output_file *file)
 {
     if (hp_fault(EIO))
         return false;
-    unsigned flags = file->replace ? 0 : RENAME_NOREPLACE;
-    if (renameat2(AT_FDCWD, file->temporary, AT_FDCWD, file->path, flags) == 0)
-        return true;
-    /* NFS does not support RENAME_NOREPLACE, but link() never replaces a file either. */
-    return flags && errno == EINVAL && link(file->temporary, file->path) == 0;
+    if (file->replace)
+        return rename(file->temporary, file->path) == 0;
+    return host_rename_unless_exists(file->temporary, file->path);
 }
 
 static bool give_name(struct output_file *file)

@@ -10,6 +10,8 @@
 
 #define DEFAULT_WIDTH 80
 
+const char *program_name = "hprof";
+
 size_t terminal_width(int fd)
 {
     struct winsize window;

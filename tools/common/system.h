@@ -1,9 +1,12 @@
-/* Terminals, writing and the clock. */
+/* The program's name, terminals, writing and the clock. */
 #ifndef TOOLS_COMMON_SYSTEM_H
 #define TOOLS_COMMON_SYSTEM_H
 
 #include <stdbool.h>
 #include <stddef.h>
+
+/* Each message begins with this. */
+extern const char *program_name;
 
 /* Returns the number of columns, or 0 if `fd` is not a terminal. */
 size_t terminal_width(int fd);

@@ -8,8 +8,10 @@
 #include "common/cleanup.h"
 #include "common/heap_options.h"
 #include "common/help.h"
+#include "common/host.h"
 #include "common/render.h"
 #include "common/session.h"
+#include "common/system.h"
 
 /* It is not a failure if the reader has seen enough and closes the pipe. */
 static enum exit_status check_writes(const struct output *output, enum exit_status status)
@@ -92,8 +94,8 @@ static enum exit_status run_command(const struct tool *tool, const struct argume
 
 int tool_main(const struct tool *tool, int argc, char **argv)
 {
-    setlocale(LC_CTYPE, "C.UTF-8");
-    program_invocation_short_name = (char *)tool->name;
+    setlocale(LC_CTYPE, UTF8_LOCALE);
+    program_name = tool->name;
     handle_signals();
 
     struct arguments arguments;

@@ -1,7 +1,5 @@
 #include "common/unpack.h"
 
-#include <archive.h>
-#include <archive_entry.h>
 #include <dlfcn.h>
 #include <stdio.h>
 #include <stdlib.h>
@@ -9,47 +7,14 @@
 #define ZLIB_CONST
 #include <zlib.h>
 
+#include "common/host.h"
 #include "common/macros.h"
 #include "common/memory.h"
 
-#define LIBARCHIVE "libarchive.so.13"
 #define BLOCK_BYTES (256 << 10)
 #define GZIP_WINDOW (MAX_WBITS + 16) /* Adding 16 tells zlib to expect a gzip header. */
 #define TAR_MAGIC_OFFSET 257
 #define MAGIC(text) text, sizeof(text) - 1
-
-#define LIBARCHIVE_FUNCTIONS(X)           \
-    X(read_new)                           \
-    X(read_free)                          \
-    X(read_open)                          \
-    X(read_next_header)                   \
-    X(read_data_block)                    \
-    X(read_support_format_zip_streamable) \
-    X(read_support_format_tar)            \
-    X(read_support_format_raw)            \
-    X(read_support_filter_zstd)           \
-    X(read_support_filter_xz)             \
-    X(read_support_filter_bzip2)          \
-    X(filter_count)                       \
-    X(error_string)                       \
-    X(entry_pathname)                     \
-    X(entry_size)
-
-#define DECLARE(name) __typeof__(archive_##name) *(name);
-static struct {
-    LIBARCHIVE_FUNCTIONS(DECLARE)
-} libarchive;
-
-bool unpack_is_available(void)
-{
-    void *library = dlopen(LIBARCHIVE, RTLD_NOW);
-    if (!library)
-        return false;
-    unsigned missing = 0;
-#define RESOLVE(name) missing += !(libarchive.name = dlsym(library, "archive_" #name));
-    LIBARCHIVE_FUNCTIONS(RESOLVE)
-    return !missing;
-}
 
 static struct chunk next_chunk(struct stream *stream)
 {
@@ -171,6 +136,62 @@ static bool unpack_gzip(struct stream *stream, member_fn *visit, void *context)
     return keep_going;
 }
 
+#ifdef WITHOUT_ARCHIVE
+
+const char *unpack_prepare(void)
+{
+    return "this program was built with ARCHIVE=no, so it does not read archives";
+}
+
+bool unpack(struct stream *stream, enum packing packing, member_fn *visit, void *context)
+{
+    return packing == PACKING_GZIP && unpack_gzip(stream, visit, context);
+}
+
+#else
+
+#include <archive.h>
+#include <archive_entry.h>
+
+#define LIBARCHIVE_FUNCTIONS(X)           \
+    X(read_new)                           \
+    X(read_free)                          \
+    X(read_open)                          \
+    X(read_next_header)                   \
+    X(read_data_block)                    \
+    X(read_support_format_zip_streamable) \
+    X(read_support_format_tar)            \
+    X(read_support_format_raw)            \
+    X(read_support_filter_zstd)           \
+    X(read_support_filter_xz)             \
+    X(read_support_filter_bzip2)          \
+    X(filter_count)                       \
+    X(error_string)                       \
+    X(entry_pathname)                     \
+    X(entry_size)
+
+#define DECLARE(name) __typeof__(archive_##name) *(name);
+static struct {
+    LIBARCHIVE_FUNCTIONS(DECLARE)
+} libarchive;
+
+const char *unpack_prepare(void)
+{
+#ifdef LINKED_ARCHIVE
+#define ASSIGN(name) libarchive.name = archive_##name;
+    LIBARCHIVE_FUNCTIONS(ASSIGN)
+    return NULL;
+#else
+    void *library = dlopen(LIBARCHIVE_FILE, RTLD_NOW);
+    if (!library)
+        return "archives are read only where libarchive is installed";
+    unsigned missing = 0;
+#define RESOLVE(name) missing += !(libarchive.name = dlsym(library, "archive_" #name));
+    LIBARCHIVE_FUNCTIONS(RESOLVE)
+    return missing ? "this host's libarchive is too old to read archives with" : NULL;
+#endif
+}
+
 /* libarchive gives each block with its offset, and leaves out the holes of a sparse file. */
 struct member {
     struct archive *archive;
@@ -280,3 +301,5 @@ bool unpack(struct stream *stream, enum packing packing, member_fn *visit, void 
     libarchive.read_free(archive);
     return keep_going;
 }
+
+#endif

@@ -4,6 +4,7 @@
  *
  * libarchive decodes every format but gzip, whose checksum it does not verify. It is loaded on
  * first use, because it brings a dozen other libraries that a host need not have for plain dumps.
+ * The static tools, which are built with LINKED_ARCHIVE, carry the parts of it that we call.
  */
 #ifndef TOOLS_COMMON_UNPACK_H
 #define TOOLS_COMMON_UNPACK_H
@@ -47,8 +48,8 @@ enum packing {
 };
 enum packing packing_of(struct chunk head);
 
-/* Loads libarchive, and returns false if the host does not have it. */
-bool unpack_is_available(void);
+/* Loads libarchive. Returns NULL, or the reason why only gzip can be unpacked. */
+const char *unpack_prepare(void);
 
 /* `name` is NULL for the contents of a compressed stream. Returning false ends the unpacking. */
 typedef bool member_fn(void *context, struct stream *member, const char *name);

@@ -2,6 +2,7 @@
 #ifndef HP_ANALYSIS_FIND_CHAR_SET_H
 #define HP_ANALYSIS_FIND_CHAR_SET_H
 
+#include "base/host.h"
 #include "store/list.h"
 
 #include <locale.h>

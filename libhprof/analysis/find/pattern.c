@@ -1,6 +1,7 @@
 #include "analysis/find/pattern.h"
 
 #include "base/error.h"
+#include "base/host.h"
 #include "reader/text.h"
 
 #include <ctype.h>
@@ -108,8 +109,9 @@ static bool add_range(struct compiler *compiler, uint32_t first, uint32_t last)
 {
     compiler->pattern->names_non_ascii |= last > HP_MAX_ASCII;
     if (last > HP_MAX_ASCII && compiler->ignore_case && !compiler->locale)
-        return hp_fail(compiler->error, HPROF_ERROR_UNSUPPORTED,
-                       "ignoring the case of letters beyond ASCII needs the locale C.UTF-8");
+        return hp_fail(
+            compiler->error, HPROF_ERROR_UNSUPPORTED,
+            "ignoring the case of letters beyond ASCII needs the locale " HP_UTF8_LOCALE);
     return hp_char_set_add(&compiler->set, first, last) || hp_fail_memory(compiler->error);
 }
 
@@ -366,7 +368,7 @@ bool hp_pattern_compile(const struct hprof_find_query *query, struct hp_pattern 
     struct compiler compiler = {text,    text,  text + strlen(text),
                                 pattern, error, .ignore_case = query->ignore_case};
     if (query->ignore_case)
-        compiler.locale = newlocale(LC_CTYPE_MASK, "C.UTF-8", NULL);
+        compiler.locale = newlocale(LC_CTYPE_MASK, HP_UTF8_LOCALE, NULL);
     bool was_read = query->regex ? read_regex(&compiler) : read_literal(&compiler);
     free(compiler.set.items);
     if (compiler.locale)

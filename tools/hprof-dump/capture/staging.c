@@ -4,7 +4,6 @@
 #include <errno.h>
 #include <fcntl.h>
 #include <libgen.h>
-#include <linux/magic.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
@@ -14,10 +13,14 @@
 #include <unistd.h>
 
 #include "common/format.h"
+#include "common/host.h"
 #include "common/message.h"
 
 #define DIRECTORY_PREFIX "hprof-dump-"
 #define MAX_REMOVE_ATTEMPTS 16
+/* These are the kernel's numbers for the types of file system, as statfs(2) lists them. */
+#define TMPFS_MAGIC 0x01021994
+#define RAMFS_MAGIC 0x858458f6
 
 struct search {
     const struct process *process;
@@ -35,10 +38,10 @@ static void remove_dumps(const struct staging *staging)
     int fd = openat(staging->directory, ".", O_RDONLY | O_DIRECTORY | O_CLOEXEC);
     if (fd < 0)
         return;
-    _Alignas(struct dirent64) char entries[4096];
-    for (ssize_t length; (length = getdents64(fd, entries, sizeof entries)) > 0;) {
+    _Alignas(struct dirent) char entries[4096];
+    for (ssize_t length; (length = host_read_entries(fd, entries, sizeof entries)) > 0;) {
         for (ssize_t offset = 0; offset < length;) {
-            const struct dirent64 *entry = (const struct dirent64 *)(entries + offset);
+            const struct dirent *entry = (const struct dirent *)(entries + offset);
             if (span_starts(span_of(entry->d_name), RAW_NAME))
                 unlinkat(fd, entry->d_name, 0);
             offset += entry->d_reclen;

@@ -4,15 +4,15 @@
 #include <errno.h>
 #include <fcntl.h>
 #include <hprof/base.h>
-#include <linux/openat2.h>
+#include <limits.h>
 #include <signal.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 #include <sys/stat.h>
-#include <sys/syscall.h>
 #include <unistd.h>
 
+#include "common/host.h"
 #include "common/message.h"
 
 #define DIRECTORY_HANDLE (O_PATH | O_DIRECTORY | O_CLOEXEC)
@@ -224,7 +224,7 @@ static bool is_call_missing(int cause)
 
 bool process_signal(const struct process *process, int number)
 {
-    if (syscall(SYS_pidfd_send_signal, process->proc, number, NULL, 0) == 0)
+    if (host_signal_process(process->proc, number))
         return true;
     /* Before Linux 5.1, a signal needs the pid, which is valid as long as the process is alive. */
     struct process_state state;
@@ -254,9 +254,7 @@ int process_open_directory(const struct process *process, const char *path)
 {
     if (!process_assume_ids(process))
         return -1;
-    struct open_how how = {.flags = DIRECTORY_HANDLE,
-                           .resolve = RESOLVE_IN_ROOT | RESOLVE_NO_MAGICLINKS};
-    int fd = (int)syscall(SYS_openat2, process->root, path, &how, sizeof how);
+    int fd = host_open_in_root(process->root, path, DIRECTORY_HANDLE);
     if (fd < 0 && is_call_missing(errno))
         fd = walk_without_links(process->root, span_of(path));
     process_restore_ids();

@@ -12,6 +12,7 @@
 #include "common/progress.h"
 #include "common/render.h"
 #include "common/system.h"
+#include "terminals.inc"
 
 #define ESCAPE_DELAY_MILLISECONDS 25
 #define PROGRESS_SECONDS 0.05
@@ -71,12 +72,24 @@ static void start_colour(void)
         use_default_colors() == OK && init_pair(MARKED_PAIR, COLOR_YELLOW, -1) == OK;
 }
 
+/* A terminal that the host has no description of is taken for the nearer of two common ones. */
+static SCREEN *open_screen(void)
+{
+    SCREEN *screen = newterm(NULL, stdout, stdin);
+    if (screen || !terminal_is_capable(STDOUT_FILENO))
+        return screen;
+    const char *name = getenv("TERM");
+    bool is_xterm = !name || !(strstr(name, "screen") || strstr(name, "tmux"));
+    setenv("TERMINFO", is_xterm ? xterm_description : screen_description, true);
+    return newterm(is_xterm ? "xterm" : "screen", stdout, stdin);
+}
+
 bool terminal_open(void)
 {
     if (!isatty(STDOUT_FILENO) || tcgetattr(STDIN_FILENO, &terminal.modes) != 0)
         return report_failure("browse needs a terminal as its input and output; use 'ssh -t', or "
                               "a command that prints, such as 'leaks'");
-    terminal.screen = newterm(NULL, stdout, stdin);
+    terminal.screen = open_screen();
     if (!terminal.screen || !tigetstr("cup")) {
         terminal_close();
         return report_failure("this type of terminal is unknown or cannot move its cursor; set "
@@ -158,7 +171,7 @@ void terminal_put(size_t row, const char *text, bool reversed)
             continue;
         wchar_t code = L'?';
         length = mbrtowc(&code, text, strnlen(text, MB_CUR_MAX), &(mbstate_t){0});
-        length = length > MB_CUR_MAX ? 1 : length;
+        length = length > (size_t)MB_CUR_MAX ? 1 : length;
         if (!put_character(code, &room))
             break;
     }

@@ -91,7 +91,9 @@ static struct span url_password(const char *at)
     struct span password = rest_of_string(separator + 1);
     if (!password.start)
         return password;
-    const char *host = memrchr(password.start, '@', (size_t)(password.end - password.start));
+    const char *host = NULL;
+    for (const char *next = password.start; next < password.end; next++)
+        host = *next == '@' ? next : host;
     if (host)
         return (struct span){host > password.start ? password.start : NULL, host};
     /* The host may have been truncated away, so only a port number is safe to show. */

@@ -1,7 +1,7 @@
 # Builds the loadable extension from the sources of `hprof-stat sql`. They are compiled a second
 # time, because an extension calls the SQLite of the program that loads it.
 
-SQL_EXTENSION := $(if $(filter no,$(SQLITE)),,$(BUILD)/libhprof-sqlite.so)
+SQL_EXTENSION := $(if $(filter no,$(SQLITE))$(FOR_MACOS),,$(BUILD)/libhprof-sqlite.so)
 SQL_COMMAND_ONLY := $(addprefix $(SQL)/,advice.c command.c prompt.c run.c statement.c)
 SQL_SHARED := $(filter-out $(SQL_COMMAND_ONLY),$(call sources,$(SQL)))
 SQL_EXTENSION_FLAGS := -Itools -fPIC -fvisibility=hidden
@@ -18,10 +18,5 @@ $(BUILD)/libhprof-sqlite.so: $(SQL_SHARED:$(SQL)/%.c=$(BUILD)/obj/extension/%.o)
 		$(BUILD)/obj/$(SQL)/extension.o $(BUILD)/libhprof.a
 	$(BRIEFLY) $(LINK) -shared -Wl,--exclude-libs,ALL $^ $(LIBS) -o $@
 
-# This file changes only when the variable does, and the command is then compiled again.
-.PHONY: sqlite-setting
-$(BUILD)/generated/sqlite.setting: sqlite-setting
-	@mkdir -p $(@D)
-	@[ "$$(cat $@ 2>/dev/null)" = 'SQLITE=$(SQLITE)' ] || echo 'SQLITE=$(SQLITE)' >$@
-$(BUILD)/obj/$(SQL)/command.o: $(BUILD)/generated/sqlite.setting
-$(BUILD)/obj/$(SQL)/command.o: INCLUDES = -Itools $(if $(SQL_EXTENSION),,-DWITHOUT_SQLITE)
+$(BUILD)/obj/$(SQL)/command.o: $(call setting,SQLITE)
+$(BUILD)/obj/$(SQL)/command.o: INCLUDES = -Itools $(if $(filter no,$(SQLITE)),-DWITHOUT_SQLITE)
