@@ -41,6 +41,8 @@ bool hp_query_node(struct hprof_heap *heap, uint64_t id, uint32_t *node);
  */
 enum hprof_status hp_compute_leaks(struct hprof_heap *heap, const struct hprof_query *given,
                                    hprof_suspect_fn *visit, void *context);
+enum hprof_status hp_compute_owners(struct hprof_heap *heap, const struct hprof_query *given,
+                                    hprof_owner_fn *visit, void *context);
 enum hprof_status hp_compute_waste(struct hprof_heap *heap, const struct hprof_query *given,
                                    hprof_waste_fn *visit, void *context);
 enum hprof_status hp_compute_threads(struct hprof_heap *heap, const struct hprof_query *given,

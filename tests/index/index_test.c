@@ -150,6 +150,13 @@ START_TEST(an_index_spares_all_work)
     }
 END_TEST
 
+/* The name is read only after the query, because it is promised to live as long as the heap. */
+static bool keep_owner(void *context, const struct hprof_owner_row *row)
+{
+    *(struct hprof_owner_row *)context = *row;
+    return false;
+}
+
 static bool count_branch(void *rows, const struct hprof_branch *branch)
 {
     *(uint64_t *)rows += branch->retained + 1;
@@ -160,16 +167,20 @@ START_TEST(a_saved_answer_needs_no_part)
     {
         write_dump(11, 3000, MODEL_ADDRESSES, 4096);
         struct hprof_heap *heaps[2];
+        struct hprof_owner_row owners[2];
         uint64_t sums[2] = {0};
         for (int run = 0; run < 2; run++) {
             struct hprof_heap *heap = heaps[run] = open_with(INDEXED);
             ck_assert_int_eq(!hprof_heap_index_info(heap), !run);
+            ck_assert_int_eq(hprof_heap_owners(heap, NULL, keep_owner, &owners[run]), HPROF_OK);
             ck_assert_int_eq(hprof_heap_tree(heap, NULL, count_branch, &sums[run]), HPROF_OK);
             ck_assert_int_eq(hprof_heap_save_index(heap), HPROF_OK);
             ck_assert_int_eq(hprof_heap_index_info(heap)->created, !run);
         }
         for (int part = HP_PART_SCAN + 1; part < HP_PART_COUNT; part++)
             ck_assert_ptr_null(hp_part_view(heaps[1], part));
+        ck_assert_str_eq(owners[1].name, owners[0].name);
+        ck_assert_uint_eq(owners[1].bytes, owners[0].bytes);
         ck_assert_uint_eq(sums[1], sums[0]);
         hprof_heap_close(heaps[0]);
         hprof_heap_close(heaps[1]);

@@ -62,7 +62,7 @@ static void visit_owners(struct hprof_heap *heap, const struct hp_query *query,
     free(rows);
 }
 
-enum hprof_status hprof_heap_owners(struct hprof_heap *heap, const struct hprof_query *given,
+enum hprof_status hp_compute_owners(struct hprof_heap *heap, const struct hprof_query *given,
                                     hprof_owner_fn *visit, void *context)
 {
     struct hp_query query;

@@ -21,6 +21,7 @@
     static const struct hp_answer_rows rows_of_##row = {&hp_##row##_type, deliver_##row}
 
 ROWS(suspect, hprof_suspect_fn);
+ROWS(owner_row, hprof_owner_fn);
 ROWS(waste_row, hprof_waste_fn);
 ROWS(thread, hprof_thread_fn);
 ROWS(loader, hprof_loader_fn);
@@ -87,6 +88,17 @@ enum hprof_status hprof_heap_leaks(struct hprof_heap *heap, const struct hprof_q
     given = depend_on_list(&answer, given, &copy);
     if (!hp_answer_replay(&answer))
         hp_compute_leaks(heap, given, record_suspect, &answer);
+    return hp_answer_end(&answer);
+}
+
+enum hprof_status hprof_heap_owners(struct hprof_heap *heap, const struct hprof_query *given,
+                                    hprof_owner_fn *visit, void *context)
+{
+    struct hp_answer answer = BEGIN(owner_row);
+    struct hprof_query copy;
+    given = depend_on_list(&answer, given, &copy);
+    if (!hp_answer_replay(&answer))
+        hp_compute_owners(heap, given, record_owner_row, &answer);
     return hp_answer_end(&answer);
 }
 
