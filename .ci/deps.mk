@@ -15,7 +15,7 @@ PACKAGES_check := $(PACKAGES_static) \
 PACKAGES_check-long := $(PACKAGES_check) visualvm man-db gcc-powerpc-linux-gnu \
 	libc6-dev-powerpc-cross qemu-user libh2-java jython clojure libtomcat10-embed-java \
 	libjetty9-java libfelix-framework-java libeclipse-osgi-java \
-	libcaffeine-java libguava-java scala-library libnetty-java
+	libcaffeine-java libguava-java scala-library kotlin libnetty-java
 PACKAGES_coverage := $(PACKAGES_check) gcovr
 PACKAGES_lint := clang clang-format clang-tidy check python3-dev python3-flake8 shellcheck mandoc \
 	eslint node-typescript
