@@ -12,7 +12,7 @@ JARS = [Path("/usr/share/java", name) for name in ("caffeine.jar", "guava.jar")]
 HOUR_MS, START_MS, TIMESTAMP_OFFSET = 3_600_000, 1_700_000_000_000, 23
 # The entries that each leak gains in a round. A string builder has none.
 LEAKS = {"Growth.SEEN": 4000, "thread-local Growth.TRAIL": 1500, "Growth.journal": 1000,
-         "Growth.CAFFEINE": 700, "Growth.GUAVA": 600,
+         "Growth.CAFFEINE": 700, "Growth.GUAVA": 600, "Growth.PENDING": 500, "Growth.ROUTES": 400,
          "Growth.RARE": 30, "Growth.LOG": None}
 
 
@@ -72,6 +72,10 @@ class Growth(tools.TestCase):
         for owner in "Growth.SEEN", "Growth.CAFFEINE", "Growth.GUAVA":
             self.assertRegex("".join(row["key"] for row in self.details("new_keys", owner)),
                              r'^("(/orders/|user |cart )[234]/\d+"){3}$')
+        for owner, key in {"Growth.PENDING": r"0{8}-0000-000[234]-0000-[0-9a-f]{12}",
+                           "Growth.ROUTES": r'Growth\$Route\{(?=.*url="/item/\d+")'
+                                            r'(?=.*round=[234]).*\}'}.items():
+            self.assertRegex(self.details("new_keys", owner)[0]["key"], f"^{key}$")
         hidden = stat("diff", *self.series[:2], "--by", "owner", "--no-values").stdout
         self.assertNotIn("/orders/", hidden)
 

@@ -5,6 +5,9 @@
 #include "java/collection.h"
 #include "model/pass.h"
 
+/* Collections that do not state their size are counted, and they may share their nodes. */
+#define COUNTING_STEPS_PER_NODE 4
+
 struct owners {
     struct owner_columns {
         struct hp_array owner_of, parent, items, names;
@@ -20,7 +23,7 @@ struct owner_totals {
 };
 
 static void add_anchor(const struct hprof_heap *heap, const struct hp_anchor *anchor,
-                       struct owner_totals *totals)
+                       uint64_t *steps_left, struct owner_totals *totals)
 {
     struct hp_owner *owner = &totals->owner;
     if (!owner->anchors++)
@@ -32,7 +35,7 @@ static void add_anchor(const struct hprof_heap *heap, const struct hp_anchor *an
     struct hp_object object;
     if (!hp_object_of(heap, anchor->node, &object))
         return;
-    uint64_t entries = hp_collection_size(heap, &object);
+    uint64_t entries = hp_count_entries(heap, &object, steps_left);
     if (entries != HPROF_ABSENT)
         owner->entries = (owner->entries == HPROF_ABSENT ? 0 : owner->entries) + entries;
 }
@@ -42,9 +45,10 @@ static void add_up(struct hp_ownership *ownership, struct owner_totals *totals)
 {
     const struct hprof_heap *heap = ownership->heap;
     const struct hp_attribution *attribution = &ownership->attribution;
+    uint64_t steps_left = (uint64_t)heap->ids.nodes * COUNTING_STEPS_PER_NODE;
     for (size_t i = 1; i < attribution->anchors.count; i++) {
         const struct hp_anchor *anchor = &attribution->anchors.items[i];
-        add_anchor(heap, anchor, &totals[anchor->reference]);
+        add_anchor(heap, anchor, &steps_left, &totals[anchor->reference]);
     }
     const struct hp_node_table table = *hp_node_table(heap);
     for (uint32_t node = 1, nodes = heap->ids.nodes; node < nodes;) {
