@@ -23,3 +23,13 @@ const struct hp_part hp_object_graph_part = {.id = HP_PART_OBJECT_GRAPH,
                                              .columns = HP_COLUMNS(struct hp_graph_columns),
                                              .build = build_object_graph,
                                              .open = open_object_graph};
+
+bool hp_require_unsaved_graph(struct hprof_heap *heap)
+{
+    if (hp_object_graph(heap))
+        return true;
+    if (!hp_index_require(heap, &hp_object_graph_part))
+        return false;
+    hp_index_leave_unsaved(heap, &hp_object_graph_part);
+    return true;
+}

@@ -6,6 +6,9 @@
 
 extern const struct hp_part hp_object_graph_part;
 
+/* Requires the graph for a result that is saved in its place, so it is not saved itself. */
+bool hp_require_unsaved_graph(struct hprof_heap *heap);
+
 /*
  * Returns the graph, which must not be changed. It has every edge of model/edge.h and of the roots,
  * except that the edge from an object to its class is left out where that class is itself a root.

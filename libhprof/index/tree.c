@@ -123,6 +123,8 @@ static bool walk_own_graph(struct hprof_heap *heap, struct hp_dominators *job,
 
 static bool walk(struct hprof_heap *heap, struct hp_dominators *job, struct hp_array *preorder)
 {
+    if (heap->options.keep_graph && !hp_require_unsaved_graph(heap))
+        return false;
     if (!hp_object_graph(heap))
         return walk_own_graph(heap, job, preorder);
     return hp_heap_array(heap, preorder, heap->ids.nodes, sizeof(uint32_t)) &&

@@ -24,6 +24,8 @@ const char *const command_lines[] = {
     "hprof-stat find FILE -E -i a|^.b",
     "hprof-stat retained FILE --class *e*",
     "hprof-stat loaders FILE",
+    "hprof-stat owners FILE",
+    "hprof-stat diff FILE FILE --by owner",
     "hprof-stat objects FILE --unreachable",
     "hprof-stat threads FILE",
     "hprof-stat references FILE",

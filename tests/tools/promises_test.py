@@ -22,6 +22,8 @@ RUNS = """
     hprof-stat retained SHOP --class Shop$Cart
     hprof-stat retained SHOP --clear Shop$Cart.items
     hprof-stat tree SHOP
+    hprof-stat owners SHOP
+    hprof-stat diff DEMO SHOP --by owner
     hprof-stat path SHOP ID
     hprof-stat path SHOP ID --all
     hprof-stat path SHOP ID --exclude Shop$Cart.items

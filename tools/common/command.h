@@ -57,6 +57,7 @@ struct command {
     uint64_t default_limit;            /* The rows that text shows. CSV and JSON show all rows. */
     bool limit_every_format;           /* The default limit applies to CSV and JSON too. */
     bool lists_defects;                /* The answer lists the defects, so warnings need not. */
+    bool keeps_graph;                  /* It asks for retained sizes, and then for more. */
     enum exit_status (*run)(struct call *call);
 };
 

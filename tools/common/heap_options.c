@@ -63,6 +63,7 @@ enum exit_status heap_options_from_arguments(const struct arguments *arguments,
         .layout = layout,
         .progress = progress_show,
         .mapping = mapping ? mapping->text : NULL,
+        .keep_graph = arguments->command->keeps_graph,
     };
     if (layout->alignment & (layout->alignment - 1))
         return fail_usage("--alignment takes a power of two, not %u", layout->alignment);

@@ -108,5 +108,6 @@ const struct command overview_command = {
     .uses = USES_TABLES | USES_HEAP,
     .default_limit = 6,
     .limit_every_format = true,
+    .keeps_graph = true,
     .run = run,
 };

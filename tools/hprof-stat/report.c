@@ -219,5 +219,6 @@ const struct command report_command = {
              .help = "leave out the contents of strings and arrays, which may be secrets"},
             {0},
         },
+    .keeps_graph = true,
     .run = run,
 };

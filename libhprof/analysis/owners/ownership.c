@@ -6,12 +6,8 @@
 bool hp_ownership_open(struct hprof_heap *heap, bool no_values, struct hp_ownership *ownership)
 {
     *ownership = (struct hp_ownership){.heap = heap};
-    bool had_graph = hp_object_graph(heap);
-    if (!hp_index_require(heap, HP_STEP_PARTS, &hp_object_graph_part))
+    if (!hp_require_unsaved_graph(heap) || !hp_index_require(heap, HP_STEP_PARTS))
         return false;
-    /* The graph is larger than all that is worked out from it here. */
-    if (!had_graph)
-        hp_index_leave_unsaved(heap, &hp_object_graph_part);
     if (!hp_step_builder_open(heap, no_values, &ownership->builder))
         return false;
     if (!hp_loader_table_open(heap, &ownership->loaders))

@@ -22,5 +22,6 @@ const struct command browse_command = {
     .example = "browse app.hprof",
     .second_example = "browse app.hprof.gz --index-dir /var/tmp",
     .uses = USES_HEAP,
+    .keeps_graph = true,
     .run = run,
 };

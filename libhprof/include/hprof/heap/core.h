@@ -35,6 +35,11 @@ struct hprof_heap_options {
     /* A ProGuard or R8 mapping that restores names: either a file's path, or the text itself. */
     const char *mapping;
     const char *mapping_text;
+    /*
+     * Set this where leaks, owners or paths will be asked for after retained sizes. The references
+     * are then resolved once instead of twice, but retained sizes alone take more memory.
+     */
+    bool keep_graph;
 };
 
 struct hprof_class {
