@@ -6,6 +6,7 @@
 #include "base/system.h"
 #include "load/sizes/mirrors.h"
 #include "load/sizes/parts.h"
+#include "store/sort.h"
 
 #define PART_KINDS (HPROF_PART_UNEXPLAINED + 1)
 
@@ -120,8 +121,9 @@ static void report(const struct hprof_heap *heap, const struct hp_query *query,
         breakdowns->total += breakdown->total;
         breakdowns->lost += breakdown->lost;
     }
-    hp_sort(breakdowns + 1, count, sizeof *breakdowns, compare_breakdowns);
-    for (size_t i = 0; i <= hp_min(count, query->limit); i++) {
+    count =
+        hp_sort_least(breakdowns + 1, count, sizeof *breakdowns, query->limit, compare_breakdowns);
+    for (size_t i = 0; i <= count; i++) {
         const struct breakdown *breakdown = &breakdowns[i];
         struct hprof_ledger_row row = {breakdown->cls ? &breakdown->cls->public : NULL,
                                        breakdown->total, breakdown->lost, PART_KINDS,
@@ -137,11 +139,12 @@ enum hprof_status hprof_heap_ledger(struct hprof_heap *heap, const struct hprof_
     struct hp_query query;
     if (!hp_query_begin(heap, given, &query))
         return hp_query_end(heap, &query);
-    struct breakdown *breakdowns = hp_calloc(heap->classes.count + 1, sizeof *breakdowns);
+    struct breakdown *breakdowns =
+        hp_backing_calloc(hp_heap_backing(heap), heap->classes.count + 1, sizeof *breakdowns);
     if (breakdowns)
         report(heap, &query, breakdowns, visit, context);
     else
         (void)hp_no_memory(heap);
-    free(breakdowns);
+    hp_backing_free(breakdowns);
     return hp_query_end(heap, &query);
 }

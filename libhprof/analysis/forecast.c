@@ -8,6 +8,7 @@
 #include "load/sizes/overrides.h"
 #include "load/sizes/placement.h"
 #include "model/object.h"
+#include "store/sort.h"
 
 #define WIDE_POINTER 8
 #define WIDE_HEADER 16       /* This is a mark word and an uncompressed class pointer. */
@@ -100,8 +101,10 @@ static int compare_rows(const void *left, const void *right)
 static bool allocate(struct forecast *forecast)
 {
     struct hprof_heap *heap = forecast->heap;
-    forecast->states = hp_calloc(heap->sizes->count, sizeof *forecast->states);
-    forecast->rows = hp_calloc(heap->classes.count + 1, sizeof *forecast->rows);
+    forecast->states =
+        hp_backing_calloc(hp_heap_backing(heap), heap->sizes->count, sizeof *forecast->states);
+    forecast->rows =
+        hp_backing_calloc(hp_heap_backing(heap), heap->classes.count + 1, sizeof *forecast->rows);
     if (!forecast->states || !forecast->rows)
         return hp_no_memory(heap);
     return true;
@@ -122,8 +125,8 @@ static void report(struct forecast *forecast, const struct hp_query *query,
         rows->now += rows[count].now;
         rows->then = hp_saturated_sum(rows->then, rows[count].then);
     }
-    hp_sort(rows + 1, count, sizeof *rows, compare_rows);
-    for (size_t i = 0; i <= hp_min(count, query->limit); i++)
+    count = hp_sort_least(rows + 1, count, sizeof *rows, query->limit, compare_rows);
+    for (size_t i = 0; i <= count; i++)
         if (!visit(context, &rows[i]))
             return;
 }
@@ -137,7 +140,7 @@ enum hprof_status hprof_heap_forecast(struct hprof_heap *heap, const struct hpro
     if (hp_query_begin(heap, given, &query) && choose_layout(&forecast, change) &&
         allocate(&forecast))
         report(&forecast, &query, visit, context);
-    free(forecast.states);
-    free(forecast.rows);
+    hp_backing_free(forecast.states);
+    hp_backing_free(forecast.rows);
     return hp_query_end(heap, &query);
 }

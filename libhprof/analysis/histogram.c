@@ -85,7 +85,8 @@ static void count_objects(const struct hprof_heap *heap, bool unreachable,
 static void visit_rows(struct hprof_heap *heap, const struct hp_query *query,
                        const uint64_t *retained, hprof_histogram_fn *visit, void *context)
 {
-    struct hprof_histogram_row *rows = hp_calloc(heap->classes.count, sizeof *rows);
+    struct hprof_histogram_row *rows =
+        hp_backing_calloc(hp_heap_backing(heap), heap->classes.count, sizeof *rows);
     if (!rows) {
         hp_no_memory(heap);
         return;
@@ -103,7 +104,7 @@ static void visit_rows(struct hprof_heap *heap, const struct hp_query *query,
     for (size_t i = 0; i < count; i++)
         if (!visit(context, &rows[i]))
             break;
-    free(rows);
+    hp_backing_free(rows);
 }
 
 static void visit_histogram(struct hprof_heap *heap, const struct hp_query *query,

@@ -16,6 +16,31 @@ bool hp_backing_make(struct hp_backing backing, struct hp_array *array, uint64_t
     return array->data;
 }
 
+/* This lies in front of the items. */
+struct header {
+    _Alignas(max_align_t) struct hp_array memory;
+    struct hp_store *store;
+};
+
+void *hp_backing_calloc(struct hp_backing backing, uint64_t count, size_t item_size)
+{
+    struct header header = {.store = backing.store};
+    uint64_t bytes = hp_saturated_sum(sizeof header, hp_saturated_product(count, item_size));
+    if (!hp_backing_make(backing, &header.memory, bytes, 1))
+        return NULL;
+    struct header *first = header.memory.data;
+    *first = header;
+    return first + 1;
+}
+
+void hp_backing_free(void *items)
+{
+    if (!items)
+        return;
+    struct header header = ((struct header *)items)[-1];
+    hp_array_free(header.store, &header.memory);
+}
+
 bool hp_backing_grow(struct hp_backing backing, struct hp_array *memory, void *items,
                      size_t item_size)
 {

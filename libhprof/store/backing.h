@@ -17,6 +17,10 @@ struct hp_backing {
 bool hp_backing_make(struct hp_backing backing, struct hp_array *array, uint64_t count,
                      size_t item_size);
 
+/* These two replace calloc() and free() for a table that has a row for each class, for example. */
+void *hp_backing_calloc(struct hp_backing backing, uint64_t count, size_t item_size);
+void hp_backing_free(void *items);
+
 /* A list whose items lie in `memory`. Release one with hp_array_free(). */
 #define HP_BACKED_LIST(type)    \
     struct {                    \

@@ -53,7 +53,8 @@ static uint32_t waiting_node(const struct backlog *backlog, const struct hp_obje
 static bool find_waiting(struct backlog *backlog)
 {
     struct hprof_heap *heap = backlog->heap;
-    backlog->layouts = hp_calloc(heap->classes.count, sizeof *backlog->layouts);
+    backlog->layouts =
+        hp_backing_calloc(hp_heap_backing(heap), heap->classes.count, sizeof *backlog->layouts);
     backlog->waiting = hp_calloc(heap->classes.count, sizeof *backlog->waiting);
     if (!backlog->chosen || !backlog->layouts || !backlog->waiting)
         return hp_no_memory(heap);
@@ -100,7 +101,7 @@ bool hp_check_finalizers(const struct hp_finding_sink *sink)
     hp_finding_free(&backlog.finding);
     hp_selection_free(sink->heap, &backlog.selection);
     free(chosen);
-    free(backlog.layouts);
+    hp_backing_free(backlog.layouts);
     free(backlog.waiting);
     return goes_on;
 }

@@ -84,7 +84,8 @@ static bool add_if_open(struct resource_search *search, const struct hp_object *
 static bool find_open(struct resource_search *search)
 {
     struct hprof_heap *heap = search->heap;
-    search->layouts = hp_calloc(heap->classes.count, sizeof *search->layouts);
+    search->layouts =
+        hp_backing_calloc(hp_heap_backing(heap), heap->classes.count, sizeof *search->layouts);
     if (!search->chosen || !search->layouts)
         return hp_no_memory(heap);
     if (!choose_classes(search))
@@ -131,6 +132,6 @@ bool hp_check_resources(const struct hp_finding_sink *sink)
     hp_map_free(&search.exempt_ids);
     hp_selection_free(sink->heap, &search.selection);
     free(chosen);
-    free(search.layouts);
+    hp_backing_free(search.layouts);
     return goes_on;
 }

@@ -156,7 +156,8 @@ static bool run_search(struct buffer_search *search)
 {
     struct hprof_heap *heap = search->heap;
     struct hp_buffer_pools *pools = search->pools;
-    search->layouts = hp_calloc(heap->classes.count, sizeof *search->layouts);
+    search->layouts =
+        hp_backing_calloc(hp_heap_backing(heap), heap->classes.count, sizeof *search->layouts);
     if (!search->chosen || !search->layouts)
         return hp_no_memory(heap);
     choose_classes(search);
@@ -209,7 +210,7 @@ bool hp_find_buffers(struct hprof_heap *heap, struct hp_buffer_pools *pools)
     hp_map_free(&search.image_buffers);
     hp_map_free(&search.image_addresses);
     free(chosen);
-    free(search.layouts);
+    hp_backing_free(search.layouts);
     complete_rows(pools);
     return ok;
 }

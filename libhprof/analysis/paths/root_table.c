@@ -1,6 +1,7 @@
 #include "analysis/paths/root_table.h"
 
 #include "index/root_edges.h"
+#include "store/sort.h"
 
 /* Roots are ranked by how long they live. The remaining kinds follow these, in their own order. */
 enum {
@@ -33,11 +34,23 @@ static uint32_t frame_rank(const struct hprof_root *root)
 static int compare_entries(const void *left, const void *right)
 {
     const struct hp_root_entry *a = left, *b = right;
-    int order = hp_order(a->nodes, b->nodes);
-    order = order ? order : hp_order(kind_rank(a->root.kind), kind_rank(b->root.kind));
+    int order = hp_order(kind_rank(a->root.kind), kind_rank(b->root.kind));
     order = order ? order : hp_order(frame_rank(&a->root), frame_rank(&b->root));
     order = order ? order : hp_order(a->root.thread_serial, b->root.thread_serial);
     return order ? order : hp_order(a->root.kind, b->root.kind);
+}
+
+/* Few roots make the same edge, so few are compared. */
+static bool sort_entries(struct hprof_heap *heap, struct hp_root_entry *entries, size_t count)
+{
+    if (!hp_sort_by_key(hp_heap_backing(heap), entries, count, sizeof *entries))
+        return false;
+    for (size_t first = 0, next = 0; first < count; first = next) {
+        while (next < count && entries[next].nodes == entries[first].nodes)
+            next++;
+        hp_sort(entries + first, next - first, sizeof *entries, compare_entries);
+    }
+    return true;
 }
 
 static uint64_t sort_key(uint32_t source, uint32_t target)
@@ -47,23 +60,25 @@ static uint64_t sort_key(uint32_t source, uint32_t target)
 
 bool hp_root_table_open(struct hprof_heap *heap, struct hp_root_table *table)
 {
-    *table = (struct hp_root_table){0};
+    struct hp_root_entry *entries =
+        hp_backing_calloc(hp_heap_backing(heap), heap->summary.roots, sizeof *entries);
+    *table = (struct hp_root_table){.entries.items = entries};
+    if (!entries)
+        return false;
     for (uint64_t i = 0; i < heap->summary.roots; i++) {
         struct hprof_root root = hp_root_at(heap, i);
         uint32_t target = hp_node(heap, root.id);
         if (!target)
             continue;
-        struct hp_root_entry entry = {sort_key(hp_root_source(heap, &root), target), root};
-        if (!HP_PUSH(&table->entries, entry))
-            return hp_no_memory(heap);
+        entries[table->entries.count++] =
+            (struct hp_root_entry){sort_key(hp_root_source(heap, &root), target), root};
     }
-    HP_SORT(&table->entries, compare_entries);
-    return true;
+    return sort_entries(heap, entries, table->entries.count);
 }
 
 void hp_root_table_close(struct hp_root_table *table)
 {
-    free(table->entries.items);
+    hp_backing_free(table->entries.items);
 }
 
 static size_t lower_bound(const struct hp_root_table *table, uint64_t key)

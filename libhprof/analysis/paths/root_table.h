@@ -11,7 +11,10 @@ struct hp_root_entry {
 
 /* Where several roots make the same edge, the one that lives longest comes first. */
 struct hp_root_table {
-    HP_LIST(struct hp_root_entry) entries;
+    struct {
+        struct hp_root_entry *items;
+        size_t count;
+    } entries;
 };
 
 /* This needs hp_root_edges_part. A zeroed or failed table may be closed too. */

@@ -31,11 +31,14 @@ static bool add_record(struct hp_stack_records *records, uint64_t offset)
 bool hp_stack_records_open(struct hprof_heap *heap, struct hp_stack_records *records)
 {
     *records = (struct hp_stack_records){.heap = heap};
+    records->frames.backing = records->class_loads.backing = hp_heap_backing(heap);
     for (size_t i = 0; i < heap->file.stack_records.count; i++)
         if (!add_record(records, heap->file.stack_records.items[i]))
             return hp_no_memory(heap);
     size_t count;
     const struct hp_class_load *loads = hp_class_loads(heap, &count);
+    if (!hp_map_reserve(&records->class_loads, count))
+        return false;
     for (size_t i = 0; i < count; i++)
         if (!hp_map_put(&records->class_loads, loads[i].serial, (uintptr_t)&loads[i]))
             return hp_no_memory(heap);
