@@ -10,7 +10,7 @@ def every_command(dump: Path, object_id: str, class_name: str) -> dict[str, list
     lines |= {
         "first screen": [dump],
         "histogram --retained": ["histogram", dump, "--retained"],
-        "tree --depth 0": ["tree", dump, "--depth", "0", "--limit", "2"],
+        "tree --depth 0": ["tree", dump, "--depth", "0"],
         "tree --by package": ["tree", dump, "--by", "package"],
         "path": ["path", dump, object_id],
         "path --class": ["path", dump, "--class", class_name],
@@ -21,4 +21,5 @@ def every_command(dump: Path, object_id: str, class_name: str) -> dict[str, list
         "diff --by owner": ["diff", dump, dump, "--by", "owner"],
         "sql": ["sql", dump, "select count(*), max(retained(this)) from objects"]}
     # Unlike text, JSON has no advice that repeats the options.
-    return {title: [*words, "--format", "json"] for title, words in lines.items()}
+    options = "--format", "json", "--limit", "25"
+    return {title: [*words, *options] for title, words in lines.items()}
