@@ -7,7 +7,7 @@
 #include "common/progress.h"
 #include "common/system.h"
 
-static struct buffer *redirected;
+static _Thread_local struct buffer *redirected;
 
 void message_redirect(struct buffer *latest)
 {

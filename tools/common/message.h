@@ -15,7 +15,7 @@ void warning(const char *format, ...) PRINTF_LIKE(1);
 void inform(const char *format, ...) PRINTF_LIKE(1);
 
 struct buffer;
-/* Keeps the text of the latest message in `latest` instead of printing it. NULL ends that. */
+/* Keeps this thread's latest message in `latest` instead of printing it. NULL ends that. */
 void message_redirect(struct buffer *latest);
 
 static inline bool always_false(enum exit_status status)

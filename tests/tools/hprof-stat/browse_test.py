@@ -1,6 +1,7 @@
 """hprof-stat browse in a real terminal, on a dump of fixtures/Shop.java."""
 import os
 import re
+import shutil
 import signal
 from pathlib import Path
 
@@ -55,14 +56,15 @@ class Browse(TestCase):
     def test_from_the_suspect_to_an_entry_its_path_a_search_and_out(self):
         first = self.start()
         self.assertIn("Shop$Sessions.ACTIVE", selected(first))
-        self.press("Enter", "Fields and entries", f"size {SESSIONS}")
+        entry = selected(self.press("Enter", "Fields and entries", f"size {SESSIONS}"))
+        self.assertRegex(entry, r'\["customer-\d+"\] +Shop\$Session')
         entries = self.ask("/", "CUSTOMER-4242", "/CUSTOMER-4242", "? help")
         self.assertEqual(entries.count("Shop$Session "), 1)
         self.press("Right", "Shop$Cart", '"customer-4242"', "en_GB.private-locale")
         self.assertEqual(self.press("Left", "/CUSTOMER-4242"), entries)
         self.press("p", "Shortest path", "ACTIVE: ", "Shop$Session")
         self.press("h r", "Referrers of", "ConcurrentHashMap$Node")
-        self.ask("s", "product 17", "Search product 17", "Shop$Product.name")
+        self.ask("s", "product 17", "Search product 17", "Shop$Catalog.products")
         self.press("l", "Fields and entries", "java.lang.String")
         self.assertEqual(self.press("h h h h h", "Suspect 1"), first)
         self.terminal.press("q")
@@ -99,13 +101,77 @@ class Browse(TestCase):
         self.press("h x", "No longer marked")
         self.press("p", "ACTIVE: ")
 
-    def test_an_endless_list_grows_on_demand(self):
+    def test_a_field_can_be_marked_wherever_it_appears(self):
         self.start()
-        self.ask(":", ENDLESS + "i from n", "SQL with", "? help")
-        for last in 500, 1000, 2000:
-            self.terminal.press("End")
-            self.terminal.wait_until(lambda screen: selected(screen).split() == [">", str(last)])
-        self.assertEqual(selected(self.press("Down", "> 2001")), "> 2001")
+        self.ask(":", "select this from Session where user = 'customer-7'", "SQL select")
+        self.press("Enter", "Fields and entries")
+        self.ask("/", "cart", "/cart", "? help")
+        self.press("x", "Marked; w shows what clearing frees: Shop$Session.cart")
+        self.assertRegex(self.press("w", "Freed by"), rf"{SESSIONS:,} .* Shop\$Cart\n")
+        self.assertRegex(selected(self.press("h r", "Referrers of")), r"^>x.* cart +Shop\$Session")
+        self.press("x", "No longer marked: Shop$Session.cart")
+        self.press("h p End x", "Shortest path", "frees: Shop$Session.cart")
+        self.press("u Up x", "Marked", "ConcurrentHashMap$Node.val")
+        self.press("u 1 Enter r x", "frees: Shop$Sessions.ACTIVE")
+
+    def test_an_endless_list_grows_before_its_end_is_reached(self):
+        self.start()
+        self.ask(":", ENDLESS + "i from n", "SQL with", " 1 of 500+")
+        for last in 500, 2000, 8000:
+            screen = self.press("End", f" {last:,} of {4 * last:,}+")
+            self.assertEqual(selected(screen).split(), [">", str(last)])
+        self.assertEqual(selected(self.press("Down", " 8,001 of")).split(), [">", "8001"])
+        # The lines are laid out anew several times on the way up.
+        screen = self.press("-N 100 PPage", " 5,801 of")
+        self.assertEqual([int(line[2:]) for line in screen.splitlines()[1:-1]],
+                         list(range(5780, 5802)))
+        self.assertEqual(selected(self.press("Home", " 1 of 32,000+")).split(), [">", "1"])
+
+    def test_keys_are_answered_while_rows_are_loading(self):
+        self.start()
+        self.ask(":", ENDLESS + "i from n where i <= 600", " 1 of 500+")
+        self.press("End Up", " 499 of 500+", "? help")
+        self.press("Down Down", " 500 of 500+", "Esc stops")
+        self.terminal.resize(100, 30)
+        self.terminal.wait_until(lambda screen: "Esc stops" in screen.splitlines()[-1])
+        self.press("Escape", "Stopped.")
+        self.press("4", "Histogram")
+        self.terminal.press("q")
+        self.check_exit(0)
+
+    def test_a_view_is_computed_once(self):
+        copy = shutil.copy(self.dump, self.scratch / "copy.hprof")
+        self.start("hprof-stat browse copy.hprof --no-index")
+        titles = "Suspects Dominator Owners Histogram Threads Class Waste".split()
+
+        def visit_all():
+            for key, title in enumerate(titles, 1):
+                self.terminal.press(str(key))
+                yield self.terminal.wait_until(
+                    lambda screen: screen.startswith(f" {title}") and "? help" in screen)
+
+        before = list(visit_all())
+        os.truncate(copy, 0)  # Any analysis that ran now would fail.
+        self.assertEqual(list(visit_all()), before)
+
+    def test_a_long_command_can_be_pasted_into_a_shell(self):
+        query = "select '" + "it''s $HOME " * 9 + "x" * 170 + "' as \"\u202e\""
+        self.start()
+        self.ask(":", query, "SQL select", "? help")
+        lines = self.press("c", "The command that prints").splitlines()[1:-1]
+        words = run("bash", "-c", "printf '%s\\n' " + "\n".join(lines).strip()).stdout
+        self.assertEqual(words.splitlines(),
+                         ["hprof-stat", "sql", "app.hprof", query, "--limit", "500"])
+
+    def test_a_row_can_be_read_in_full(self):
+        self.start()
+        self.assertNotIn("Shop$Product.name", self.ask("s", "product 17", "Search product 17"))
+        self.assertRegex(self.press("i", "The selected row"), r"referrer +Shop\$Product\.name")
+
+    def test_any_column_of_a_query_leads_to_its_object(self):
+        self.start()
+        self.ask(":", "select 7 as id, cart from Session", "SQL select", "? help")
+        self.press("Enter", "Fields and entries", "Shop$Cart: ")
 
     def test_work_can_be_stopped_and_errors_are_shown(self):
         self.start()

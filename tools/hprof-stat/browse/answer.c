@@ -1,26 +1,40 @@
 #include "hprof-stat/browse/answer.h"
 
 #include <errno.h>
+#include <pthread.h>
 #include <stdlib.h>
 
 #include "common/memory.h"
-#include "hprof-stat/browse/terminal.h"
+#include "common/progress.h"
+
+#define MIN_BLOCK_BYTES 65536
+/* Returning the memory of so many items takes long enough to delay a key. */
+#define MIN_ITEMS_FREED_ASIDE 500000
+#define ROWS_BETWEEN_PROGRESS 1024
 
 static struct recorder *recorder_of(struct output *output)
 {
     return (struct recorder *)output;
 }
 
+/* The blocks grow with the answer, so that even millions of rows are freed in a few calls. */
 static void *keep(struct answer *answer, const void *bytes, size_t size)
 {
-    void *copy = memcpy(allocate(size + 1, 1), bytes, size);
-    buffer_add(&answer->blocks, &copy, sizeof copy);
+    size_t alignment = _Alignof(struct cell), needed = (size / alignment + 1) * alignment;
+    if (needed > answer->unused_size) {
+        answer->unused_size = needed + MIN_BLOCK_BYTES + answer->items.length / 2;
+        answer->unused = reallocate(NULL, answer->unused_size, 1);
+        buffer_add(&answer->blocks, &answer->unused, sizeof answer->unused);
+    }
+    void *copy = memcpy(answer->unused, bytes, size);
+    answer->unused += needed;
+    answer->unused_size -= needed;
     return copy;
 }
 
-static const char *keep_text(struct answer *answer, const char *text)
+const char *answer_keep_text(struct answer *answer, const char *text)
 {
-    return text ? keep(answer, text, strlen(text)) : NULL;
+    return text ? keep(answer, text, strlen(text) + 1) : NULL;
 }
 
 static void add_item(struct answer *answer, struct item item)
@@ -33,23 +47,18 @@ static struct item *last_item(const struct answer *answer)
     return answer_item(answer, answer_count(answer) - 1);
 }
 
-static bool is_named(const struct table *table, const char *name)
-{
-    return name && table->name && !strcmp(table->name, name);
-}
-
 static struct answer_table *keep_table(struct answer *answer, const struct table *table)
 {
     struct column *columns = keep(answer, table->columns, table->column_count * sizeof *columns);
     for (size_t i = 0; i < table->column_count; i++) {
-        columns[i].name = keep_text(answer, columns[i].name);
-        columns[i].title = keep_text(answer, columns[i].title);
+        columns[i].name = answer_keep_text(answer, columns[i].name);
+        columns[i].title = answer_keep_text(answer, columns[i].title);
     }
-    struct answer_table copy = {.table = *table};
+    struct answer_table copy = {.table = *table, .start = answer_count(answer)};
     copy.table.columns = columns;
-    copy.table.name = keep_text(answer, table->name);
-    copy.table.title = keep_text(answer, table->title);
-    copy.table.empty = keep_text(answer, table->empty);
+    copy.table.name = answer_keep_text(answer, table->name);
+    copy.table.title = answer_keep_text(answer, table->title);
+    copy.table.empty = answer_keep_text(answer, table->empty);
     return keep(answer, &copy, sizeof copy);
 }
 
@@ -59,14 +68,13 @@ static void begin_table(struct output *output)
     const struct selection *selection = &recorder->selection;
     if (recorder->is_past_end)
         output->error = ECANCELED;
-    recorder->is_past_end |= is_named(&output->table, selection->ends_with);
-    if (output->error || (selection->only && !is_named(&output->table, selection->only)))
+    recorder->is_past_end |= table_is_named(&output->table, selection->ends_with);
+    if (output->error || (selection->only && !table_is_named(&output->table, selection->only)))
         return;
-    recorder->table = keep_table(&recorder->answer, &output->table);
-    recorder->kept = 0;
+    recorder->table = keep_table(recorder->answer, &output->table);
     if (selection->filter)
         recorder->table->table.empty = "No row matches the filter.";
-    add_item(&recorder->answer, (struct item){.table = recorder->table});
+    add_item(recorder->answer, (struct item){.table = recorder->table});
 }
 
 static bool row_matches(const struct output *output, const struct cell *cells, const char *filter)
@@ -82,23 +90,23 @@ static bool row_matches(const struct output *output, const struct cell *cells, c
 static void row(struct output *output, const struct cell *cells)
 {
     struct recorder *recorder = recorder_of(output);
-    struct answer *answer = &recorder->answer;
+    struct answer *answer = recorder->answer;
     const char *filter = recorder->selection.filter;
-    if (!terminal_progress("reading rows"))
+    if (output->rows % ROWS_BETWEEN_PROGRESS == 0 && !progress_show(NULL, "reading rows", 0, 0))
         output->error = ECANCELED;
     if (output->error || !recorder->table || (filter && !row_matches(output, cells, filter)))
         return;
     struct cell *copy = keep(answer, cells, output->table.column_count * sizeof *cells);
     for (size_t i = 0; i < output->table.column_count; i++)
         if (copy[i].kind == CELL_TEXT)
-            copy[i].text = keep_text(answer, copy[i].text);
+            copy[i].text = answer_keep_text(answer, copy[i].text);
     add_item(answer, (struct item){.table = recorder->table,
                                    .cells = copy,
                                    .target = target_of_row(&output->table, copy)});
     if (output->tables == 1)
         answer->has_shares |= last_item(answer)->target.share.kind == CELL_SHARE;
     /* A filtered command runs without a limit, so the limit applies to the matches instead. */
-    if (++recorder->kept >= recorder->selection.limit && filter)
+    if (++recorder->table->kept >= recorder->selection.limit && filter)
         output->error = ECANCELED;
 }
 
@@ -109,14 +117,14 @@ static void end_table(struct output *output)
     recorder->table = NULL;
     if (!table)
         return;
-    if (recorder->kept >= recorder->selection.limit)
-        last_item(&recorder->answer)->has_more = true;
+    if (table->kept >= recorder->selection.limit && recorder->answer->frontier == NO_FRONTIER)
+        recorder->answer->frontier = table->start + table->kept;
     if (recorder->selection.filter)
         return;
     size_t size = output->table.column_count * sizeof(struct cell);
     table->rows = output->rows;
-    table->totals = keep(&recorder->answer, output->totals, size);
-    table->totals_past_limit = keep(&recorder->answer, output->totals_past_limit, size);
+    table->totals = keep(recorder->answer, output->totals, size);
+    table->totals_past_limit = keep(recorder->answer, output->totals_past_limit, size);
 }
 
 static void line(struct output *output, enum line_kind kind, const char *text)
@@ -124,13 +132,13 @@ static void line(struct output *output, enum line_kind kind, const char *text)
     struct recorder *recorder = recorder_of(output);
     const struct selection *selection = &recorder->selection;
     /* The first heading names the subject, so it stays even if its table does not. */
-    bool is_before_only = selection->only && answer_count(&recorder->answer) < 2;
+    bool is_before_only = selection->only && answer_count(recorder->answer) < 2;
     if (output->error || (is_before_only && kind != LINE_HEADING))
         return;
     if (selection->filter && kind == LINE_PLAIN && !strcasestr(text, selection->filter))
         return;
-    const char *copy = keep_text(&recorder->answer, text);
-    add_item(&recorder->answer,
+    const char *copy = answer_keep_text(recorder->answer, text);
+    add_item(recorder->answer,
              (struct item){.text = copy, .kind = kind, .target = target_of_line(copy)});
 }
 
@@ -149,7 +157,9 @@ struct recorder recorder_open(struct selection selection)
         .line = line,
         .end = end,
     };
-    return (struct recorder){.output = {.renderer = &renderer, .fd = -1}, .selection = selection};
+    struct answer *answer = allocate(1, sizeof *answer);
+    *answer = (struct answer){.frontier = NO_FRONTIER, .users = 1};
+    return (struct recorder){{.renderer = &renderer, .fd = -1}, selection, .answer = answer};
 }
 
 /*
@@ -197,20 +207,42 @@ static void link_references(const struct answer *answer)
     }
 }
 
-struct answer recorder_close(struct recorder *recorder)
+struct answer *recorder_close(struct recorder *recorder)
 {
     output_finish(&recorder->output);
     output_free(&recorder->output);
-    link_headings(&recorder->answer);
-    link_references(&recorder->answer);
+    link_headings(recorder->answer);
+    link_references(recorder->answer);
     return recorder->answer;
 }
 
-void answer_free(struct answer *answer)
+struct answer *answer_share(struct answer *answer)
 {
+    if (answer)
+        answer->users++;
+    return answer;
+}
+
+static void *free_answer(void *context)
+{
+    struct answer *answer = context;
     void **blocks = (void **)answer->blocks.bytes;
     for (size_t i = 0; i < answer->blocks.length / sizeof *blocks; i++)
         free(blocks[i]);
     buffer_free(&answer->blocks);
     buffer_free(&answer->items);
+    free(answer);
+    return NULL;
+}
+
+void answer_release(struct answer *answer)
+{
+    if (!answer || --answer->users)
+        return;
+    pthread_t thread;
+    bool is_slow = answer_count(answer) >= MIN_ITEMS_FREED_ASIDE;
+    if (is_slow && pthread_create(&thread, NULL, free_answer, answer) == 0)
+        pthread_detach(thread);
+    else
+        free_answer(answer);
 }

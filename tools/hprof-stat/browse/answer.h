@@ -10,6 +10,7 @@ struct answer_table {
     struct table table;
     uint64_t rows; /* This includes those past the table's limit. */
     struct cell *totals, *totals_past_limit;
+    size_t start, kept; /* The index of the item before its rows, and the number of those rows. */
 };
 
 /* A row, a line, or the start of a table. */
@@ -19,13 +20,20 @@ struct item {
     const char *text;
     enum line_kind kind;
     struct target target;
-    bool has_more; /* A higher limit may give more rows after this one. */
 };
 
+#define NO_FRONTIER SIZE_MAX
+
+/* An answer does not change once its job has ended, so views can share it. */
 struct answer {
     struct buffer items;
+    size_t frontier; /* The index of the first row after which a higher limit may give more. */
+    bool has_shares; /* The first table has shares, which are drawn as size bars. */
+
+    size_t users;
     struct buffer blocks; /* The pointers to all memory that the items refer to. */
-    bool has_shares;      /* The first table has shares, which are drawn as size bars. */
+    char *unused;         /* The rest of the last block. */
+    size_t unused_size;
 };
 
 /* The part of a command's answer that is kept. */
@@ -39,17 +47,21 @@ struct selection {
 struct recorder {
     struct output output;
     struct selection selection;
-    struct answer answer;
+    struct answer *answer;
     struct answer_table *table; /* The table that is being kept, or NULL. */
-    uint64_t kept;              /* The number of its rows that were kept. */
     bool is_past_end;
 };
 
 /* The output fails once the selection is complete or the user interrupts, to stop the command. */
 struct recorder recorder_open(struct selection selection);
-/* Returns the answer, which the caller frees. */
-struct answer recorder_close(struct recorder *recorder);
-void answer_free(struct answer *answer);
+/* Returns the answer, which the caller releases. */
+struct answer *recorder_close(struct recorder *recorder);
+
+/* These two accept NULL. The answer is freed when its last user releases it. */
+struct answer *answer_share(struct answer *answer);
+void answer_release(struct answer *answer);
+/* Returns a copy that lives as long as the answer, or NULL for NULL. */
+const char *answer_keep_text(struct answer *answer, const char *text);
 
 static inline size_t answer_count(const struct answer *answer)
 {

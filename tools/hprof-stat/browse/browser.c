@@ -1,47 +1,56 @@
 #include "hprof-stat/browse/browser.h"
 
-#include "common/escape.h"
+#include "hprof-stat/browse/job.h"
 #include "hprof-stat/browse/kinds.h"
+#include "hprof-stat/browse/loader.h"
 #include "hprof-stat/browse/marks.h"
+#include "hprof-stat/browse/pages.h"
 #include "hprof-stat/browse/screen.h"
 #include "hprof-stat/browse/terminal.h"
 
 #define KEYS "? help  1-7 views  s search  / filter  f fields  r referrers  p path  q quit"
+#define AFTER_FAILURE " Press 1 to look for suspects, or ? for other views."
 #define TO_THE_END (PTRDIFF_MAX / 2)
 
 struct browser {
-    struct call *call;
+    struct loader loader;
     struct view *view; /* The top of the stack. */
     struct buffer marks;
     struct buffer message;      /* The status bar shows it until the next key. */
     struct buffer failed_input; /* A text that led to an error, which its prompt offers again. */
     const struct view_kind *failed_kind;
-    bool damaged;
 };
+
+static void draw_with_status(struct browser *browser, const char *status)
+{
+    screen_draw_view(browser->view, &browser->marks, job_dump_state() == DUMP_DAMAGED);
+    screen_draw_status(status);
+}
 
 static void draw(void *context)
 {
     struct browser *browser = context;
-    screen_draw_view(browser->view, &browser->marks, browser->damaged);
-    screen_draw_status(browser->message.length ? buffer_text(&browser->message) : KEYS);
+    draw_with_status(browser, browser->message.length ? buffer_text(&browser->message) : KEYS);
 }
 
-/* Some work reports no progress, so the screen says beforehand that the key has been heard. */
-static void show_working(struct browser *browser)
+static bool show_progress(void *context, const char *text)
 {
-    screen_draw_view(browser->view, &browser->marks, browser->damaged);
-    screen_draw_status("Working...");
-    terminal_update();
+    struct buffer status = {0};
+    buffer_printf(&status, "%s  (Esc stops)", text);
+    draw_with_status(context, buffer_text(&status));
+    buffer_free(&status);
+    return !terminal_asks_to_stop();
 }
 
-/* Puts a view on the stack, or frees it if its command fails. */
-static bool push(struct browser *browser, struct view *view)
+/* Takes over the request, and puts its view on the stack unless its command fails. */
+static bool push(struct browser *browser, struct request request)
 {
-    show_working(browser);
-    if (!view_load(view, browser->call)) {
-        view_free(view);
+    struct answer *answer = loader_get(&browser->loader, &request);
+    if (!answer) {
+        request_free(&request);
         return false;
     }
+    struct view *view = view_create(request, answer);
     view->parent = browser->view;
     browser->view = view;
     return true;
@@ -49,7 +58,7 @@ static bool push(struct browser *browser, struct view *view)
 
 static bool open_view(struct browser *browser, const struct view_kind *kind, const char *operand)
 {
-    return push(browser, view_create(kind, operand, &browser->marks));
+    return push(browser, request_create(kind, operand, &browser->marks));
 }
 
 static void open_object(struct browser *browser, const struct view_kind *kind, uint64_t id)
@@ -58,9 +67,9 @@ static void open_object(struct browser *browser, const struct view_kind *kind, u
         inform("This row is not an object.");
         return;
     }
-    struct view *view = view_create(kind, format_cell(cell_id(id)).text, &browser->marks);
-    view->subject = id;
-    push(browser, view);
+    struct request request = request_create(kind, format_cell(cell_id(id)).text, &browser->marks);
+    request.subject = id;
+    push(browser, request);
 }
 
 static void open_with_prompt(struct browser *browser, const struct view_kind *kind)
@@ -88,7 +97,7 @@ static void open_by_key(struct browser *browser, const struct view_key *key)
 {
     uint64_t id = selected_target(browser).id;
     if (key->source == FROM_OBJECT)
-        open_object(browser, key->kind, id ? id : browser->view->subject);
+        open_object(browser, key->kind, id ? id : browser->view->request.subject);
     else if (key->source == FROM_PROMPT)
         open_with_prompt(browser, key->kind);
     else
@@ -100,10 +109,11 @@ static void go_in(struct browser *browser)
     const struct view *view = browser->view;
     const struct item *item = view_selected(view);
     struct target target = selected_target(browser);
-    bool stays = view->kind->enters_same_kind && item && item->cells && target.id != view->subject;
+    bool stays = view->request.kind->enters_same_kind && item && item->cells &&
+                 target.id != view->request.subject;
     if (target.id)
-        open_object(browser, stays ? view->kind : &fields_view, target.id);
-    else if (target.class_name && !view->kind->enters_same_kind)
+        open_object(browser, stays ? view->request.kind : &fields_view, target.id);
+    else if (target.class_name && !view->request.kind->enters_same_kind)
         open_view(browser, &instances_view, target.class_name);
     else
         inform("This row leads nowhere.");
@@ -121,19 +131,18 @@ static void go_back(struct browser *browser)
 /* A filtered view lies on top of the whole one, so going back removes the filter. */
 static void filter(struct browser *browser)
 {
-    struct view *whole = browser->view->filter.length ? browser->view->parent : browser->view;
-    struct view *view = view_create(whole->kind, buffer_text(&whole->operand), &whole->marks);
-    view->subject = whole->subject;
-    bool accepted = screen_prompt("Filter", &view->filter, draw, browser);
-    show_working(browser);
-    if (!accepted || !view->filter.length || !view_load(view, browser->call)) {
-        view_free(view);
+    struct view *old = browser->view;
+    struct request request = request_copy(&old->request);
+    request.limit = FIRST_LIMIT;
+    request.filter.length = 0;
+    if (!screen_prompt("Filter", &request.filter, draw, browser) || !request.filter.length) {
+        request_free(&request);
         return;
     }
-    if (browser->view != whole)
-        go_back(browser);
-    view->parent = whole;
-    browser->view = view;
+    if (push(browser, request) && old->request.filter.length) {
+        browser->view->parent = old->parent;
+        view_free(old);
+    }
 }
 
 static void mark(struct browser *browser)
@@ -155,23 +164,6 @@ static void show_freed(struct browser *browser)
         open_view(browser, &freed_view, NULL);
     else
         inform("Nothing is marked. Press a to list an object's holders, and x to mark one.");
-}
-
-static void show_page(const char *title, const char *text)
-{
-    do {
-        screen_draw_page(title, text);
-        screen_draw_status("Press any key to go back.");
-    } while (terminal_key() == PRESS_REDRAW);
-}
-
-static void show_command_line(struct browser *browser)
-{
-    struct buffer text = {0};
-    buffer_put(&text, '\n');
-    escape_terminal(&text, view_command_line(browser->view, browser->call));
-    show_page("The command that prints this view", buffer_text(&text));
-    buffer_free(&text);
 }
 
 /* Returns by how many lines a key moves the cursor, which is 0 for other keys. */
@@ -201,6 +193,13 @@ static ptrdiff_t distance_of(int key)
     }
 }
 
+static void move(struct browser *browser, ptrdiff_t distance)
+{
+    if (distance > 0 && view_is_at_frontier(browser->view))
+        loader_extend(&browser->loader, browser->view);
+    view_move(browser->view, distance, screen_page());
+}
+
 static void act(struct browser *browser, int key)
 {
     switch (key) {
@@ -215,7 +214,7 @@ static void act(struct browser *browser, int key)
         go_back(browser);
         break;
     case PRESS_ESCAPE:
-        if (browser->view->filter.length)
+        if (browser->view->request.filter.length)
             go_back(browser);
         break;
     case '/':
@@ -231,10 +230,13 @@ static void act(struct browser *browser, int key)
         show_freed(browser);
         break;
     case 'c':
-        show_command_line(browser);
+        show_command_line(browser->view, browser->loader.call);
+        break;
+    case 'i':
+        show_selected_row(browser->view);
         break;
     case '?':
-        show_page("Keys", browser_help);
+        show_help();
         break;
     default:
         break;
@@ -244,8 +246,9 @@ static void act(struct browser *browser, int key)
 static void read_keys(struct browser *browser)
 {
     for (;;) {
+        bool is_busy = loader_work_ahead(&browser->loader, browser->view, &browser->marks);
         draw(browser);
-        int key = terminal_key();
+        int key = terminal_key(is_busy);
         if (key == 'q' || key == PRESS_HANGUP)
             return;
         if (key != PRESS_REDRAW)
@@ -254,7 +257,7 @@ static void read_keys(struct browser *browser)
         if (view_key)
             open_by_key(browser, view_key);
         else if (distance_of(key))
-            view_move(browser->view, browser->call, distance_of(key), screen_page());
+            move(browser, distance_of(key));
         else
             act(browser, key);
     }
@@ -263,31 +266,33 @@ static void read_keys(struct browser *browser)
 /* Returns false if the dump cannot be opened. If only the analysis fails, other views may work. */
 static bool start(struct browser *browser)
 {
-    browser->view = view_create(&suspects_view, NULL, &browser->marks);
-    show_working(browser);
-    terminal_begin_work();
-    const struct hprof_heap *heap = call_heap(browser->call, 0);
-    if (!heap)
-        return false;
-    browser->damaged = hprof_heap_summary(heap)->damaged;
-    if (terminal_was_interrupted() || !view_load(browser->view, browser->call))
-        buffer_puts(&browser->message, " Press 1 to look for suspects, or ? for other views.");
-    return true;
+    struct request request = request_create(&suspects_view, NULL, &browser->marks);
+    browser->view = view_create(request_copy(&request), NULL);
+    struct answer *answer = loader_get(&browser->loader, &request);
+    view_free(browser->view);
+    browser->view = view_create(request, answer);
+    if (!answer)
+        buffer_puts(&browser->message, job_dump_state() == DUMP_NOT_OPEN ? "" : AFTER_FAILURE);
+    else if (!selected_target(browser).id)
+        inform("Press 2 for the dominator tree, 3 for the owners, or ? for all keys.");
+    return job_dump_state() != DUMP_NOT_OPEN;
 }
 
 enum exit_status browser_run(struct call *call)
 {
     if (!terminal_open())
         return EXIT_FAILED;
-    struct browser browser = {.call = call};
+    struct browser browser = {
+        .loader = {call, &browser.message, show_progress, .context = &browser}};
     message_redirect(&browser.message);
     bool started = start(&browser);
-    if (started) {
+    if (started)
         read_keys(&browser);
-        view_command_line(browser.view, call);
-    }
     message_redirect(NULL);
     terminal_close();
+    loader_close(&browser.loader);
+    if (started)
+        request_command_line(&browser.view->request, call);
 
     enum exit_status status = started ? EXIT_DONE : fail("%s", buffer_text(&browser.message));
     while (browser.view->parent)

@@ -22,6 +22,7 @@ static const struct view_kind paths_view = {"Paths from the roots to", "path",
 static const struct view_kind shortest_path_view = {"Shortest path to", "path",
                                                     .mark_option = "--exclude"};
 
+/* The views without an operand come first, in the order in which they are prepared. */
 static const struct view_key keys[] = {
     {'1', FROM_NOWHERE, &suspects_view}, {'2', FROM_NOWHERE, &tree_view},
     {'3', FROM_NOWHERE, &owners_view},   {'4', FROM_NOWHERE, &histogram_view},
@@ -33,7 +34,6 @@ static const struct view_key keys[] = {
 };
 
 const char browser_help[] =
-    "\n"
     "  Move                                 Views\n"
     "  Up Down k j    select a row          1  suspects and findings\n"
     "  PgUp PgDn      move by a page        2  dominator tree\n"
@@ -46,14 +46,15 @@ const char browser_help[] =
     "                                       :  ask in SQL\n"
     "\n"
     "  The selected object                  What if references were cleared?\n"
-    "  f  its fields and entries            x  mark or unmark a holder or owner\n"
+    "  f  its fields and entries            x  mark or unmark a holder or field\n"
     "  r  who refers to it                  w  show what that would free\n"
     "  p  its shortest path from a root     u  remove all marks\n"
     "  a  all its holders, with paths       Paths avoid the marked references.\n"
     "  t  what it retains, as a tree\n"
     "\n"
+    "  i  show all of the selected row\n"
     "  c  show the command that prints the current view\n"
-    "  A long list grows when you reach its end.\n";
+    "  A long list grows as you near its end.\n";
 
 const struct view_key *view_key_find(int key)
 {
@@ -61,4 +62,9 @@ const struct view_key *view_key_find(int key)
         if (keys[i].key == key)
             return &keys[i];
     return NULL;
+}
+
+const struct view_kind *overview_kind(size_t index)
+{
+    return keys[index].source == FROM_NOWHERE ? keys[index].kind : NULL;
 }

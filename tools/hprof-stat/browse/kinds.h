@@ -2,7 +2,7 @@
 #ifndef TOOLS_HPROF_STAT_BROWSE_KINDS_H
 #define TOOLS_HPROF_STAT_BROWSE_KINDS_H
 
-#include "hprof-stat/browse/view.h"
+#include "hprof-stat/browse/request.h"
 
 /* Where the operand of a view comes from. */
 enum operand_source {
@@ -22,5 +22,7 @@ extern const char browser_help[];
 
 /* Returns NULL if the key opens no view. */
 const struct view_key *view_key_find(int key);
+/* Counts through the views that a key opens without an operand, and returns NULL after the last. */
+const struct view_kind *overview_kind(size_t index);
 
 #endif

@@ -28,13 +28,19 @@ static void take_lines(struct playback *playback, size_t end, const struct item 
 }
 
 /* Narrow lines leave these columns out in favour of names. The title bar has the selected id. */
-static bool is_dispensable(const char *table, const char *column)
+static bool is_dispensable(const struct table *table, const char *column)
 {
-    if (!table || !strncmp(table, "rows", strlen("rows"))) /* A query's columns were asked for. */
-        return false;
-    if (!strcmp(table, "waste") && (!strcmp(column, "example") || !strcmp(column, "owner")))
-        return true;
-    return !strcmp(column, "id");
+    static const struct {
+        const char *table, *column;
+    } dispensable[] = {
+        {"waste", "example"},         {"waste", "owner"},      {"owners", "count"},
+        {"histogram", "size_source"}, {"loaders", "evidence"}, {"hits", "class"},
+        {"hits", "referrer"},
+    };
+    for (size_t i = 0; i < COUNT_OF(dispensable); i++)
+        if (table_is_named(table, dispensable[i].table) && !strcmp(column, dispensable[i].column))
+            return true;
+    return !strcmp(column, "id") && !table_is_query_result(table);
 }
 
 static void begin_table(struct output *output, const struct answer_table *recorded)
@@ -44,8 +50,7 @@ static void begin_table(struct output *output, const struct answer_table *record
     for (size_t i = 0; i < table.column_count; i++) {
         columns[i] = table.columns[i];
         columns[i].total &= recorded->totals != NULL;
-        if (output->width < MIN_WIDTH_FOR_ALL_COLUMNS &&
-            is_dispensable(table.name, columns[i].name))
+        if (output->width < MIN_WIDTH_FOR_ALL_COLUMNS && is_dispensable(&table, columns[i].name))
             columns[i].audience = NOWHERE;
     }
     table.columns = columns;
@@ -63,24 +68,26 @@ static void end_table(struct output *output, const struct answer_table *recorded
     output_end_table(output);
 }
 
-/* Plays the table that starts at an item, and returns the number of its rows. */
+/* Plays a table from its start or from one of its rows on, and returns the index after it. */
 static size_t play_table(struct playback *playback, const struct answer *answer, size_t start)
 {
-    const struct item *first = answer_item(answer, start);
-    size_t count = 0;
+    const struct answer_table *table = answer_item(answer, start)->table;
+    size_t end = table->start + 1 + table->kept;
+    start += start == table->start;
+    end = end < playback->lines->end ? end : playback->lines->end;
     playback->spans.length = 0;
-    begin_table(&playback->output, first->table);
-    while (start + count + 1 < answer_count(answer) && first[count + 1].cells)
-        output_row(&playback->output, first[++count].cells, first->table->table.column_count);
-    end_table(&playback->output, first->table);
+    begin_table(&playback->output, table);
+    for (size_t i = start; i < end; i++)
+        output_row(&playback->output, answer_item(answer, i)->cells, table->table.column_count);
+    end_table(&playback->output, table);
 
     const struct row_span *spans = (const struct row_span *)playback->spans.bytes;
-    for (size_t i = 0; i < count && i < playback->spans.length / sizeof *spans; i++) {
+    for (size_t i = 0; start + i < end && i < playback->spans.length / sizeof *spans; i++) {
         take_lines(playback, spans[i].start, NULL);
-        take_lines(playback, spans[i].end, &first[i + 1]);
+        take_lines(playback, spans[i].end, answer_item(answer, start + i));
     }
     take_lines(playback, playback->output.pending.length, NULL);
-    return count;
+    return end;
 }
 
 /* The text format leaves plain lines for the terminal to wrap, which a full screen does not do. */
@@ -101,20 +108,21 @@ static void play_line(struct playback *playback, const struct item *item)
     take_lines(playback, output->pending.length, item);
 }
 
-void lines_lay_out(struct lines *lines, const struct answer *answer, size_t width)
+void lines_lay_out(struct lines *lines, const struct answer *answer, size_t first, size_t end,
+                   size_t width)
 {
     lines_free(lines);
-    lines->width = width;
+    *lines = (struct lines){.first = first, .end = end, .width = width};
     struct playback playback = {
         .lines = lines,
         .output = {.renderer = &text_renderer, .fd = -1, .width = width, .colour = true},
     };
     playback.output.row_spans = &playback.spans;
-    for (size_t i = 0; i < answer_count(answer); i++) {
+    for (size_t i = first; i < end;) {
         if (answer_item(answer, i)->table)
-            i += play_table(&playback, answer, i);
+            i = play_table(&playback, answer, i);
         else
-            play_line(&playback, answer_item(answer, i));
+            play_line(&playback, answer_item(answer, i++));
     }
     lines->text = playback.output.pending;
     playback.output.pending = (struct buffer){0};

@@ -12,11 +12,13 @@ struct line {
 
 struct lines {
     struct buffer text, lines;
+    size_t first, end; /* The range of the items that are laid out. */
     size_t width;
 };
 
-/* Replaces the lines. They refer to the answer's items. */
-void lines_lay_out(struct lines *lines, const struct answer *answer, size_t width);
+/* Replaces the lines with those of the items from `first` up to `end`, to which they refer. */
+void lines_lay_out(struct lines *lines, const struct answer *answer, size_t first, size_t end,
+                   size_t width);
 void lines_free(struct lines *lines);
 
 static inline size_t lines_count(const struct lines *lines)

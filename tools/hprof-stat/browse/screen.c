@@ -64,21 +64,39 @@ void screen_draw_status(const char *text)
     buffer_free(&wrapped);
 }
 
+/* Says where the cursor is in a table that does not fit on the screen. */
+static void add_position(struct buffer *text, const struct view *view)
+{
+    const struct item *item = view_selected(view);
+    if (!item || !item->cells || item->table->kept <= screen_page())
+        return;
+    const struct answer_table *table = item->table;
+    buffer_printf(text, "  %s", format_cell(cell_count(view->cursor - table->start)).text);
+    buffer_printf(text, " of %s%s", format_cell(cell_count(table->kept)).text,
+                  view->answer->frontier == table->start + table->kept ? "+" : "");
+}
+
 static void draw_title(struct view *view, const struct buffer *marks, bool damaged)
 {
     struct buffer left = {0}, right = {0};
     const struct item *item = view_selected(view);
-    buffer_printf(&left, "%s%s %s", damaged ? "DAMAGED DUMP  " : "", view->kind->title,
-                  buffer_text(&view->operand));
-    if (view->filter.length)
-        buffer_printf(&left, "  /%s", buffer_text(&view->filter));
+    buffer_printf(&left, "%s%s %s", damaged ? "DAMAGED DUMP  " : "", view->request.kind->title,
+                  buffer_text(&view->request.operand));
+    if (view->request.filter.length)
+        buffer_printf(&left, "  /%s", buffer_text(&view->request.filter));
     if (marks->length)
         buffer_printf(&right, "  %zu marked", marks_count(marks));
+    add_position(&right, view);
     if (item && item->target.id)
         buffer_printf(&right, "  %s", format_cell(cell_id(item->target.id)).text);
     draw_bar(0, buffer_text(&left), buffer_text(&right));
     buffer_free(&left);
     buffer_free(&right);
+}
+
+static bool has_size_bars(const struct view *view)
+{
+    return view->answer && view->answer->has_shares;
 }
 
 static void add_size_bar(struct buffer *text, const struct item *item)
@@ -100,9 +118,9 @@ static void draw_line(const struct view *view, size_t index, const struct buffer
     text->length = 0;
     buffer_put(text, selected && item ? '>' : ' ');
     buffer_put(text, marked ? 'x' : ' ');
-    if (view->answer.has_shares)
+    if (has_size_bars(view))
         add_size_bar(text, item);
-    if (line->continues && line->item->text && line->item->kind == LINE_HEADING)
+    if (line->continues && line->item && line->item->text && line->item->kind == LINE_HEADING)
         buffer_puts(text, BOLD);
     buffer_puts(text, view->lines.text.bytes + line->offset);
     terminal_put(index - view->top + 1, buffer_text(text), selected);
@@ -126,11 +144,8 @@ static void scroll_to_cursor(struct view *view, size_t page)
 void screen_draw_view(struct view *view, const struct buffer *marks, bool damaged)
 {
     size_t page = screen_page();
-    size_t width = screen_width(MARGIN + (view->answer.has_shares ? BAR_WIDTH + 1 : 0));
-    if (view->lines.width && view->lines.width != width)
-        view->top = 0;
-    if (view->lines.width != width)
-        lines_lay_out(&view->lines, &view->answer, width);
+    size_t width = screen_width(MARGIN + (has_size_bars(view) ? BAR_WIDTH + 1 : 0));
+    view_lay_out(view, width, page);
     scroll_to_cursor(view, page);
     draw_title(view, marks, damaged);
     struct buffer text = {0};
@@ -178,7 +193,7 @@ bool screen_prompt(const char *label, struct buffer *text, void (*redraw)(void *
         redraw(context);
         screen_draw_status(buffer_text(&line));
         buffer_free(&line);
-        int key = terminal_key();
+        int key = terminal_key(false);
         if (key == PRESS_ENTER || key == PRESS_ESCAPE || key == PRESS_HANGUP)
             return key == PRESS_ENTER;
         edit(text, key);

@@ -2,7 +2,6 @@
 
 #include <ctype.h>
 #include <stdlib.h>
-#include <string.h>
 
 #define HOLDER_HEADING "Held by "
 
@@ -22,6 +21,8 @@ static uint64_t id_in_text(const char *text)
 
 struct target target_of_line(const char *text)
 {
+    if (*text == '"') /* An id within the value of a string leads nowhere. */
+        return (struct target){0};
     if (strncmp(text, HOLDER_HEADING, strlen(HOLDER_HEADING)) != 0)
         return (struct target){.id = id_in_text(text)};
     const char *reference = text + strlen(HOLDER_HEADING);
@@ -38,19 +39,24 @@ static struct target target_of_pair(const char *key, const char *value)
                            .reference_length = end ? (size_t)(end - value) : strlen(value)};
 }
 
-/* A query in SQL gives ids as numbers or as text. */
-static uint64_t id_in_cell(const struct cell *cell)
+bool table_is_query_result(const struct table *table)
 {
-    if (cell->kind == CELL_TEXT)
-        return id_in_text(cell->text);
-    return cell->kind == CELL_ID || cell->kind == CELL_INTEGER ? cell->number : 0;
+    return table->name && !strncmp(table->name, "rows", strlen("rows"));
+}
+
+/* In SQL an object is a text in any column, and a column named id may well be a field. */
+static void read_query_cell(struct target *target, const char *column, const struct cell *cell)
+{
+    bool is_word = cell->kind == CELL_TEXT && !strchr(cell->text, ' ');
+    if (is_word && (!target->id || !strcmp(column, "this")))
+        target->id = id_in_text(cell->text);
 }
 
 static void read_cell(struct target *target, const char *column, const struct cell *cell)
 {
-    bool is_id = !strcmp(column, "id") || !strcmp(column, "example_id") || !strcmp(column, "this");
-    if (is_id && !target->id)
-        target->id = id_in_cell(cell);
+    bool is_id = !strcmp(column, "id") || !strcmp(column, "example_id");
+    if (is_id && cell->kind == CELL_ID && !target->id)
+        target->id = cell->number;
     if (cell->kind == CELL_SHARE)
         target->share = *cell;
     if (cell->kind != CELL_TEXT)
@@ -69,7 +75,10 @@ struct target target_of_row(const struct table *table, const struct cell *cells)
     if (is_pair && cells[0].kind == CELL_TEXT && cells[1].kind == CELL_TEXT)
         return target_of_pair(cells[0].text, cells[1].text);
     struct target target = {0};
-    for (size_t i = 0; i < table->column_count; i++)
+    for (size_t i = 0; i < table->column_count; i++) {
         read_cell(&target, table->columns[i].name, &cells[i]);
+        if (table_is_query_result(table))
+            read_query_cell(&target, table->columns[i].name, &cells[i]);
+    }
     return target;
 }

@@ -2,6 +2,8 @@
 #ifndef TOOLS_HPROF_STAT_BROWSE_TARGET_H
 #define TOOLS_HPROF_STAT_BROWSE_TARGET_H
 
+#include <string.h>
+
 #include "common/table.h"
 
 /* A member is 0 or NULL if the row has no such thing. The strings are those of the row. */
@@ -12,6 +14,14 @@ struct target {
     size_t reference_length;
     struct cell share;
 };
+
+static inline bool table_is_named(const struct table *table, const char *name)
+{
+    return name && table->name && !strcmp(table->name, name);
+}
+
+/* Returns whether the table is the result of a query in SQL, whose columns the user has chosen. */
+bool table_is_query_result(const struct table *table);
 
 struct target target_of_row(const struct table *table, const struct cell *cells);
 struct target target_of_line(const char *text);

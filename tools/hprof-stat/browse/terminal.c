@@ -9,13 +9,13 @@
 
 #include "common/cleanup.h"
 #include "common/message.h"
-#include "common/progress.h"
 #include "common/render.h"
 #include "common/system.h"
 #include "terminals.inc"
 
 #define ESCAPE_DELAY_MILLISECONDS 25
-#define PROGRESS_SECONDS 0.05
+#define BRIEF_WAIT_MILLISECONDS 20
+#define WAIT_FOREVER (-1)
 #define MAX_TYPED_AHEAD 256
 #define MARKED_PAIR 1
 #define DELETE 0x7f
@@ -25,8 +25,7 @@ static struct {
     struct termios modes;
     struct buffer restore; /* The sequences that undo what curses has set. */
     struct cleanup cleanup;
-    bool is_utf8, has_colour, interrupted;
-    double next_progress;
+    bool is_utf8, has_colour;
     int typed_ahead[MAX_TYPED_AHEAD];
     size_t typed_count;
 } terminal;
@@ -110,7 +109,6 @@ void terminal_close(void)
 {
     if (!terminal.screen)
         return;
-    progress_redirect(NULL);
     endwin();
     cleanup_unregister(&terminal.cleanup);
     delscreen(terminal.screen);
@@ -179,11 +177,6 @@ void terminal_put(size_t row, const char *text, bool reversed)
         addch(' ');
 }
 
-void terminal_update(void)
-{
-    refresh();
-}
-
 static int translate_function_key(wint_t code)
 {
     static const struct {
@@ -203,10 +196,10 @@ static int translate_function_key(wint_t code)
 }
 
 /* Returns 0 if there is no key. */
-static int read_key(bool wait)
+static int read_key(int milliseconds)
 {
     wint_t code;
-    nodelay(stdscr, !wait);
+    timeout(milliseconds);
     int result = get_wch(&code);
     if (result == ERR)
         return 0;
@@ -219,7 +212,7 @@ static int read_key(bool wait)
     return code ? (int)code : PRESS_REDRAW;
 }
 
-int terminal_key(void)
+int terminal_key(bool is_brief)
 {
     if (terminal.typed_count) {
         int key = terminal.typed_ahead[0];
@@ -227,47 +220,24 @@ int terminal_key(void)
                 --terminal.typed_count * sizeof key);
         return key;
     }
-    int key = read_key(true);
+    int key = read_key(is_brief ? BRIEF_WAIT_MILLISECONDS : WAIT_FOREVER);
     if (key)
         return key;
     /* A signal or a malformed character also ends the wait without a key. */
     return isatty(STDIN_FILENO) ? PRESS_REDRAW : PRESS_HANGUP;
 }
 
-void terminal_begin_work(void)
+bool terminal_asks_to_stop(void)
 {
-    progress_redirect(terminal_progress);
-    terminal.interrupted = false;
-    terminal.next_progress = seconds_now() + PROGRESS_SECONDS;
-}
-
-static void collect_keys(void)
-{
-    for (int key; terminal.typed_count < MAX_TYPED_AHEAD && (key = read_key(false));) {
+    bool stops = false;
+    refresh();
+    for (int key; (key = read_key(0));) {
         /* After other keys, a q may be a letter of a text that is being typed ahead. */
-        terminal.interrupted |= key == PRESS_ESCAPE || (key == 'q' && !terminal.typed_count);
+        stops |= key == PRESS_ESCAPE || (key == 'q' && !terminal.typed_count);
         if (key == PRESS_ESCAPE)
             terminal.typed_count = 0;
-        else
+        else if (key != PRESS_REDRAW && terminal.typed_count < MAX_TYPED_AHEAD)
             terminal.typed_ahead[terminal.typed_count++] = key;
     }
-}
-
-bool terminal_progress(const char *text)
-{
-    double time = seconds_now();
-    if (terminal.interrupted || time < terminal.next_progress)
-        return !terminal.interrupted;
-    terminal.next_progress = time + PROGRESS_SECONDS;
-    char line[256];
-    snprintf(line, sizeof line, " %s  (Esc stops)", text);
-    terminal_put(terminal_size().rows - 1, line, true);
-    refresh();
-    collect_keys();
-    return !terminal.interrupted;
-}
-
-bool terminal_was_interrupted(void)
-{
-    return terminal.interrupted;
+    return stops || !isatty(STDIN_FILENO);
 }

@@ -34,15 +34,9 @@ struct terminal_size terminal_size(void);
 
 /* Replaces a row with escaped text, which may have the styles of the text renderer. */
 void terminal_put(size_t row, const char *text, bool reversed);
-/* Makes the rows visible. */
-void terminal_update(void);
-/* Shows the screen and waits for a key. */
-int terminal_key(void);
-
-/* Begins work during which the last row shows progress. */
-void terminal_begin_work(void);
-/* Shows progress, and returns false once the user has asked to stop. Other keys wait their turn. */
-bool terminal_progress(const char *text);
-bool terminal_was_interrupted(void);
+/* Shows the screen and waits for a key. If `is_brief`, it gives PRESS_REDRAW after a moment. */
+int terminal_key(bool is_brief);
+/* Shows the screen, and returns whether the user has asked to stop. Other keys wait their turn. */
+bool terminal_asks_to_stop(void);
 
 #endif
