@@ -4,7 +4,8 @@
 
 #include "index/nodes.h"
 
-/* These are the nodes of `nodes` that are also in `within` and not in `except`, if those are set. */
+/* These are the nodes of `nodes` that are also in `within` and not in `except`, if those are set.
+ */
 struct hp_node_subset {
     const uint64_t *nodes, *within, *except;
 };

@@ -101,8 +101,7 @@ HP_INLINE void add_to_row(struct hp_fold_row *row, uint32_t node, uint64_t shall
 }
 
 /* Returns 0 on failure. */
-HP_INLINE uint32_t child_row(struct tree_query *job, uint32_t parent_row,
-                             uint32_t node)
+HP_INLINE uint32_t child_row(struct tree_query *job, uint32_t parent_row, uint32_t node)
 {
     const struct hprof_heap *heap = job->heap;
     const struct hp_class *cls = hp_class_of(heap, node);
@@ -112,8 +111,8 @@ HP_INLINE uint32_t child_row(struct tree_query *job, uint32_t parent_row,
     /* An array of primitives has no package or loader of its own. */
     if (parent_row && cls->public.element_type > HPROF_TYPE_OBJECT)
         return parent_row;
-    return hp_fold_child(&job->fold, parent_row, job->group[kind % heap->classes.count], 0,
-                         node, true);
+    return hp_fold_child(&job->fold, parent_row, job->group[kind % heap->classes.count], 0, node,
+                         true);
 }
 
 static uint64_t weigh(void *context, uint32_t object)

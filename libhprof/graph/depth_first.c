@@ -151,8 +151,8 @@ static bool make_arrays(struct hp_dominators *job, const struct hp_graph *graph)
     return hp_job_array(job, &job->blocks, blocks, sizeof(struct hp_edge_block));
 }
 
-static bool number_nodes(struct hp_dominators *job, const struct hp_graph *graph, uint32_t *preorder, uint64_t *seen,
-                         hp_unseen_fn *gather_unseen)
+static bool number_nodes(struct hp_dominators *job, const struct hp_graph *graph,
+                         uint32_t *preorder, uint64_t *seen, hp_unseen_fn *gather_unseen)
 {
     struct hp_array stack;
     if (!make_arrays(job, graph) || !hp_job_array(job, &stack, graph->nodes, sizeof(uint32_t *)))
@@ -169,7 +169,8 @@ static bool number_nodes(struct hp_dominators *job, const struct hp_graph *graph
     return true;
 }
 
-bool hp_depth_first(struct hp_dominators *job, const struct hp_graph *graph, uint32_t *preorder, hp_unseen_fn *gather_unseen)
+bool hp_depth_first(struct hp_dominators *job, const struct hp_graph *graph, uint32_t *preorder,
+                    hp_unseen_fn *gather_unseen)
 {
     if (!hp_work_phase(job->work, "walking the graph", graph->nodes))
         return false;

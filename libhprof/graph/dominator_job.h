@@ -61,8 +61,8 @@ static inline bool hp_job_array(struct hp_dominators *job, struct hp_array *arra
 static inline void hp_dominators_free(struct hp_dominators *job)
 {
     struct hp_array *arrays[] = {
-        &job->idom,       &job->spare,       &job->steps,      &job->buckets,
-        &job->blocks,     &job->hub_sources, &job->weak_edges, &job->weakly_reachable,
+        &job->idom,        &job->spare,       &job->steps,      &job->buckets,
+        &job->blocks,      &job->hub_sources, &job->weak_edges, &job->weakly_reachable,
         &job->inner_edges, &job->walked};
     for (size_t i = 0; i < HP_COUNT(arrays); i++)
         hp_array_free(job->store, arrays[i]);

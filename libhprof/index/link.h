@@ -1,8 +1,8 @@
 /*
  * The linker makes the second pass over the objects. It resolves each reference to a node, which
  * gives the object graph, and it records each node's class and size, which gives the node table.
- * It notes their offsets on the way. plan.c prepares what it needs to know about each class, link_worker.c reads the objects, and
- * infer.c adds roots to a dump that lacks them.
+ * It notes their offsets on the way. plan.c prepares what it needs to know about each class,
+ * link_worker.c reads the objects, and infer.c adds roots to a dump that lacks them.
  */
 #ifndef HP_INDEX_LINK_H
 #define HP_INDEX_LINK_H

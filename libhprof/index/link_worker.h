@@ -17,7 +17,7 @@ struct hp_link_job {
     uint32_t *words, *first;
     uint64_t *weak;
     const struct hp_offset_columns *offsets; /* It is null where they are not wanted. */
-    const uint64_t *root_sources; /* This is the set of threads that roots lead from. */
+    const uint64_t *root_sources;            /* This is the set of threads that roots lead from. */
     struct hp_link_worker *workers;
 };
 

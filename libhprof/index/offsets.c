@@ -85,7 +85,8 @@ static bool build_offsets(struct hprof_heap *heap, void *self)
 }
 
 const struct hp_part hp_offsets_part = {.id = HP_PART_OFFSETS,
-                                        .version = 2, .ignores_edges = true,
+                                        .version = 2,
+                                        .ignores_edges = true,
                                         .size = sizeof(struct hp_offset_columns),
                                         .columns = HP_COLUMNS(struct hp_offset_columns),
                                         .build = build_offsets};

@@ -12,7 +12,8 @@ struct dominators {
     struct hp_array reachability, reachable, held, idom, retained;
 };
 
-/* The solver's result is by preorder number, in which a dominator comes before what it dominates. */
+/* The solver's result is by preorder number, in which a dominator comes before what it dominates.
+ */
 struct renumbering {
     struct hprof_heap *heap;
     uint32_t *by_node; /* Each node has its preorder number here, and in the end its dominator. */

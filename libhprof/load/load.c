@@ -8,6 +8,7 @@
 #include "model/mapping.h"
 #include "model/metadata.h"
 #include "model/names.h"
+#include "reader/explain.h"
 
 bool hp_load_file(struct hprof_heap *heap, const char *path, struct hp_source memory)
 {

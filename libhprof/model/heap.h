@@ -20,11 +20,11 @@
 #define HP_MODEL_HEAP_H
 
 #include "base/saturated.h"
-#include "store/numbers.h"
 #include "model/class.h"
 #include "model/file.h"
 #include "model/ids.h"
 #include "model/inferred.h"
+#include "store/numbers.h"
 
 #include <hprof/heap.h>
 

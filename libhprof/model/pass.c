@@ -80,7 +80,8 @@ static bool run_range(void *context, uint64_t task, unsigned worker, struct hpro
     (void)worker, (void)error;
     const struct node_pass *pass = context;
     uint64_t begin = task * NODES_PER_TASK;
-    pass->task(pass->context, (uint32_t)begin, (uint32_t)hp_min(begin + NODES_PER_TASK, pass->nodes));
+    pass->task(pass->context, (uint32_t)begin,
+               (uint32_t)hp_min(begin + NODES_PER_TASK, pass->nodes));
     return true;
 }
 

@@ -1,5 +1,6 @@
 /* The public cursor: top-level records, each segment's sub-records, and defects, in file order. */
 #include "base/system.h"
+#include "reader/explain.h"
 #include "reader/framing.h"
 #include "reader/resume.h"
 #include "reader/subrecord.h"

@@ -42,10 +42,6 @@ HP_INLINE uint64_t hp_subrecord_length(const uint8_t *at, uint64_t room, unsigne
     return hp_rare_subrecord_length(at, room, id_size);
 }
 
-/* Writes a message that says why hp_subrecord_length() rejected a sub-record, and what is lost. */
-void hp_subrecord_explain(const uint8_t *at, uint64_t room, unsigned id_size, char *out,
-                          size_t capacity);
-
 /* Fills `kind`, `tag`, `bytes` and `as` from a whole sub-record. */
 void hp_subrecord_decode(const uint8_t *at, unsigned id_size, struct hprof_record *record);
 

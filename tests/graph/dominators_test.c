@@ -84,7 +84,8 @@ static void solve(struct hp_graph *graph)
     struct hp_dominators job = {.store = &(struct hp_store){.budget = UINT64_MAX}, .work = &work};
     for (uint32_t node = 2; node < graph->nodes && job.hub_count < 5; node += node * 5)
         job.hubs[job.hub_count++] = node;
-    ck_assert(hp_dominators_walk(&job, graph, graph->first) && hp_dominators_solve(&job, graph->first));
+    ck_assert(hp_dominators_walk(&job, graph, graph->first) &&
+              hp_dominators_solve(&job, graph->first));
     uint32_t *node_at = calloc(graph->nodes, sizeof *node_at);
     const uint32_t *idom = job.idom.data;
     for (uint32_t node = 1; node < graph->nodes; node++)

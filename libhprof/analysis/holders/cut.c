@@ -219,8 +219,9 @@ bool hp_cut_open(struct hp_cut *cut, struct hp_reference_table *references,
                  const struct hp_root_table *roots)
 {
     struct hprof_heap *heap = references->heap;
-    *cut = (struct hp_cut){heap, references, roots,
-                           .held = heap->options.edges == HPROF_EDGES_GC ? hp_tree(heap).held : NULL};
+    *cut =
+        (struct hp_cut){heap, references, roots,
+                        .held = heap->options.edges == HPROF_EDGES_GC ? hp_tree(heap).held : NULL};
     if (!hp_search_open(&cut->search, hp_object_graph(heap), &heap->store, &heap->work))
         return false;
     if (!hp_heap_node_set(heap, &cut->sources) || !hp_heap_node_set(heap, &cut->filtered) ||

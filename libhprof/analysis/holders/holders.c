@@ -152,7 +152,8 @@ static bool add_holder(struct holder_search *job, const struct round *round,
                                .anchors = share->anchors,
                                .targets = share->targets,
                                .frees_alone = HPROF_ABSENT};
-    uint32_t end = job->targets->by_bulk ? holder.node : round->by_anchor[share->anchor].first_target;
+    uint32_t end =
+        job->targets->by_bulk ? holder.node : round->by_anchor[share->anchor].first_target;
     if (!HP_RESERVE(&job->holders->list, job->holders->list.count + 1))
         return hp_no_memory(job->heap);
     if (!hp_node_path_to(job->heap, round->parent, end, &holder.path))
@@ -190,8 +191,7 @@ static bool choose_holders(struct holder_search *job, struct round round)
     size_t anchors = round.attribution->anchors.count;
     round.shares = hp_calloc(references, sizeof *round.shares);
     round.by_anchor = hp_calloc(anchors, sizeof *round.by_anchor);
-    bool ok =
-        (round.shares && round.by_anchor) || hp_no_memory(job->heap);
+    bool ok = (round.shares && round.by_anchor) || hp_no_memory(job->heap);
     if (ok) {
         count_shares(job, &round);
         sort_shares(job, &round, references);

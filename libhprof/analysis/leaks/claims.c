@@ -262,8 +262,7 @@ static bool claim_all(struct claiming *job)
     job->portions = hp_calloc(heap->classes.count, sizeof *job->portions);
     if (!job->portions)
         return hp_no_memory(heap);
-    if (!hp_heap_node_set(heap, &job->targets) ||
-        !hp_heap_node_set(heap, &job->claimed))
+    if (!hp_heap_node_set(heap, &job->targets) || !hp_heap_node_set(heap, &job->claimed))
         return false;
     if (!hp_holder_finder_open(&job->finder, job->ownership))
         return false;
@@ -281,9 +280,8 @@ bool hp_claim_objects(struct hp_ownership *ownership, const struct hp_points *po
     if (!suspects->count)
         return true;
     struct hprof_heap *heap = ownership->heap;
-    struct claiming job = {heap,     ownership,
-                           points,   threshold->min_suspect_bytes,
-                           suspects, .tree = hp_tree(heap)};
+    struct claiming job = {
+        heap, ownership, points, threshold->min_suspect_bytes, suspects, .tree = hp_tree(heap)};
     bool ok = claim_all(&job);
     hp_holder_finder_close(&job.finder);
     hp_array_free(&heap->store, &job.targets);

@@ -42,7 +42,8 @@ static struct root_group *group_of(const struct grouping *job, uint32_t root)
     return hp_is_thread_node(job->threads, root) ? job->thread_group : &job->groups[type];
 }
 
-static void add_to_stats(const struct hp_owner_tree *owners, struct root_stats *stats, uint32_t root)
+static void add_to_stats(const struct hp_owner_tree *owners, struct root_stats *stats,
+                         uint32_t root)
 {
     uint64_t weight = hp_weight(owners, root);
     stats->weight += weight;
@@ -83,7 +84,8 @@ static struct root_group *membership(const struct grouping *job, uint32_t root)
     if (!group)
         return NULL;
     uint32_t heaviest = member_stats(job, group)->heaviest;
-    return heaviest && hp_weight(job->owners, root) <= hp_weight(job->owners, heaviest) ? group : NULL;
+    return heaviest && hp_weight(job->owners, root) <= hp_weight(job->owners, heaviest) ? group
+                                                                                        : NULL;
 }
 
 /* The typical weight is the mean over bytes, so that many tiny members do not pull it down. */
@@ -91,7 +93,8 @@ static double distance_from_typical(const struct grouping *job, const struct roo
                                     uint32_t root)
 {
     const struct root_stats *stats = member_stats(job, group);
-    return fabs((double)hp_weight(job->owners, root) - stats->squared_weights / (double)stats->weight);
+    return fabs((double)hp_weight(job->owners, root) -
+                stats->squared_weights / (double)stats->weight);
 }
 
 static void choose_typical_members(const struct grouping *job)
@@ -141,7 +144,8 @@ static void assign_roots(const struct grouping *job, struct hp_points *points,
         const struct root_group *group = membership(job, root);
         if (group && group->label) {
             if (group != job->thread_group ||
-                hp_weight(job->owners, root) >= hp_weight(job->owners, group->typical) / LIGHT_THREAD_DIVISOR)
+                hp_weight(job->owners, root) >=
+                    hp_weight(job->owners, group->typical) / LIGHT_THREAD_DIVISOR)
                 points->label[root] = group->label;
         } else if (hp_weight(job->owners, root) >= job->threshold->min_suspect_bytes &&
                    heavy_roots->count < HP_COUNT(heavy_roots->nodes)) {

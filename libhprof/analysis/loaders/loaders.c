@@ -31,7 +31,8 @@ static bool add_subtree(struct loader_query *job, const struct hp_tree *tree, ui
                         const struct hp_loader *loader)
 {
     struct subtree subtree = {tree->begin[node], &job->rows[loader - job->table.loaders.items]};
-    return !hp_is_reachable(tree, node) || HP_PUSH(&job->subtrees, subtree) || hp_no_memory(job->heap);
+    return !hp_is_reachable(tree, node) || HP_PUSH(&job->subtrees, subtree) ||
+           hp_no_memory(job->heap);
 }
 
 /* A loader and its classes keep one another alive, so their subtrees are counted together. */

@@ -204,7 +204,7 @@ static bool next_dominated(void *self, struct hprof_item *item)
 static struct hprof_iterator *iterate_dominated(struct hprof_heap *heap, uint32_t node,
                                                 struct hprof_error *error)
 {
-    if (hp_index_require_shared(heap, error, &hp_offsets_part,                                 &hp_subtrees_part))
+    if (hp_index_require_shared(heap, error, &hp_offsets_part, &hp_subtrees_part))
         return NULL;
     struct dominated_iterator *iterator =
         hp_iterator_create(heap, sizeof *iterator, next_dominated, error);

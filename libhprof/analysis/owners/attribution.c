@@ -27,7 +27,8 @@ struct labelling {
     struct hp_attribution *result;
     const struct hp_graph *graph;
     struct hp_map links; /* This is the set of references that were found to recur. */
-    struct hp_array notable; /* These nodes hand over whatever they weigh, or lead to one that does. */
+    struct hp_array
+        notable; /* These nodes hand over whatever they weigh, or lead to one that does. */
     struct hp_array stacked; /* This is the set of nodes that have been on the stack. */
     HP_LIST(uint32_t) stack;
 };
@@ -160,10 +161,22 @@ static bool is_array_of_subtrees(const struct labelling *job, const struct hp_cl
     return false;
 }
 
+/* Whether the source is a slot in the array of children of a node that is like the child. */
+static bool is_slot_of_subtree(const struct labelling *job, uint32_t source, uint32_t child)
+{
+    uint32_t array = job->tree.parent[source], above = job->tree.parent[array];
+    if (!array || !above || !hp_class_of(job->heap, array)->public.element_type)
+        return false;
+    const struct hp_class *cls = hp_class_of(job->heap, above);
+    return hp_is_variant_class(cls) && hp_class_of(job->heap, child)->super == cls->super;
+}
+
 static bool is_link(const struct labelling *job, uint32_t source, const struct hp_edge *edge,
                     uint32_t child)
 {
     if (edge->field && is_array_of_subtrees(job, hp_class_of(job->heap, source), child))
+        return true;
+    if (edge->field && is_slot_of_subtree(job, source, child))
         return true;
     if (!edge->field || roles_of(job, child) & (HP_ROLE_STORAGE | HP_ROLE_FEW))
         return false;
@@ -334,7 +347,8 @@ static bool push_children(struct labelling *job, uint32_t node)
     for (const uint32_t *to = hp_graph_targets(job->graph, node); *to; to++) {
         if (job->tree.parent[*to] != node || !weight_of(job, *to) || hp_bit(job->stacked.data, *to))
             continue;
-        uint64_t least = hp_anchor_of(job->result, marks[*to] ? *to : node)->weight / OUTLIER_DIVISOR;
+        uint64_t least =
+            hp_anchor_of(job->result, marks[*to] ? *to : node)->weight / OUTLIER_DIVISOR;
         if (weight_of(job, *to) < least && !hp_bit(job->notable.data, *to))
             continue;
         if (!marks[*to]) {

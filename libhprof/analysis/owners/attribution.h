@@ -24,7 +24,7 @@
 #include "analysis/paths/root_table.h"
 
 struct hp_weighted_tree {
-    const uint32_t *parent; /* It is indexed by node, as is `weight`. */
+    const uint32_t *parent;   /* It is indexed by node, as is `weight`. */
     struct hp_numbers weight; /* This includes all descendants, and is 0 outside the tree. */
     /* The virtual root comes first, then its children, and each other node after its parent. */
     const uint32_t *order;

@@ -37,8 +37,8 @@ struct owner_search {
     HP_LIST(struct start) starts;
     size_t next_start;
     HP_LIST(uint32_t) tops; /* These are the starts that no other node owns. */
-    uint32_t threads_end; /* The queue begins with the root, and then threads up to here. */
-    uint32_t classes_end; /* The classes and the named roots follow them, up to here. */
+    uint32_t threads_end;   /* The queue begins with the root, and then threads up to here. */
+    uint32_t classes_end;   /* The classes and the named roots follow them, up to here. */
     struct hp_map program_loaders; /* This is a set of ids. See note_context_loader(). */
 };
 
@@ -137,7 +137,8 @@ static bool list_starts(struct owner_search *job)
     HP_FOR_EACH_CLASS (cls, job->heap) {
         struct start start = {cls->public.loader_id ? ROUND_PROGRAM_CLASSES : ROUND_BOOT_CLASSES,
                               .name = cls->public.name, .node = hp_class_node(job->heap, cls)};
-        if (hp_is_reachable(&tree, start.node) && is_never_unloaded(job, cls) && !add_start(job, start))
+        if (hp_is_reachable(&tree, start.node) && is_never_unloaded(job, cls) &&
+            !add_start(job, start))
             return false;
     }
     HP_SORT(&job->starts, compare_starts);

@@ -128,7 +128,8 @@ static bool make_columns(struct hp_ownership *ownership, struct owner_columns *c
         ok = write_rows(heap, totals, count, number_of, columns);
     }
     if (ok)
-        hp_each_node_range(heap, renumber, &(struct renumbering){&ownership->attribution, number_of});
+        hp_each_node_range(heap, renumber,
+                           &(struct renumbering){&ownership->attribution, number_of});
     free(totals);
     free(number_of);
     columns->owner_of = ownership->attribution.mark_array;
