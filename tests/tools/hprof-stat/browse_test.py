@@ -112,7 +112,7 @@ class Browse(TestCase):
         self.press("x", "No longer marked: Shop$Session.cart")
         self.press("h p End x", "Shortest path", "frees: Shop$Session.cart")
         self.press("u Up x", "Marked", "ConcurrentHashMap$Node.val")
-        self.press("u 1 Enter r x", "frees: Shop$Sessions.ACTIVE")
+        self.press("u 1 r x", "frees: Shop$Sessions.ACTIVE")
 
     def test_an_endless_list_grows_before_its_end_is_reached(self):
         self.start()
