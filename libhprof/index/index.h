@@ -69,8 +69,9 @@ struct hp_part {
 
 #define HP_COLUMNS(type) ((unsigned)(sizeof(type) / sizeof(struct hp_array)))
 
-/* The tags of the file's sections. Those of the columns lie between these two. */
+/* The tags of the file's sections. Those of the columns lie between the last two. */
 #define HP_TAG_OF_INFLATED 0
+#define HP_TAG_OF_UNPACKED 1
 #define HP_FIRST_TAG_OF_ANSWERS (1ull << 63)
 
 struct hp_index {

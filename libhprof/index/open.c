@@ -46,7 +46,13 @@ static bool copy_options(struct hprof_heap *heap, const struct hprof_heap_option
     return options->index_dir;
 }
 
-static bool load(struct hprof_heap *heap, const char *path, struct hp_source memory,
+struct input {
+    const char *path; /* It is null for a dump in memory. */
+    struct hp_source memory;
+    const int *unpacked; /* Unless this is null, the path is an archive and this is its dump. */
+};
+
+static bool load(struct hprof_heap *heap, struct input input,
                  const struct hprof_heap_options *given)
 {
     if (!copy_options(heap, given) || !hp_index_create(heap))
@@ -56,7 +62,9 @@ static bool load(struct hprof_heap *heap, const char *path, struct hp_source mem
     heap->store.dir = options->index_dir;
     hp_work_init(&heap->work, options->threads, options->progress, options->progress_context,
                  &heap->error);
-    if (!hp_load_file(heap, path, memory) || !hp_find_saved_index(heap, path))
+    if (!hp_load_file(heap, input.path, input.memory) || !hp_find_saved_index(heap, input.path))
+        return false;
+    if (input.unpacked && !hp_reader_map_unpacked(heap->file.reader, *input.unpacked, &heap->error))
         return false;
     if (!hp_load_top_level(heap))
         return false;
@@ -64,8 +72,7 @@ static bool load(struct hprof_heap *heap, const char *path, struct hp_source mem
     return hp_index_require(heap, &scan_part);
 }
 
-static struct hprof_heap *open_heap(const char *path, struct hp_source memory,
-                                    const struct hprof_heap_options *options,
+static struct hprof_heap *open_heap(struct input input, const struct hprof_heap_options *options,
                                     struct hprof_error *error)
 {
     struct hprof_heap *heap = hp_calloc(1, sizeof *heap);
@@ -73,7 +80,7 @@ static struct hprof_heap *open_heap(const char *path, struct hp_source memory,
         (void)hp_fail_memory(error);
         return NULL;
     }
-    if (load(heap, path, memory, options))
+    if (load(heap, input, options))
         return heap;
     if (error && error->status == HPROF_OK)
         *error = heap->error;
@@ -84,14 +91,21 @@ static struct hprof_heap *open_heap(const char *path, struct hp_source memory,
 struct hprof_heap *hprof_heap_open(const char *path, const struct hprof_heap_options *options,
                                    struct hprof_error *error)
 {
-    return open_heap(path, (struct hp_source){.fd = -1}, options, error);
+    return open_heap((struct input){path, .memory = {.fd = -1}}, options, error);
 }
 
 struct hprof_heap *hprof_heap_open_memory(const void *bytes, size_t length,
                                           const struct hprof_heap_options *options,
                                           struct hprof_error *error)
 {
-    return open_heap(NULL, (struct hp_source){bytes, length, .fd = -1}, options, error);
+    return open_heap((struct input){.memory = {bytes, length, .fd = -1}}, options, error);
+}
+
+struct hprof_heap *hprof_heap_open_unpacked(int fd, const char *archive,
+                                            const struct hprof_heap_options *options,
+                                            struct hprof_error *error)
+{
+    return open_heap((struct input){archive, {.fd = -1}, &fd}, options, error);
 }
 
 void hprof_heap_close(struct hprof_heap *heap)

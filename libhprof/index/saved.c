@@ -20,7 +20,10 @@
 #define SAMPLED_BYTES 4096
 #define MAX_NAME 200 /* This leaves room for our suffixes in a file name. */
 
-static const struct hp_section_name inflated_name = {HP_TAG_OF_INFLATED, 1};
+static struct hp_section_name name_of_copy(bool is_of_archive)
+{
+    return (struct hp_section_name){is_of_archive ? HP_TAG_OF_UNPACKED : HP_TAG_OF_INFLATED, 1};
+}
 
 /*
  * A program can restore a file's size and modification time, but not its change time, and a file
@@ -83,24 +86,27 @@ static bool name_in_cache(char out[PATH_MAX], const char *dump)
                : name_in_folder(out, secure_getenv("HOME"), "/.cache/libhprof", dump);
 }
 
-/* The threshold applies to the uncompressed length, which a gzipped file does not tell. */
+/* The threshold applies to the uncompressed length, which a compressed file does not tell. */
 static bool may_want_index(const struct hprof_heap *heap)
 {
     const struct hprof_reader *reader = heap->file.reader;
     if (heap->options.no_index || !S_ISREG(reader->file.st_mode))
         return false;
-    return reader->source.length >= heap->options.index_threshold ||
-           hp_is_gzip(reader->source.bytes, reader->source.length);
+    const struct hp_source *stored = &reader->source;
+    bool is_plain =
+        stored->length < strlen(HP_MAGIC) || !memcmp(stored->bytes, HP_MAGIC, strlen(HP_MAGIC));
+    return !is_plain || stored->length >= heap->options.index_threshold;
 }
 
-static void borrow_inflated(struct hprof_heap *heap)
+static bool borrow_copy(struct hprof_heap *heap, bool is_of_archive)
 {
     struct hp_index *index = heap->index;
     struct hp_array copy;
-    if (!hp_index_file_borrow(&index->file, inflated_name, &heap->work, &copy))
-        return;
-    hp_reader_borrow_inflated(heap->file.reader, copy.data, copy.bytes);
-    index->info.holds_inflated = true;
+    if (!hp_index_file_borrow(&index->file, name_of_copy(is_of_archive), &heap->work, &copy))
+        return false;
+    hp_reader_borrow_copy(heap->file.reader, copy.data, copy.bytes, is_of_archive);
+    index->info.holds_dump = true;
+    return true;
 }
 
 bool hp_find_saved_index(struct hprof_heap *heap, const char *path)
@@ -133,7 +139,8 @@ bool hp_find_saved_index(struct hprof_heap *heap, const char *path)
             break;
         }
     }
-    borrow_inflated(heap);
+    if (!borrow_copy(heap, false))
+        borrow_copy(heap, true);
     return true;
 }
 
@@ -143,12 +150,15 @@ void hp_confirm_saved_index(struct hprof_heap *heap)
         heap->index->paths[0] = NULL;
 }
 
-/* The copy of a damaged stream is not kept, because only inflating reports the damage. */
-static bool lacks_inflated(const struct hprof_heap *heap)
+/*
+ * The copy of a damaged stream is not kept, because only inflating reports the damage. Nor is one
+ * that was unpacked and then inflated, because it does not tell the length in between.
+ */
+static bool lacks_copy(const struct hprof_heap *heap)
 {
     const struct hprof_reader *reader = heap->file.reader;
-    return reader->info.gzipped && !reader->gzip_damage.message &&
-           !heap->index->info.holds_inflated;
+    return reader->info.gzipped != reader->is_unpacked && !reader->gzip_damage.message &&
+           !heap->index->info.holds_dump;
 }
 
 /* Whether the folder does not take the file, so that the next one is worth trying. */
@@ -173,12 +183,13 @@ static bool write_somewhere(struct hprof_heap *heap, struct hp_index_update *upd
     return hp_index_file_save(update);
 }
 
-static bool save(struct hprof_heap *heap, struct hp_index_update *update, struct hp_array *inflated)
+static bool save(struct hprof_heap *heap, struct hp_index_update *update, struct hp_array *copy)
 {
     struct hp_index *index = heap->index;
-    bool adds_inflated = lacks_inflated(heap);
-    if (adds_inflated && !HP_PUSH(&update->added, (struct hp_new_section){inflated_name, inflated,
-                                                                          .is_mapped = true}))
+    bool adds_copy = lacks_copy(heap);
+    if (adds_copy && !HP_PUSH(&update->added,
+                              (struct hp_new_section){name_of_copy(heap->file.reader->is_unpacked),
+                                                      copy, .is_mapped = true}))
         return hp_no_memory(heap);
     if (!hp_index_list_unsaved(heap, update) || !hp_answers_list_unsaved(heap, update))
         return false;
@@ -190,7 +201,7 @@ static bool save(struct hprof_heap *heap, struct hp_index_update *update, struct
     index->info.path = update->path;
     index->info.bytes = update->length;
     index->info.created |= update->is_new;
-    index->info.holds_inflated |= adds_inflated;
+    index->info.holds_dump |= adds_copy;
     return true;
 }
 
@@ -198,7 +209,7 @@ enum hprof_status hprof_heap_save_index(struct hprof_heap *heap)
 {
     struct hp_index *index = heap->index;
     heap->error = (struct hprof_error){0};
-    bool has_news = index->has_unsaved_parts || lacks_inflated(heap);
+    bool has_news = index->has_unsaved_parts || lacks_copy(heap);
     /* An answer that needed no part is not worth a file of its own. */
     has_news |= index->info.path && hp_has_unsaved_answers(heap);
     if (!index->paths[0] || (!has_news && !index->file.has_new_checks))
@@ -208,11 +219,11 @@ enum hprof_status hprof_heap_save_index(struct hprof_heap *heap)
         !hp_index_require(heap, &hp_largest_part))
         return heap->error.status;
     const struct hp_source *source = &heap->file.reader->source;
-    struct hp_array inflated = {(void *)source->bytes, source->length, HP_ARRAY_BORROWED};
+    struct hp_array copy = {(void *)source->bytes, source->length, HP_ARRAY_BORROWED};
     struct hp_index_update update = {
         .key = index->key, .old = &index->file, .store = &heap->store, .work = &heap->work};
     /* If only the seal was to be renewed, a failure loses nothing. */
-    if (!save(heap, &update, &inflated) && !has_news)
+    if (!save(heap, &update, &copy) && !has_news)
         heap->error = (struct hprof_error){0};
     free(update.added.items);
     return heap->error.status;

@@ -141,11 +141,27 @@ static bool read_header(struct hprof_reader *reader, struct hprof_error *error)
     return true;
 }
 
-void hp_reader_borrow_inflated(struct hprof_reader *reader, const void *bytes, uint64_t length)
+void hp_reader_borrow_copy(struct hprof_reader *reader, const void *bytes, uint64_t length,
+                           bool is_of_archive)
 {
     hp_source_close(&reader->source);
     reader->source = (struct hp_source){bytes, length, .fd = -1, .is_lent = true};
-    reader->info.gzipped = true;
+    reader->is_unpacked = is_of_archive;
+    reader->info.gzipped = !is_of_archive;
+    if (is_of_archive)
+        reader->info.stored_bytes = length;
+}
+
+bool hp_reader_map_unpacked(struct hprof_reader *reader, int fd, struct hprof_error *error)
+{
+    int ours = fcntl(fd, F_DUPFD_CLOEXEC, 0);
+    if (ours < 0)
+        return hp_fail_system(error, "cannot read the unpacked dump");
+    if (!hp_source_map(&reader->source, ours, error))
+        return false;
+    reader->is_unpacked = true;
+    reader->info.stored_bytes = reader->source.length;
+    return true;
 }
 
 bool hp_reader_unwrap(struct hprof_reader *reader, const char *scratch_dir, struct hp_work *work)

@@ -27,6 +27,7 @@ struct hprof_reader {
     struct hprof_file_info info;
     uint64_t first_record;
     struct stat file; /* of the file that was named; st_mode is 0 for memory and standard input */
+    bool is_unpacked; /* that file is an archive, and the source is its dump */
     struct hprof_defect gzip_damage; /* its message is null unless inflating lost data */
 };
 
@@ -36,8 +37,11 @@ struct hprof_reader {
  */
 struct hprof_reader *hp_reader_open(const char *path, struct hp_source memory,
                                     const char *scratch_dir, struct hp_work *work);
-/* Replaces a gzipped source with an inflated copy from an earlier run, which must be mapped. */
-void hp_reader_borrow_inflated(struct hprof_reader *reader, const void *bytes, uint64_t length);
+/* Replaces a gzipped source or an archive with a copy from an earlier run, which must be mapped. */
+void hp_reader_borrow_copy(struct hprof_reader *reader, const void *bytes, uint64_t length,
+                           bool is_of_archive);
+/* Replaces an archive with the dump that was unpacked from it. The caller keeps `fd`. */
+bool hp_reader_map_unpacked(struct hprof_reader *reader, int fd, struct hprof_error *error);
 /*
  * Inflates the source if necessary, and reads its header. It does not set info.dumps, because only
  * a walk over all records can count them.

@@ -4,6 +4,7 @@ import os
 import random
 import shutil
 import subprocess
+import zipfile
 
 from support import isolation, jvm, sketch, tools
 from support.tools import BUILD, rows, run, stat
@@ -172,11 +173,37 @@ class Files(tools.TestCase):
         # Inflating needs a temporary file, which cannot be made below a regular file.
         no_scratch = {**EAGER, "TMPDIR": str(path / "none")}
         stat("summary", path, env=no_scratch, status=1)
-        self.assertIn("with the inflated dump", stat("histogram", path, env=EAGER).stderr)
+        self.assertIn("with the uncompressed dump", stat("histogram", path, env=EAGER).stderr)
         for command in "summary", "tree", "verify":
             done = stat(command, path, "--format", "json", env=no_scratch)
             self.assertEqual((done.returncode, done.stdout, []),
                              outcome(command, path, "--format", "json", "--no-index"))
+
+    def zipped(self, **members):
+        with zipfile.ZipFile(path := self.save(b""), "w") as archive:
+            for name, data in members.items():
+                archive.writestr(name, data)
+        return path
+
+    def test_an_archive_is_unpacked_once(self):
+        for data in bulky(), sketch.jvm().whole():
+            path = self.zipped(log=b"GC(0)", dump=data)
+            no_scratch = {**EAGER, "TMPDIR": str(path / "none")}
+            stat("summary", path, env=no_scratch, status=1)
+            self.assertIn("with the uncompressed dump", stat("histogram", path, env=EAGER).stderr)
+            for command in "summary", "tree", "verify":
+                done = stat(command, path, "--format", "json", env=no_scratch)
+                self.assertEqual((done.returncode, done.stdout, []),
+                                 outcome(command, path, "--format", "json", "--no-index"))
+
+    def test_a_member_of_an_archive_or_a_damaged_one_gets_no_index(self):
+        path = self.zipped(a=bulky(), b=sketch.jvm().whole())
+        self.assertNotEqual(outcome("histogram", path / "a"), outcome("histogram", path / "b"))
+        packed = bytearray(self.zipped(a=bulky()).read_bytes())
+        packed[len(packed) // 2] ^= 1
+        self.save(packed)
+        self.assertIn("archive is damaged", stat("objects", path, env=EAGER, status=None).stderr)
+        self.assertFalse(index_of(path).exists())
 
     def test_a_corrupted_inflated_copy_is_made_again(self):
         data = bulky()

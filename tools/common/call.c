@@ -5,11 +5,13 @@
 #include <errno.h>
 #include <fcntl.h>
 #include <stdio.h>
+#include <sys/stat.h>
 #include <unistd.h>
 
 #include "common/advice.h"
 #include "common/archive.h"
 #include "common/escape.h"
+#include "common/host.h"
 #include "common/parse.h"
 #include "common/session.h"
 #include "common/shared_options.h"
@@ -133,12 +135,27 @@ static bool may_be_archive(const struct hprof_error *error)
            (error->status == HPROF_ERROR_UNSUPPORTED && error->offset == 0);
 }
 
+/*
+ * The dump gets an index only if the path names the archive itself, as it was before the unpacking.
+ * Only unpacking finds the damage in an archive, so a damaged one is unpacked each time.
+ */
+static bool can_index_archive(const struct open_dump *dump, const struct stat *before)
+{
+    struct stat now;
+    if (!strcmp(dump->path, "-") || dump->archive_damage.length || stat(dump->path, &now))
+        return false;
+    return now.st_ino == before->st_ino && now.st_ctim.tv_sec == before->st_ctim.tv_sec &&
+           now.st_ctim.tv_nsec == before->st_ctim.tv_nsec;
+}
+
 static void open_dump(struct call *call, struct open_dump *dump, enum activity activity)
 {
     struct hprof_heap_options options = call->session->options;
     struct hprof_error error;
     if (open_file(dump, dump->path, activity, &options, &error))
         return;
+    struct stat archive = {0};
+    stat(dump->path, &archive);
     int fd = -1;
     enum archive_result result = ARCHIVE_NOT_READ;
     if (may_be_archive(&error))
@@ -147,7 +164,12 @@ static void open_dump(struct call *call, struct open_dump *dump, enum activity a
         report_open_error(call, activity, dump->path, &error);
     if (result != ARCHIVE_EXTRACTED)
         return;
-    if (!open_copy(dump, fd, activity, &options, &error))
+    error = (struct hprof_error){0};
+    if (activity == OPENING_HEAP && can_index_archive(dump, &archive))
+        dump->heap = hprof_heap_open_unpacked(fd, dump->path, &options, &error);
+    else
+        open_copy(dump, fd, activity, &options, &error);
+    if (!dump->heap && !dump->reader)
         report_open_error(call, activity, dump->path, &error);
     close(fd);
 }

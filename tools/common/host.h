@@ -12,6 +12,7 @@
 #include <xlocale.h>
 #define UTF8_LOCALE "en_US.UTF-8"
 #define LIBARCHIVE_FILE "libarchive.2.dylib"
+#define st_ctim st_ctimespec
 #else
 #define UTF8_LOCALE "C.UTF-8"
 #define LIBARCHIVE_FILE "libarchive.so.13"

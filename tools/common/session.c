@@ -97,7 +97,7 @@ void session_advise(const struct session *session)
 static void announce_index(const struct hprof_index_info *index)
 {
     inform("saved an index%s as %s (%s); you may delete it at any time, and --no-index saves none",
-           index->holds_inflated ? " with the inflated dump" : "", index->path,
+           index->holds_dump ? " with the uncompressed dump" : "", index->path,
            format_cell(cell_bytes(index->bytes)).text);
 }
 
