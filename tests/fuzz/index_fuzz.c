@@ -14,7 +14,7 @@
 #define BLOCK 4096
 
 static uint8_t *good;
-static size_t good_length;
+static size_t saved_length, good_length;
 static uint64_t answers[256];
 
 static uint64_t answer(size_t command)
@@ -30,7 +30,9 @@ static void prepare(void)
     unlink(INDEX);
     for (size_t i = 0; i < command_line_count; i++)
         answers[i] = answer(i);
-    good = read_file(INDEX, &good_length);
+    good = read_file(INDEX, &saved_length);
+    /* The changes work on whole blocks. */
+    good_length = hp_align(saved_length, BLOCK);
 }
 
 /* A change is a block, an offset within it and an operation in 4 bits, then a value. */
@@ -56,11 +58,11 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
 {
     if (!good)
         prepare();
-    uint8_t *index = size ? malloc(good_length) : NULL;
+    uint8_t *index = size ? calloc(1, good_length) : NULL;
     if (!index)
         return 0;
     size_t length = good_length, command = data[0] % command_line_count;
-    memcpy(index, good, length);
+    memcpy(index, good, saved_length);
     for (size_t at = 1; at + 4 <= size; at += 4)
         length = change(index, length, data + at);
     write_file(INDEX, index, length);
