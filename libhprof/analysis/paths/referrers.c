@@ -4,6 +4,8 @@
 #include "index/object_graph.h"
 #include "index/top_k.h"
 
+#define NODES_PER_TASK (1 << 18) /* No two tasks share a word of a set of nodes. */
+
 struct referrer_query {
     struct hprof_heap *heap;
     struct hp_query query;
@@ -13,6 +15,7 @@ struct referrer_query {
     hprof_step_fn *visit;
     void *context;
 
+    struct hp_array sources; /* This is the set of nodes with an edge to the object. */
     struct hp_top_k largest; /* These are the referring objects that retain most. */
     uint64_t total;          /* This counts all referrers, whatever the limit is. */
 };
@@ -34,22 +37,43 @@ static bool refers_only_by_root(const struct referrer_query *job, uint32_t sourc
            !hp_find_edge_from(job->heap, source, job->id, &object, &edge);
 }
 
-static void find_referring_objects(struct referrer_query *job)
+static bool mark_sources(void *context, uint64_t task, unsigned worker, struct hprof_error *error)
 {
+    (void)worker, (void)error;
+    const struct referrer_query *job = context;
     const struct hp_graph graph = *hp_object_graph(job->heap);
-    struct hp_tree tree = hp_tree(job->heap);
-    for (uint32_t source = 1; source < graph.nodes; source++) {
-        if (HP_LIKELY(!has_edge(&graph, source, job->node)))
-            continue;
-        if (!job->query.chosen[hp_class_of(job->heap, source)->index] ||
-            refers_only_by_root(job, source))
-            continue;
-        /* Adding 1 ranks a reachable object that retains nothing above the unreachable ones. */
-        uint64_t rank = hp_retained_size(&tree, source) + hp_is_reachable(&tree, source);
-        hp_top_k_offer(&job->largest, (struct hp_candidate){rank, source});
-        job->total++;
-    }
+    uint32_t node = job->node, end = (uint32_t)hp_min(graph.nodes, (task + 1) * NODES_PER_TASK);
+    for (uint32_t source = (uint32_t)hp_max(task * NODES_PER_TASK, 1); source < end; source++)
+        if (HP_UNLIKELY(has_edge(&graph, source, node)))
+            hp_bit_set(job->sources.data, source);
+    return true;
+}
+
+static void offer_source(struct referrer_query *job, const struct hp_tree *tree, uint32_t source)
+{
+    if (!job->query.chosen[hp_class_of(job->heap, source)->index] ||
+        refers_only_by_root(job, source))
+        return;
+    /* Adding 1 ranks a reachable object that retains nothing above the unreachable ones. */
+    uint64_t rank = hp_retained_size(tree, source) + hp_is_reachable(tree, source);
+    hp_top_k_offer(&job->largest, (struct hp_candidate){rank, source});
+    job->total++;
+}
+
+static bool find_referring_objects(struct referrer_query *job)
+{
+    struct hprof_heap *heap = job->heap;
+    if (!hp_heap_node_set(heap, &job->sources))
+        return false;
+    if (!hp_work_run(&heap->work, heap->ids.nodes / NODES_PER_TASK + 1, mark_sources, job))
+        return false;
+    struct hp_tree tree = hp_tree(heap);
+    const uint64_t *sources = job->sources.data;
+    for (uint64_t base = 0; base < heap->ids.nodes; base += 64)
+        for (uint64_t word = sources[base / 64]; word; word &= word - 1)
+            offer_source(job, &tree, hp_lowest_bit(base, word));
     hp_top_k_sort(&job->largest);
+    return true;
 }
 
 /* The functions below return false on failure, at the limit, and where the caller stops. */
@@ -104,7 +128,8 @@ static void visit_referrers(struct referrer_query *job)
         return;
     if (!hp_top_k_begin(heap, &job->largest, job->query.limit, heap->ids.nodes))
         return;
-    find_referring_objects(job);
+    if (!find_referring_objects(job))
+        return;
     if (!job->query.narrowed && !visit_roots(job))
         return;
     for (uint64_t i = 0; i < job->largest.count; i++)
@@ -119,6 +144,7 @@ enum hprof_status hp_compute_referrers(struct hprof_heap *heap, uint64_t id,
     struct referrer_query job = {.heap = heap, .id = id, .visit = visit, .context = context};
     if (hp_query_begin(heap, given, &job.query))
         visit_referrers(&job);
+    hp_array_free(&heap->store, &job.sources);
     hp_array_free(&heap->store, &job.largest.array);
     hp_step_builder_close(&job.builder);
     return hp_query_end(heap, &job.query);
