@@ -4,7 +4,10 @@
 #include "base/scratch.h"
 #include "base/system.h"
 
+/* An array comes from malloc, and is not counted, if it is small and a small share of the budget.
+ */
 #define MAX_MALLOC_BYTES (256 << 10)
+#define MALLOC_SHARE 256
 /* A part of the budget is left for the stacks and for all that comes from malloc. */
 #define RESERVED_SHARE 2
 #define MAX_RESERVED_BYTES (64 << 20)
@@ -62,7 +65,7 @@ bool hp_array_make(struct hp_store *store, struct hp_array *array, uint64_t byte
     *array = (struct hp_array){0};
     if (bytes > SIZE_MAX / 2)
         return hp_fail_memory(error);
-    if (bytes >= hp_min(MAX_MALLOC_BYTES, store->budget))
+    if (bytes >= hp_min(MAX_MALLOC_BYTES, store->budget / MALLOC_SHARE + 1))
         return make_in_memory(store, array, bytes) || make_in_file(store, array, bytes, error);
     *array = hp_array_adopt(hp_calloc(1, hp_max(bytes, 1)), bytes);
     return array->data || hp_fail_memory(error);

@@ -3,6 +3,7 @@
 #include <string.h>
 
 #include "common/parse.h"
+#include "common/session.h"
 #include "hprof-stat/commands.h"
 #include "hprof-stat/growth.h"
 
@@ -276,6 +277,9 @@ static void name_owners(struct call *call, const struct growth *growth)
 static enum exit_status compare_ends(struct diff *diff)
 {
     struct call *call = diff->call;
+    /* Two dumps are open at once, so each gets half of a budget that the user has set. */
+    uint64_t *memory = &call->session->options.memory;
+    *memory -= *memory / 2;
     diff->before = call_heap(call, 0);
     if (!diff->before)
         return EXIT_FAILED;

@@ -6,6 +6,7 @@
 #include "analysis/query.h"
 #include "base/system.h"
 #include "java/class_names.h"
+#include "store/sort.h"
 
 enum side {
     BEFORE,
@@ -27,8 +28,8 @@ struct diff {
     /* These are indexed by class. The first class of each name has the bytes of all of them. */
     uint64_t *retained[SIDES];
     struct hp_arena arena;
-    HP_LIST(struct member) members;
-    HP_LIST(struct hprof_class_change) rows;
+    HP_BACKED_LIST(struct member) members;
+    HP_BACKED_LIST(struct hprof_class_change) rows;
 };
 
 static bool list_members(struct diff *diff, enum side side, bool matched)
@@ -40,7 +41,7 @@ static bool list_members(struct diff *diff, enum side side, bool matched)
             return hp_no_memory(heap);
         hp_stable_class_name(cls->public.name, name);
         struct member member = {name, cls, side, matched && diff->queries[side].chosen[cls->index]};
-        if (!HP_PUSH(&diff->members, member))
+        if (!HP_BACKED_PUSH(hp_heap_backing(diff->heaps[AFTER]), &diff->members, member))
             return hp_no_memory(heap);
     }
     return true;
@@ -130,7 +131,7 @@ static bool make_rows(struct diff *diff)
         }
         if (!chosen || (!row.count_before && !row.count_after))
             continue;
-        if (!HP_PUSH(&diff->rows, row))
+        if (!HP_BACKED_PUSH(hp_heap_backing(diff->heaps[AFTER]), &diff->rows, row))
             return hp_no_memory(diff->heaps[AFTER]);
     }
     return true;
@@ -163,7 +164,8 @@ static bool compare_heaps(struct diff *diff, const struct hprof_query *given)
             return false;
     if (!make_rows(diff))
         return false;
-    HP_SORT(&diff->rows, compare_rows);
+    diff->rows.count = hp_sort_least(diff->rows.items, diff->rows.count, sizeof *diff->rows.items,
+                                     diff->queries[AFTER].limit, compare_rows);
     return true;
 }
 
@@ -171,10 +173,10 @@ enum hprof_status hprof_heap_diff(struct hprof_heap *before, struct hprof_heap *
                                   const struct hprof_query *given, hprof_class_change_fn *visit,
                                   void *context)
 {
-    struct diff diff = {.heaps = {before, after}};
+    struct diff diff = {.heaps = {before, after}, .arena.backing = hp_heap_backing(after)};
     hp_query_reset(after);
     if (compare_heaps(&diff, given)) {
-        for (size_t i = 0; i < hp_min(diff.rows.count, diff.queries[AFTER].limit); i++)
+        for (size_t i = 0; i < diff.rows.count; i++)
             if (!visit(context, &diff.rows.items[i]))
                 break;
     } else if (!after->error.status) {
@@ -182,8 +184,8 @@ enum hprof_status hprof_heap_diff(struct hprof_heap *before, struct hprof_heap *
     }
     free(diff.retained[BEFORE]);
     free(diff.retained[AFTER]);
-    free(diff.members.items);
-    free(diff.rows.items);
+    hp_array_free(&after->store, &diff.members.memory);
+    hp_array_free(&after->store, &diff.rows.memory);
     hp_arena_free(&diff.arena);
     hp_query_end(before, &diff.queries[BEFORE]);
     return hp_query_end(after, &diff.queries[AFTER]);

@@ -57,7 +57,8 @@ static bool find_backlog(struct hprof_heap *heap, struct backlog *backlog)
 {
     if (!hp_reference_search_open(&backlog->search, heap))
         return false;
-    backlog->rows = hp_calloc(heap->classes.count, sizeof *backlog->rows);
+    backlog->rows =
+        hp_backing_calloc(hp_heap_backing(heap), heap->classes.count, sizeof *backlog->rows);
     if (!backlog->rows)
         return hp_no_memory(heap);
     struct hp_reached softly_reachable;
@@ -107,7 +108,7 @@ enum hprof_status hp_compute_finalizers(struct hprof_heap *heap, const struct hp
     struct hp_query query;
     if (hp_query_begin(heap, given, &query) && find_backlog(heap, &backlog))
         visit_rows(&backlog, &query, visit, context);
-    free(backlog.rows);
+    hp_backing_free(backlog.rows);
     hp_reference_search_close(&backlog.search);
     return hp_query_end(heap, &query);
 }

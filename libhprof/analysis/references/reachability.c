@@ -9,7 +9,8 @@ bool hp_reference_search_open(struct hp_reference_search *search, struct hprof_h
     *search = (struct hp_reference_search){
         .heap = heap,
         .is_reference = hp_calloc(heap->classes.count, sizeof *search->is_reference),
-        .layouts = hp_calloc(heap->classes.count, sizeof *search->layouts),
+        .layouts =
+            hp_backing_calloc(hp_heap_backing(heap), heap->classes.count, sizeof *search->layouts),
         .queues = hp_reference_queues(heap),
     };
     if (!search->is_reference || !search->layouts)
@@ -26,7 +27,7 @@ bool hp_reference_search_open(struct hp_reference_search *search, struct hprof_h
 void hp_reference_search_close(struct hp_reference_search *search)
 {
     free(search->is_reference);
-    free(search->layouts);
+    hp_backing_free(search->layouts);
     hp_search_close(&search->search);
 }
 

@@ -12,7 +12,7 @@ static struct hp_finding *finding_for(struct hp_findings *findings, enum hprof_w
     if (number)
         return &findings->list.items[number - 1];
     struct hp_finding finding = {.row.kind = kind, .site = site, .example_node = node};
-    if (!HP_PUSH(&findings->list, finding))
+    if (!HP_BACKED_PUSH(hp_heap_backing(findings->heap), &findings->list, finding))
         return NULL;
     if (!hp_map_put(&findings->by_site, key, findings->list.count))
         return NULL;
@@ -76,7 +76,7 @@ void hp_findings_free(struct hp_findings *findings)
     hp_sites_free(findings->heap, &findings->sites);
     hp_array_free(&findings->heap->store, &findings->claimed);
     hp_array_free(&findings->heap->store, &findings->notes);
-    free(findings->list.items);
+    hp_array_free(&findings->heap->store, &findings->list.memory);
     hp_map_free(&findings->by_site);
     hp_map_free(&findings->by_owner);
     hp_arena_free(&findings->arena);

@@ -30,7 +30,7 @@ struct hp_findings {
     struct hp_sites sites;
     struct hp_array claimed; /* This is a set of nodes. */
     struct hp_array notes;   /* Each node has a uint32_t, whose meaning is up to its check. */
-    HP_LIST(struct hp_finding) list;
+    HP_BACKED_LIST(struct hp_finding) list;
     struct hp_map by_site;  /* It leads from a kind and a site to 1 + the index in `list`. */
     struct hp_map by_owner; /* It leads from such an index and an owner to 1 + their bytes. */
     struct hp_arena arena;

@@ -51,7 +51,7 @@ static bool add_padding(void *context, const struct hprof_ledger_row *row)
         return true;
     struct hp_finding finding = {.row = {HPROF_WASTE_PADDING, row->cls->name, row->cls,
                                          .count = row->cls->count, .bytes = row->lost}};
-    return HP_PUSH(&findings->list, finding) || hp_no_memory(findings->heap);
+    return HP_BACKED_PUSH(hp_heap_backing(findings->heap), &findings->list, finding);
 }
 
 /* A redacted dump has no sizes of collections and no contents, so only its padding is known. */

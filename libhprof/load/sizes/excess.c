@@ -398,12 +398,13 @@ bool hp_resolve_excesses(struct hp_sizes *sizes)
 {
     struct resolver resolver = {.sizes = sizes};
     resolver.holes = hp_holes_count(sizes);
-    resolver.evidence = hp_calloc(sizes->count + 1, sizeof *resolver.evidence);
+    resolver.evidence = hp_backing_calloc(hp_heap_backing(sizes->heap), sizes->count + 1,
+                                          sizeof *resolver.evidence);
     bool allocated = resolver.holes && resolver.evidence;
     if (allocated)
         run_passes(&resolver);
     hp_holes_free(resolver.holes);
-    free(resolver.evidence);
+    hp_backing_free(resolver.evidence);
     if (!allocated)
         return hp_no_memory(sizes->heap);
     return true;
