@@ -40,6 +40,25 @@ class Icicle(report.TestCase):
         self.assertIn(f"at least {len(rows('tree', self.dump)) - 3000:,} small branches", omission)
         self.assertIn("run hprof-stat tree roots.hprof --limit 0", omission)
 
+    def test_levels_that_are_not_drawn_are_mentioned(self):
+        self.assertFalse(self.page.evaluate("document.querySelector('.deeper').offsetHeight"))
+        build, dump, ids = records.Builder(), self.scratch / "deep.hprof", range(64, 1344, 64)
+        links = [build.cls(id, f"Link{id // 64}", fields=[("next", records.OBJECT)], size=8)
+                 + build.instance(id + 32, id, build.id(id + 96 if id != ids[-1] else 0))
+                 for id in ids]
+        dump.write_bytes(build.file(build.heap(*links, build.root(0xff, 96))))
+        self.load_report_of(dump)
+        self.assertIn("goes on below 1 box", self.page.texts(".deeper:not([hidden])")[0])
+        self.page.click(".icicle [aria-label^=Link13]", times=2)
+        self.assertIn("Link20", str(self.page.evaluate(BOXES)))
+        self.assertEqual(self.page.texts(".deeper:not([hidden])"), [])
+
+    def test_a_narrow_box_shows_no_part_of_a_letter(self):
+        self.page.load(self.html, width=120)
+        named = self.page.evaluate("""[...document.querySelectorAll(".icicle span")].map(
+            name => [name.parentNode.offsetWidth > 36, name.offsetWidth > 0])""")
+        self.assertEqual(set(map(tuple, named)), {(True, True), (False, False)})
+
     def test_a_click_selects_and_a_double_click_zooms(self):
         small = ".icicle [aria-label^=Small]"
         self.page.click(small)

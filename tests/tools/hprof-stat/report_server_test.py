@@ -87,9 +87,10 @@ class Server(report.TestCase):
         self.assertTrue(self.page.evaluate("find('empty-collection', true, false, true)"))
 
     def test_credentials_are_masked(self):
-        unmasked = stat("threads", self.dump).stdout + stat("waste", self.dump).stdout
+        unmasked = "".join(stat(command, self.dump, "--format", "json").stdout
+                           for command in ("threads", "waste"))
         self.assertEqual(set(re.findall(r"s3cret-(\w{3})", unmasked)),
-                         set("pro url par jso hea opt ora lon thr fie".split()))
+                         set("pro url par jso hea opt ora lon thr fie num".split()))
         text = self.html.read_text()
         self.assertEqual(re.findall(".{0,40}s3cret.{0,20}", text), [])
         for harmless in "plain-value", "https://example.org:8443/orders", "app:[masked]@db/shop":

@@ -152,10 +152,19 @@ function splitPackage(name) {
   return [packageName, name.slice(packageName.length)];
 }
 
+/**
+ * Lets a long name continue on the next line after one of its parts, and not within a word.
+ * @param {string} name
+ */
+function breakable(name) {
+  return name.split(/(?<=[.$])(?=[A-Za-z])|(?=\()/).flatMap((part) => [part, make("wbr", "")]);
+}
+
 /** @param {Cell | undefined} name */
 function className(name) {
   const [packageName, simpleName] = splitPackage(textOf(name));
-  const element = make("span", "name", make("span", "faint", packageName), simpleName);
+  const element = make("span", "name",
+    make("span", "faint", ...breakable(packageName)), ...breakable(simpleName));
   element.title = textOf(name);
   return element;
 }

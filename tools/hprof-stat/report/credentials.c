@@ -7,6 +7,7 @@
 #define PATTERN_BYTES 6
 /* With more credentials than this, searching would be slow, so every quoted value is masked. */
 #define MAX_PATTERNS 1000
+#define MAX_PORT_DIGITS 5
 #define MAX_LOOKBEHIND 64 /* This keeps the time linear in the length of a text. */
 
 static const char *const name_endings[] = {
@@ -98,7 +99,9 @@ static struct span url_password(const char *at)
         return (struct span){host > password.start ? password.start : NULL, host};
     /* The host may have been truncated away, so only a port number is safe to show. */
     size_t digits = strspn(password.start, "0123456789");
-    return digits && !isalpha((unsigned char)password.start[digits]) ? (struct span){0} : password;
+    bool is_port =
+        digits && digits <= MAX_PORT_DIGITS && strchr("/?#,; \"", password.start[digits]);
+    return is_port ? (struct span){0} : password;
 }
 
 static struct span token(const char *text, const char *at)

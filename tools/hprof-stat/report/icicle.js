@@ -105,11 +105,12 @@ class Icicle {
     this.chart.setAttribute("aria-label", "Dominator tree");
     this.chart.addEventListener("keydown", (event) => this.handleKey(event));
     this.chart.addEventListener("pointerleave", () => this.describe(this.selected));
+    this.deeper = make("p", "faint deeper");
     this.detail = make("div", "foot detail");
     const legend = make("div", "legend", ...["application", "platform", "data", "other"].map(
       (kind) => make("span", "faint", make("i", kind), kind)));
     this.element = make("div", "card",
-      make("div", "toolbar", this.breadcrumbs, legend), this.chart, this.detail);
+      make("div", "toolbar", this.breadcrumbs, legend), this.chart, this.deeper, this.detail);
     this.zoom(root);
   }
 
@@ -120,6 +121,12 @@ class Icicle {
     const levels = this.drawSubtree(top, undefined, 0, 0);
     this.chart.replaceChildren(...[...this.drawn.values()].map(({ element }) => element));
     this.chart.style.minHeight = `${Math.max(this.chart.clientHeight, levels * LEVEL_PIXELS)}px`;
+    const hidden = [...this.drawn].filter(
+      ([box, { level }]) => level === MAX_LEVELS - 1 && !box.isOther && box.children.length);
+    this.deeper.hidden = !hidden.length;
+    this.deeper.textContent =
+      `The tree goes on below ${counted(hidden.length, "box", "boxes")} of the last level. ` +
+      "Zoom in to see more.";
     this.breadcrumbs.replaceChildren();
     for (let box = top.parent; box; box = box.parent) {
       const owner = box;

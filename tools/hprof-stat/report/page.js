@@ -65,7 +65,7 @@ function sectionsOf(report) {
       lead: "What each owner has gained since the first dump. The likeliest leak comes first." },
     { title: "Suspects", lead: "", views: suspectViews(leaks), notes: leaks.notes },
     { title: "Owners", views: treeViews(tree), notes: tree.notes,
-      lead: "Each box lies under its owner, and its width shows its retained size. " +
+      lead: "Each box lies under what retains it, and its width shows its retained size. " +
         "Click or use the arrow keys to select. Double-click or Enter zooms in, and Escape out." },
     { title: "Classes", views: tableViews("histogram"), notes: histogram.notes,
       lead: "Retained sizes overlap, because instances of one class can own those of another." },

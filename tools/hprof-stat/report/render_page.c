@@ -148,7 +148,10 @@ static void line(struct output *output, enum line_kind kind, const char *text)
         return;
     if (output->notes.length)
         buffer_put(&output->notes, ',');
-    page_add_text(&output->notes, text);
+    struct buffer masked = {0};
+    mask_credentials(&masked, page_of(output)->credentials, text);
+    page_add_text(&output->notes, buffer_text(&masked));
+    buffer_free(&masked);
 }
 
 static void end(struct output *output)
