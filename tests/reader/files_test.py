@@ -138,4 +138,4 @@ class FilesTest(BytesCase):
         self.assertEqual((tool.returncode, b"shrank" in errors), (1, True))
 
     def test_a_read_error(self):
-        self.assertIn("Input/output error", self.refusal(Path("/proc/self/mem")))
+        self.assertRegex(self.refusal(Path("/proc/self/mem")), "(Input/output|I/O) error")

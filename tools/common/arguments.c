@@ -91,6 +91,7 @@ static const struct option_spec *spec_of(const struct parser *parser, int code)
 static struct word next_word(struct parser *parser)
 {
     if (!parser->options_ended) {
+        int position = optind ? optind : 1;
         int code = getopt_long(parser->argc, parser->argv, parser->letters, parser->longs, NULL);
         if (code == OPERAND)
             return (struct word){WORD_OPERAND, NULL, optarg};
@@ -101,7 +102,8 @@ static struct word next_word(struct parser *parser)
         if (code != -1)
             return (struct word){spec && code == ':' ? WORD_LACKS_VALUE : WORD_BAD, spec,
                                  parser->argv[optind - 1]};
-        parser->options_ended = true;
+        /* musl also stops before a lone "-", without moving on as it does for "--". */
+        parser->options_ended = optind != position;
     }
     if (optind < parser->argc)
         return (struct word){WORD_OPERAND, NULL, parser->argv[optind++]};
