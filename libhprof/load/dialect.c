@@ -118,8 +118,17 @@ static enum hprof_encoding detect_utf16(const struct hprof_heap *heap)
     return big_endian.value ? HPROF_ENCODING_UTF16_BE : HPROF_ENCODING_UTF16_LE;
 }
 
+/* A repaired dump ends with inferred roots for other tools. We infer them again, and say so. */
+static void ignore_inferred_roots(struct hprof_heap *heap)
+{
+    uint64_t recorded = hp_metadata_number(hp_metadata_next(heap, NULL, "roots"), "recorded");
+    if (heap->summary.damaged && recorded < heap->file.root_records.count)
+        heap->file.root_records.count = (size_t)recorded;
+}
+
 bool hp_detect_dialect(struct hprof_heap *heap, const struct hp_scan_totals *totals)
 {
+    ignore_inferred_roots(heap);
     const struct hp_metadata_record *producer = hp_metadata_next(heap, NULL, "producer");
     const char *origin = hp_metadata_text(producer, "origin"),
                *name = hp_metadata_text(producer, "name");

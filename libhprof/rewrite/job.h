@@ -63,6 +63,7 @@ struct hp_rewrite {
     struct hp_output_class *classes;           /* They are indexed like the heap's classes. */
     HP_LIST(struct hp_output_class *) ordered; /* These are the classes in the output. */
     bool may_need_repair;                      /* Some instance may not match its class. */
+    HP_LIST(uint64_t) inferred_roots;          /* These are the ids of their objects. */
 
     /* These are the ids of the output's strings. Planning sorts them, and some may repeat. */
     HP_LIST(uint64_t) string_ids;

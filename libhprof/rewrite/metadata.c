@@ -2,13 +2,14 @@
 
 #include "base/system.h"
 #include "model/metadata.h"
+#include "rewrite/inferred_roots.h"
 
 #define MAX_EVIDENCE_BYTES 4096
 #define MAX_PHRASE_BYTES 200
 
 /* These kinds are not copied, because they are written anew from what the heap knows. */
-static const char *const derived_kinds[] = {"producer", "layout", "evidence",
-                                            "class",    "damage", NULL};
+static const char *const derived_kinds[] = {"producer", "layout", "evidence", "class",
+                                            "damage",   "roots",  NULL};
 /* These kinds hold none of the program's data. Redaction drops any kind that it does not know. */
 static const char *const harmless_kinds[] = {"native", "counter", "references", "redacted", NULL};
 
@@ -71,6 +72,7 @@ bool hp_rewrite_metadata(struct hp_rewrite *job)
     const struct hprof_heap *heap = job->heap;
     write_evidence(job);
     hprof_heap_defects(heap, write_damage, job->writer);
+    hp_rewrite_inferred_roots_metadata(job);
     for (const struct hp_metadata_record *record = NULL;
          (record = hp_metadata_next(heap, record, NULL));)
         if (!copy_record(job, record))

@@ -12,7 +12,7 @@ struct object_pass {
     size_t run_length;
     uint64_t segment_end;
     uint64_t dropped_end; /* The helper arrays before this offset are left out. */
-    uint64_t filled_bytes;
+    uint64_t filled_bytes, roots;
     HP_LIST(uint8_t) packed;                   /* This is room for one instance's field values. */
     struct hp_map threads;                     /* This set has the serials of the threads so far. */
     HP_LIST(struct hprof_root) deferred_roots; /* These came before the root of their thread. */
@@ -163,6 +163,9 @@ static bool write_root(struct hp_rewrite *job, struct object_pass *pass,
                        const struct hprof_record *record)
 {
     const struct hprof_root *root = &record->as.root;
+    /* Any further roots were inferred by an earlier repair, and are written anew. */
+    if (pass->roots++ >= job->heap->file.root_records.count)
+        return true;
     if (is_androids(root->kind) && !job->options.android) {
         bool is_monitor = root->kind == HPROF_ROOT_JNI_MONITOR;
         flush_run(job, pass);

@@ -6,6 +6,7 @@
 #include "model/metadata.h"
 #include "rewrite/classes.h"
 #include "rewrite/declarations.h"
+#include "rewrite/inferred_roots.h"
 #include "rewrite/metadata.h"
 #include "rewrite/objects.h"
 #include "rewrite/strings.h"
@@ -45,7 +46,7 @@ static bool check_defect(void *context, const struct hprof_defect *defect)
 static bool plan(struct hp_rewrite *job)
 {
     hprof_heap_defects(job->heap, check_defect, job);
-    if (!hp_plan_classes(job))
+    if (!hp_plan_classes(job) || !hp_plan_inferred_roots(job))
         return false;
     return hp_plan_strings(job);
 }
@@ -88,8 +89,9 @@ static void open_writer(struct hp_rewrite *job, hprof_sink_fn *sink, void *conte
 static bool write_records(struct hp_rewrite *job)
 {
     static bool (*const steps[])(struct hp_rewrite *) = {
-        hp_rewrite_strings,      hp_rewrite_class_metadata, hp_rewrite_metadata,
-        hp_rewrite_declarations, hp_rewrite_class_dumps,    hp_rewrite_objects,
+        hp_rewrite_strings,        hp_rewrite_class_metadata, hp_rewrite_metadata,
+        hp_rewrite_declarations,   hp_rewrite_class_dumps,    hp_rewrite_objects,
+        hp_rewrite_inferred_roots,
     };
     for (size_t i = 0; i < HP_COUNT(steps); i++)
         if (!hp_rewrite_check_writer(job) || !steps[i](job))
@@ -139,6 +141,7 @@ static void free_job(struct hp_rewrite *job)
         free(job->ordered.items[i]->redaction_mask);
     free(job->ordered.items);
     free(job->classes);
+    free(job->inferred_roots.items);
     free(job->lost_strings.items);
     free(job->string_ids.items);
     hp_map_free(&job->lost_by_id);
