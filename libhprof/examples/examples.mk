@@ -15,9 +15,11 @@ demo: all $(BUILD)/demo
 
 # The module is rebuilt every time, because only $(PYTHON) knows the name of its file.
 python_says = $$($(PYTHON) -c 'import sysconfig; print(sysconfig.$(1))')
-CHECK_NEEDS += python
+CHECK_NEEDS += python-if-supported
 
-.PHONY: python
+.PHONY: python python-if-supported
+python-if-supported: $(BUILD)/libhprof-writer.a
+	if $(PYTHON) -B tests/examples/extension.py; then $(MAKE) python; fi
 python: $(call sources,libhprof/examples/python) $(BUILD)/libhprof-writer.a
 	@mkdir -p $(BUILD)/python
 	include=$(call python_says,get_path("include")) && \

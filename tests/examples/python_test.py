@@ -3,10 +3,13 @@ import json
 import os
 import sys
 import textwrap
+import unittest
 
-from examples import raw
+from examples import extension, raw
 from support import tools, visualvm
 from support.tools import BUILD, FIXTURES, rows, run
+
+supported = unittest.skipUnless(extension.IS_SUPPORTED, extension.REQUIREMENT)
 
 
 def python(*arguments, **options):
@@ -23,6 +26,7 @@ def histogram(path):
     return totals
 
 
+@supported
 class Service(tools.TestCase):
     @classmethod
     def setUpClass(cls):
@@ -83,6 +87,7 @@ class Service(tools.TestCase):
         self.assertIn(self.truth["leak"], [each.id for each in heap.largest])
 
 
+@supported
 class Scripts(tools.TestCase):
     def script(self, text):
         """Runs `text` in an empty folder, and returns the folder."""

@@ -1,4 +1,5 @@
 """Runs the built tools, for the end-to-end tests."""
+import contextlib
 import csv
 import io
 import json
@@ -45,6 +46,16 @@ def tables(*arguments, **options):
 
 class TestCase(unittest.TestCase):
     """Gives each class of tests an empty folder, `scratch`."""
+
+    # Python has these two only from 3.11.
+    def enterContext(self, manager):
+        self.addCleanup((stack := contextlib.ExitStack()).close)
+        return stack.enter_context(manager)
+
+    @classmethod
+    def enterClassContext(cls, manager):
+        cls.addClassCleanup((stack := contextlib.ExitStack()).close)
+        return stack.enter_context(manager)
 
     @classmethod
     def setUpClass(cls):
