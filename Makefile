@@ -1,5 +1,5 @@
-# Goals: all static demo python check lint bench fuzz coverage cross install uninstall dist clean,
-# and deps before any.
+# Goals: all static amalgamation demo python check lint bench fuzz coverage cross install
+# uninstall dist clean, and deps before any.
 # `make format` rewrites the C sources as `make lint` wants them. V=1 shows whole commands.
 
 VERSION := $(shell sed -n 's/^.define HPROF_VERSION "\(.*\)"/\1/p' libhprof/include/hprof/base.h)
@@ -16,7 +16,8 @@ COMPILE = $(CC) $(DIALECT) $(WARNINGS) $(CPPFLAGS) $(CFLAGS) $(VARIANT_FLAGS) -M
 LINK = $(CC) $(CFLAGS) $(VARIANT_FLAGS) $(LDFLAGS)
 SILENT := $(findstring s,$(firstword -$(MAKEFLAGS)))
 BRIEFLY = $(if $(V),,@$(if $(SILENT),,echo '  $@';))
-FOR_MACOS := $(strip $(foreach word,apple macos,$(findstring $(word),$(shell $(CC) -dumpmachine 2>&1))))
+MACHINE := $(shell $(CC) -dumpmachine 2>/dev/null)
+FOR_MACOS := $(findstring apple,$(MACHINE))$(findstring macos,$(MACHINE))
 LIBS := -lz -lxxhash -pthread -ldl
 
 # This file changes only when the variable does, and what depends on it is then compiled again.
@@ -80,7 +81,8 @@ $(call setting,%): always
 	@mkdir -p $(@D)
 	@[ "$$(cat $@ 2>/dev/null)" = '$*=$($*)' ] || echo '$*=$($*)' >$@
 $(BUILD)/obj/tools/common/unpack.o: $(call setting,ARCHIVE)
-$(BUILD)/obj/tools/common/unpack.o: INCLUDES = -Itools $(if $(filter no,$(ARCHIVE)),-DWITHOUT_ARCHIVE)
+$(BUILD)/obj/tools/common/unpack.o: INCLUDES = -Itools \
+	$(if $(filter no,$(ARCHIVE)),-DWITHOUT_ARCHIVE)
 
 $(BUILD)/libhprof.a: $(call objects,$(LIB_SOURCES))
 $(BUILD)/libhprof-writer.a: $(call objects,$(WRITER_SOURCES))

@@ -4,7 +4,9 @@ PACKAGES_all := gcc libc6-dev zlib1g-dev libxxhash-dev \
 	$(if $(filter no,$(ARCHIVE)),,libarchive-dev) \
 	$(if $(filter no,$(SQLITE)),,libsqlite3-dev) $(if $(filter no,$(CURSES)),,libncurses-dev)
 PACKAGES_static := libzstd-dev liblzma-dev libbz2-dev nettle-dev
-PACKAGES_cross := musl-tools gcc-aarch64-linux-gnu libc6-dev-arm64-cross check pkg-config qemu-user
+PACKAGES_cross := musl-tools gcc-aarch64-linux-gnu libc6-dev-arm64-cross check pkg-config \
+	qemu-user python3 openjdk-17-jdk-headless util-linux procps
+PACKAGES_amalgamation := python3
 PACKAGES_python := python3-dev
 PACKAGES_bench := time python3-dev openjdk-17-jdk-headless visualvm
 PACKAGES_fuzz := clang libclang-rt-14-dev python3

@@ -4,7 +4,7 @@ usage: run.py [--quick | --long] [WORD...]
 
 The options select the tests of `make check` or of `make check-long`; the default is both. With
 words, it runs only the tests whose path holds one of them. VARIANTS names the builds of the C
-tests that may run.
+tests that may run, and EMULATOR a command that runs them.
 """
 import concurrent.futures
 import os
@@ -16,6 +16,7 @@ from support import suite
 from support.tools import BUILD, ROOT
 
 VARIANTS = os.environ.get("VARIANTS", ". asan tsan").split()
+EMULATOR = os.environ.get("EMULATOR", "").split()
 LONG = suite.long_tests()
 
 
@@ -40,7 +41,7 @@ def c_jobs(path, goal):
         is_long = variant != "." or path in LONG
         if goal == "all" or is_long == (goal == "long"):
             program = BUILD / variant / path.relative_to(ROOT).with_suffix("")
-            yield os.path.relpath(program, ROOT), [program]
+            yield os.path.relpath(program, ROOT), [*EMULATOR, program]
 
 
 def jobs(goal, words):

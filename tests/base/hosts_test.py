@@ -2,16 +2,31 @@
 import gzip
 import os
 import random
+import re
+import shutil
+import zipfile
 
 from support import hosts, isolation, sketch
 from support.answers import BytesCase
-from support.tools import BUILD, dump, run, stat
+from support.tools import BUILD, ROOT, dump, run, stat
 
 WITHOUT_UNNAMED_FILES = """
 int open64(const char *path, int flags, ...)
 {
     errno = %s;
     return (flags & O_TMPFILE) == O_TMPFILE ? -1 : REAL(open64)(path, flags, 0600);
+}
+"""
+# NFS 3 can neither reserve blocks, which musl does not make up for, nor rename without replacing.
+OLD_FILE_SYSTEM = WITHOUT_UNNAMED_FILES % "EOPNOTSUPP" + """
+int posix_fallocate64(int fd, off64_t offset, off64_t length)
+{
+    return EOPNOTSUPP;
+}
+long syscall(long number, ...)
+{
+    errno = %s;
+    return -1;
 }
 """
 # With the least memory zlib writes tiny blocks, and so expands noise as zlib-ng does at level 1.
@@ -50,6 +65,38 @@ class Hosts(BytesCase):
             self.assertEqual(saved.st_mode & 0o777, 0o600)
             self.assertEqual(stat("objects", path, env=host).stdout, first.stdout)
             self.assertEqual(index.stat().st_mtime_ns, saved.st_mtime_ns)
+
+    def test_files_are_written_without_reserving_and_exclusive_renames(self):
+        sketch.write_indexable(path := self.scratch / "old")
+        expected = stat("objects", path, "--no-index", "--format=csv").stdout
+        for cause in "EINVAL", "ENOSYS", "EPERM":
+            host = hosts.replacing(self.scratch / f"old{cause}.so", OLD_FILE_SYSTEM % cause)
+            (folder := self.scratch / f"old{cause}").mkdir()
+            self.assertEqual(stat("objects", path, "--memory", 1, "--index-dir", folder,
+                                  "--format=csv", env=host).stdout, expected)
+            dump("rewrite", self.save(noise(9)), "-o", folder / "new", env=host)
+            self.assertEqual(sorted(each.suffix for each in folder.iterdir()), ["", ".hprof-index"])
+
+    def test_the_optional_libraries_can_be_left_out(self):
+        build = self.scratch / "build"
+        for name in "generated", "obj/libhprof", "obj/tools":
+            shutil.copytree(BUILD / name, build / name)
+        run("make", "-C", ROOT, f"BUILD={build}", "ARCHIVE=no", "CURSES=no", "SQLITE=no",
+            build / "hprof-stat", env={"PATH": os.environ["PATH"]})
+        self.assertNotRegex(run("readelf", "-d", build / "hprof-stat").stdout, "sqlite|curses")
+        plain, packed = self.save(noise(9)), self.scratch / "a.zip"
+        with zipfile.ZipFile(packed, "w") as archive:
+            archive.write(plain, "a")
+        run(build / "hprof-stat", "histogram", plain)
+        for variable, *words in (("ARCHIVE", "histogram", packed), ("CURSES", "browse", plain),
+                                 ("SQLITE", "sql", plain, "select 1")):
+            self.assertIn(f"{variable}=no", run(build / "hprof-stat", *words, status=1).stderr)
+
+    def test_only_two_modules_ask_which_system_they_are_built_for(self):
+        asking = {str(path.relative_to(ROOT).with_suffix(""))
+                  for top in ("libhprof", "tools") for path in (ROOT / top).rglob("*.[ch]")
+                  if re.search("__(APPLE|linux|GLIBC)", path.read_text())}
+        self.assertEqual(asking, {"libhprof/base/host", "tools/common/host"})
 
     def test_gzip_with_a_zlib_that_expands_noise(self):
         host = hosts.replacing(self.scratch / "zlib.so", WASTEFUL_ZLIB)

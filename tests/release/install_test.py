@@ -5,7 +5,7 @@ import shlex
 import shutil
 import unittest
 
-from support import tools
+from support import sketch, tools
 from support.tools import ROOT, run
 
 EXAMPLE = ROOT / "libhprof/examples/minimal.c"
@@ -30,7 +30,8 @@ class Installed:
     def setUpClass(cls):
         super().setUpClass()
         source, cls.prefix = cls.fetch(), cls.scratch / cls.prefix_name
-        cls.output = make(source, "install", "python", f"PREFIX={cls.prefix}", *cls.flags)
+        cls.output = make(source, "install", "python-if-supported", f"PREFIX={cls.prefix}",
+                          *cls.flags)
         staging = [f"DESTDIR={cls.scratch}/stage", "PREFIX=/usr"]
         make(source, "install", *staging)
         cls.staged = files_in(cls.scratch / "stage/usr")
@@ -56,11 +57,16 @@ class Installed:
             self.assertIn("\nNode,2,32,recorded", table)
         self.assertIn("INSTANCE_DUMP", run(self.prefix / "bin/hprof-dump", "print", dump).stdout)
 
-    def test_the_extension_loads(self):
+    def test_the_extension_and_the_tool_answer_a_query(self):
+        dump, query = self.scratch / "tiny.hprof", "select count(*) from Node"
+        dump.write_bytes(sketch.tiny().whole())
+        outside = {"cwd": self.scratch, "env": ENVIRONMENT}
         done = run("sqlite3", "-init", os.devnull, ":memory:",
-                   f'.load "{self.prefix}/lib/libhprof-sqlite"', "select hprof_open('missing')",
-                   status=None)
-        self.assertRegex(done.stderr, "cannot open the file")
+                   f'.load "{self.prefix}/lib/libhprof-sqlite"', f"select hprof_open('{dump}')",
+                   query, **outside)
+        self.assertEqual(done.stdout.split()[-1], "2")
+        done = run(self.prefix / "bin/hprof-stat", "sql", dump, query, "--format=csv", **outside)
+        self.assertEqual(done.stdout.split()[-1], "2")
 
     def test_destdir_stages_the_same_files_and_uninstall_takes_them_away(self):
         self.assertEqual(self.staged, files_in(self.prefix))
