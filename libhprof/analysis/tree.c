@@ -148,6 +148,12 @@ static bool fold_subtree(struct tree_query *job, uint32_t top, struct ancestor *
         uint32_t row = child_row(job, stack->row, node);
         if (!row)
             return false;
+        /* All that lies below an overflow row counts towards it, so it need not be visited. */
+        if (job->fold.rows.items[row].is_overflow) {
+            job->fold.rows.items[row].weight += hp_retained_size(&tree, node);
+            at = tree.end[node] - 1;
+            continue;
+        }
         add_to_row(&job->fold.rows.items[row], node, hp_shallow(heap, node),
                    hp_retained_size(&tree, node));
         stack[1] = (struct ancestor){tree.end[node], row};
