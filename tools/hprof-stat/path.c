@@ -97,7 +97,9 @@ static bool add_holder(void *context, const struct hprof_holder *holder)
 static void add_holder_notes(const struct listing *listing)
 {
     if (!listing->rows)
-        output_note(listing->call->output, "There is no holder: no strong path leads there.");
+        output_note(listing->call->output,
+                    "There is no holder: no strong path leads there, or it is kept by a root "
+                    "that no program can clear.");
     if (listing->has_more)
         note_more_holders(listing->call);
 }

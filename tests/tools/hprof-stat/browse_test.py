@@ -110,9 +110,15 @@ class Browse(TestCase):
         self.assertRegex(self.press("w", "Freed by"), rf"{SESSIONS:,} .* Shop\$Cart\n")
         self.assertRegex(selected(self.press("h r", "Referrers of")), r"^>x.* cart +Shop\$Session")
         self.press("x", "No longer marked: Shop$Session.cart")
-        self.press("h p End x", "Shortest path", "frees: Shop$Session.cart")
+        self.press("h p x", "Shortest path", "frees: Shop$Session.cart")
         self.press("u Up x", "Marked", "ConcurrentHashMap$Node.val")
         self.press("u 1 r x", "frees: Shop$Sessions.ACTIVE")
+
+    def test_a_root_has_no_holder_though_it_has_a_path(self):
+        self.start()
+        self.ask(":", "select object('java.lang.System')", "SQL select", "? help")
+        self.press("p", "system-class root: class java.lang.System")
+        self.press("a", "There is no holder", "kept by a root")
 
     def test_an_endless_list_grows_before_its_end_is_reached(self):
         self.start()

@@ -19,11 +19,15 @@ static bool is_selectable(const struct item *item)
     return item->cells || item->text;
 }
 
-/* `show` lists a collection's own fields before its entries, which are what the user came for. */
-static bool is_entry(const struct item *item)
+/* The user has come for a collection's entries and not for its own fields, or for a path's end. */
+static bool is_sought(const struct view *view, const struct item *item)
 {
-    return item->cells && table_is_named(&item->table->table, "fields") &&
-           item->cells[0].text[0] == '[';
+    if (!item->cells)
+        return false;
+    /* Where a holder heads the path, that heading must stay on the screen. */
+    if (table_is_named(&item->table->table, "path") && !item->table->start)
+        return item->target.id == view->request.subject;
+    return table_is_named(&item->table->table, "fields") && item->cells[0].text[0] == '[';
 }
 
 /* Otherwise the cursor starts on the first item that leads away from the view's own subject. */
@@ -31,8 +35,8 @@ static size_t first_cursor(const struct view *view)
 {
     const struct request *request = &view->request;
     size_t count = item_count(view), fallback = count;
-    for (size_t i = 0; i < count; i++)
-        if (is_entry(answer_item(view->answer, i)))
+    for (size_t i = 0; i < count && i <= view->answer->frontier; i++)
+        if (is_sought(view, answer_item(view->answer, i)))
             return i;
     for (size_t i = 0; i < count; i++) {
         const struct item *item = answer_item(view->answer, i);
