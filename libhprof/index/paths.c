@@ -22,7 +22,7 @@ static bool search_from_root(struct hp_search *search, const struct path_columns
 static bool build_paths(struct hprof_heap *heap, void *self)
 {
     struct path_columns *columns = &((struct paths *)self)->columns;
-    if (!hp_require_unsaved_graph(heap))
+    if (!hp_index_require(heap, &hp_object_graph_part))
         return false;
     if (!hp_work_phase(&heap->work, "finding paths", heap->ids.nodes))
         return false;

@@ -272,14 +272,12 @@ bool hp_cut_run(struct hp_cut *cut, const uint64_t *removed)
     return true;
 }
 
-bool hp_cut_sweep(struct hp_cut *cut)
+void hp_cut_restart(struct hp_cut *cut)
 {
     hp_search_reset(&cut->search);
-    memset(cut->scanned.data, 0, cut->scanned.bytes);
     cut->skipped.count = 0;
+    hp_cut_mark(cut);
     hp_bit_set(cut->search.reached, 0);
-    return hp_work_phase(&cut->heap->work, "tracing what would stay", cut->heap->ids.nodes) &&
-           hp_search_sweep(&cut->search, cut->scanned.data, &(uint64_t){UINT64_MAX});
 }
 
 void hp_cut_mark(struct hp_cut *cut)
@@ -301,7 +299,7 @@ bool hp_cut_resume(struct hp_cut *cut, uint64_t *budget)
     for (size_t i = 0; i < cut->skipped.count; i++)
         if (!hp_cut_is_cleared(cut, cut->skipped.items[i].reference))
             hp_bit_set(cut->search.reached, cut->skipped.items[i].target);
-    return hp_work_phase(&cut->heap->work, "weighing holders", cut->heap->ids.nodes) &&
+    return hp_work_phase(&cut->heap->work, "tracing what would stay", cut->heap->ids.nodes) &&
            hp_search_sweep(&cut->search, cut->scanned.data, budget);
 }
 

@@ -51,8 +51,8 @@ void hp_cut_reset(struct hp_cut *cut);
 /* Searches from the root. It never enters the nodes of `removed`, which may be null. */
 bool hp_cut_run(struct hp_cut *cut, const uint64_t *removed);
 
-/* Finds only what survives, which is much faster. */
-bool hp_cut_sweep(struct hp_cut *cut);
+/* Lets hp_cut_resume() search from the root instead, which is faster but finds no parents. */
+void hp_cut_restart(struct hp_cut *cut);
 
 /* Remembers the state after a run, to which hp_cut_rewind() returns. */
 void hp_cut_mark(struct hp_cut *cut);

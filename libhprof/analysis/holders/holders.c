@@ -17,7 +17,7 @@
 /* The rounds may trace so many heaps, or so many nodes if that is more. */
 #define MAX_TRACED_HEAPS 16
 #define MIN_TRACED_NODES 100000000
-/* A holder that is not spare usually shows that within this share of the heap. */
+/* Where targets survive, a search usually finds enough of them within this share of the heap. */
 #define FIRST_LOOK_DIVISOR 32
 
 /* What one reference keeps of the targets in one round. */
@@ -229,8 +229,6 @@ static bool attribute_survivors(struct holder_search *job)
     struct hp_holder_finder *finder = job->finder;
     if (!finder->weights.data && !hp_heap_sizes(job->heap, &finder->weights))
         return false;
-    if (!hp_cut_run(&finder->cut, NULL))
-        return false;
     struct hp_weighted_tree tree = weigh_survivors(job);
     struct hp_attribution_rules rules = hp_ownership_rules(finder->ownership);
     rules.is_cleared = hp_cut_is_cleared;
@@ -242,16 +240,34 @@ static bool attribute_survivors(struct holder_search *job)
                                                     .survivors = finder->cut.search.reached});
 }
 
+/* Resumes the search in growing steps, until it ends or has reached too many more targets. */
+static bool reaches_few_targets(const struct holder_search *job, bool *answer)
+{
+    struct hp_cut *cut = &job->finder->cut;
+    for (uint64_t step = job->heap->ids.nodes / FIRST_LOOK_DIVISOR + 1;; step *= 2) {
+        uint64_t budget = step;
+        if (!hp_cut_resume(cut, &budget))
+            return false;
+        *answer = is_negligible(job, weigh_targets(job, cut->search.reached, cut->marked.data));
+        if (budget || !*answer)
+            return true;
+    }
+}
+
 static bool run_rounds(struct holder_search *job)
 {
     struct hp_cut *cut = &job->finder->cut;
     struct hp_holders *holders = job->holders;
     uint64_t budget = hp_max((uint64_t)MAX_TRACED_HEAPS * job->heap->ids.nodes, MIN_TRACED_NODES);
     for (uint64_t traced = 0;;) {
-        if (!hp_cut_sweep(cut))
+        hp_cut_restart(cut);
+        bool is_cut_off;
+        if (!reaches_few_targets(job, &is_cut_off))
             return false;
-        if (is_negligible(job, weigh_targets(job, cut->search.reached, NULL)))
+        if (is_cut_off)
             return true;
+        if (!hp_cut_run(cut, NULL))
+            return false;
         holders->is_complete &= traced < budget;
         if (!holders->is_complete)
             return true;
@@ -269,20 +285,6 @@ static bool run_rounds(struct holder_search *job)
 
 /* ---- Restoring holders ---- */
 
-/* Resumes the search in growing steps, until it ends or has brought back too many targets. */
-static bool brings_nothing_back(const struct holder_search *job, bool *answer)
-{
-    struct hp_cut *cut = &job->finder->cut;
-    for (uint64_t step = job->heap->ids.nodes / FIRST_LOOK_DIVISOR + 1;; step *= 2) {
-        uint64_t budget = step;
-        if (!hp_cut_resume(cut, &budget))
-            return false;
-        *answer = is_negligible(job, weigh_targets(job, cut->search.reached, cut->marked.data));
-        if (budget || !*answer)
-            return true;
-    }
-}
-
 /* A holder that was found early is spare if a later one lies before it on all of its paths. */
 static bool drop_spare_holders(struct holder_search *job)
 {
@@ -293,7 +295,7 @@ static bool drop_spare_holders(struct holder_search *job)
         hp_cut_mark(cut);
         hp_cut_set(cut, holder->reference, false);
         bool is_spare;
-        if (!brings_nothing_back(job, &is_spare))
+        if (!reaches_few_targets(job, &is_spare))
             return false;
         if (!is_spare) {
             hp_cut_rewind(cut);
