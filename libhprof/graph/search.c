@@ -52,6 +52,19 @@ HP_INLINE bool follows_weak_edge(const struct hp_weak_rules *rules, uint32_t sou
     return rules && (!rules->follows || rules->follows(rules->context, source));
 }
 
+/* Each stage needs what the one before it has fetched. */
+HP_INLINE void prefetch(const struct hp_search *search, const struct hp_graph *graph)
+{
+    const uint32_t *ahead = &search->queue[search->head];
+    __builtin_prefetch(&graph->first[ahead[3 * HP_LOOKAHEAD]]);
+    __builtin_prefetch(&graph->weak[ahead[3 * HP_LOOKAHEAD] / 64]);
+    __builtin_prefetch(hp_graph_targets(graph, ahead[2 * HP_LOOKAHEAD]));
+    uint32_t target = *hp_graph_targets(graph, ahead[HP_LOOKAHEAD]);
+    __builtin_prefetch(&search->reached[target / 64], 1);
+    if (search->parent)
+        __builtin_prefetch(&search->parent[target], 1);
+}
+
 HP_INLINE bool run(struct hp_search *shared, const struct hp_weak_rules *rules)
 {
     /* The compiler can keep these copies in registers. */
@@ -59,11 +72,8 @@ HP_INLINE bool run(struct hp_search *shared, const struct hp_weak_rules *rules)
     const struct hp_graph graph = *search.graph;
     bool follows_all = rules && !rules->follows;
     for (; search.head < search.tail; search.head++) {
-        if (search.tail - search.head > HP_LOOKAHEAD) {
-            const uint32_t *ahead = &search.queue[search.head];
-            __builtin_prefetch(&graph.first[ahead[HP_LOOKAHEAD]]);
-            __builtin_prefetch(hp_graph_targets(&graph, ahead[HP_LOOKAHEAD / 2]));
-        }
+        if (search.tail - search.head > 3 * HP_LOOKAHEAD)
+            prefetch(&search, &graph);
         uint32_t node = search.queue[search.head];
         const uint32_t *target = hp_graph_targets(&graph, node);
         if (!follows_all)

@@ -1,6 +1,7 @@
 /* Dominators of large graphs against the iterative data-flow algorithm, and 32-bit bounds. */
 #include "graph/dominators.h"
 #include "graph/pool.h"
+#include "graph/search.h"
 #include "support/harness.h"
 
 #include <stdlib.h>
@@ -135,6 +136,38 @@ START_TEST(dominators_equal_the_naive_ones)
     }
 END_TEST
 
+/* A small budget makes the sweep stop and go on, and a long path backwards takes many sweeps. */
+START_TEST(a_sweep_reaches_what_has_a_dominator)
+    {
+        for (uint32_t nodes = 1; nodes < 40000; nodes += 1 + nodes / 4) {
+            edge_list *lists = make_graph(nodes, _i, nodes);
+            lists[1][0] = nodes - 1;
+            for (uint32_t node = nodes - 1; node > nodes / 2 + 70; node--)
+                lists[node + 1][0] = node - 70;
+            uint32_t *idom = naive_dominators(lists, nodes);
+            struct hp_graph graph = graph_of(lists, nodes);
+            struct hp_work work;
+            hp_work_init(&work, 1, NULL, NULL, &(struct hprof_error){0});
+            struct hp_store store = {.budget = UINT64_MAX};
+            struct hp_search search;
+            ck_assert(hp_search_open(&search, &graph, &store, &work));
+            uint64_t *scanned = calloc(hp_bits_bytes(nodes), 1), wrong = 0;
+            hp_bit_set(search.reached, 0);
+            for (uint64_t budget = 0; !budget;) {
+                budget = nodes % 2 ? UINT64_MAX : 50;
+                ck_assert(hp_search_sweep(&search, scanned, &budget));
+            }
+            for (uint32_t node = 1; node < nodes; node++)
+                wrong += hp_bit(search.reached, node) != (idom[node] != NONE);
+            ck_assert_uint_eq(wrong, 0);
+            hp_search_close(&search);
+            free(scanned);
+            free(idom);
+            free_graph(&graph);
+        }
+    }
+END_TEST
+
 /* A recursive walk would overflow its stack here, and a climb from the parent would take hours. */
 START_TEST(a_queue_whose_items_another_chain_holds_is_neither_deep_nor_slow)
     {
@@ -210,6 +243,7 @@ END_TEST
 void add_tests(TCase *tests)
 {
     tcase_add_loop_test(tests, dominators_equal_the_naive_ones, 0, FAMILIES);
+    tcase_add_loop_test(tests, a_sweep_reaches_what_has_a_dominator, 0, FAMILIES);
     tcase_add_test(tests, a_queue_whose_items_another_chain_holds_is_neither_deep_nor_slow);
     tcase_add_test(tests, a_climb_that_is_given_up_does_no_harm);
     tcase_add_test(tests, positions_fit_32_bits_up_to_the_limits);

@@ -116,7 +116,12 @@ static void count_suspect(struct listing *listing, const struct hprof_suspect *s
     if (listing->count++)
         return;
     listing->first_id = suspect->object->id;
-    listing->first_group = suspect->kind == HPROF_SUSPECT_OBJECT ? NULL : suspect->object->cls;
+    /* The paths to all lists or strings of a heap say nothing about a few of them. */
+    const struct hprof_class *cls = suspect->object->cls;
+    bool is_most_of_class = suspect->count > cls->count / 2;
+    if (suspect->kind == HPROF_SUSPECT_LOADERS ||
+        (suspect->kind == HPROF_SUSPECT_GROUP && is_most_of_class))
+        listing->first_group = cls;
 }
 
 static bool add_row(void *context, const struct hprof_suspect *suspect)
@@ -170,8 +175,11 @@ static void print_holders(struct listing *listing, const struct hprof_suspect *s
     if (count < 2)
         return;
     text->length = 0;
-    buffer_printf(text, "clearing all %zu holders frees %s", count,
-                  format_cell(cell_bytes(suspect->frees_all)).text);
+    if (count == 2)
+        buffer_puts(text, "clearing both");
+    else
+        buffer_printf(text, "clearing all %zu", count);
+    buffer_printf(text, " holders frees %s", format_cell(cell_bytes(suspect->frees_all)).text);
     if (count > HOLDERS_IN_TEXT)
         buffer_puts(text, "; --format json lists them all");
     OUTPUT_ROW(output, cell_text("together"), cell_marked(cell_text(buffer_text(text)), true));
@@ -273,5 +281,6 @@ const struct command leaks_command = {
             {0},
         },
     .default_limit = 10,
+    .keeps_graph = true,
     .run = run,
 };

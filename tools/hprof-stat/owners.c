@@ -52,5 +52,6 @@ const struct command owners_command = {
     .second_example = "owners app.hprof --class 'byte[]'",
     .uses = USES_TABLES | USES_CLASS | USES_HEAP,
     .default_limit = 25,
+    .keeps_graph = true,
     .run = run,
 };

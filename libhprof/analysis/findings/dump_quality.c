@@ -11,6 +11,9 @@ bool hp_check_damage(const struct hp_finding_sink *sink)
     const struct hprof_summary *summary = &sink->heap->summary;
     if (!summary->damaged)
         return true;
+    /* Linking decides whether the roots have to be inferred. */
+    if (!hp_index_require(sink->heap, &hp_node_table_part))
+        return false;
     struct hp_finding finding = {HPROF_FINDING_DAMAGE, .count = HPROF_ABSENT,
                                  .bytes = HPROF_ABSENT};
     hp_finding_append(&finding, "The dump is damaged, and an unknown amount of it is missing. "

@@ -212,6 +212,10 @@ static struct hp_weighted_tree weigh_survivors(const struct holder_search *job)
     uint32_t kept = search->tail;
     for (uint32_t i = search->tail - 1; i > 0; i--) {
         uint32_t node = search->queue[i];
+        uint32_t upcoming = search->queue[i > HP_LOOKAHEAD ? i - HP_LOOKAHEAD : 0];
+        __builtin_prefetch(&hp_node_table(job->heap)->words[upcoming]);
+        __builtin_prefetch(&search->parent[upcoming]);
+        hp_number_prefetch(weight, upcoming);
         if (hp_bit(job->targets->nodes, node))
             hp_number_add(weight, node, weight_of(job->heap, node));
         if (!hp_number(weight, node))

@@ -66,7 +66,9 @@ static void append_context(char *out, const struct hp_ownership *ownership,
     if (anchor->reference == holder->reference ||
         hp_reference(&ownership->references, anchor->reference)->is_of_jdk)
         return;
-    APPEND(out, " of ");
+    bool is_thread =
+        hp_reference(&ownership->references, anchor->reference)->kind >= HPROF_HOLDER_LOCAL;
+    APPEND(out, is_thread ? " of a " : " of ");
     append_reference(out, ownership, anchor->reference);
 }
 
@@ -103,8 +105,20 @@ static void append_structure(char *out, const struct hp_ownership *ownership,
     append_objects(out, holder->anchors, cls);
     if (!element || !entries || entries == HPROF_ABSENT)
         return;
-    APPEND(out, structure->is_collection && holder->anchors == 1 ? " of " : " with ");
+    bool counts_entries = structure->is_collection && holder->anchors == 1;
+    APPEND(out, counts_entries ? " of " : " with ");
+    if (counts_entries && structure->is_mixed) {
+        append_count(out, entries);
+        APPEND(out, " entries such as ");
+        entries = 1;
+    }
     append_objects(out, entries, element);
+}
+
+static bool is_many_threads(const struct hp_ownership *ownership, const struct hp_holder *holder)
+{
+    return hp_reference(&ownership->references, holder->reference)->kind == HPROF_HOLDER_THREAD &&
+           holder->anchors > 1;
 }
 
 /* These write the first sentence up to and including its verb. */
@@ -114,7 +128,7 @@ static void append_holder_subject(char *out, const struct hp_ownership *ownershi
 {
     const struct hp_holder *holder = &suspect->holders.list.items[0];
     enum hprof_holder_kind kind = hp_reference(&ownership->references, holder->reference)->kind;
-    if (kind == HPROF_HOLDER_THREAD && holder->anchors > 1) {
+    if (is_many_threads(ownership, holder)) {
         char reference[HP_DESCRIPTION_SIZE] = "";
         append_reference(reference, ownership, holder->reference);
         append_count(out, holder->anchors);
@@ -160,6 +174,8 @@ static void append_other_holders(char *out, const struct hp_ownership *ownership
         return;
     if (is_loaders)
         APPEND(out, suspect->count == 1 ? " It is pinned by " : " They are pinned by ");
+    else if (is_many_threads(ownership, &suspect->holders.list.items[0]))
+        APPEND(out, " That memory is also held by ");
     else
         APPEND(out, " It is also held by ");
     for (size_t i = first; i < end; i++) {

@@ -11,12 +11,13 @@
 #define SAMPLED_ENTRIES 256
 #define MAX_SAMPLED_STEPS (1 << 20)
 #define MAX_SAMPLED_CLASSES 16
+#define MIXED_DIVISOR 10 /* Elements are mixed if more than a tenth are of other classes. */
 
 struct sample {
     const struct hp_ownership *ownership;
     struct {
         const struct hp_class *cls;
-        uint64_t weight;
+        uint64_t weight, count;
     } classes[MAX_SAMPLED_CLASSES];
 };
 
@@ -28,28 +29,31 @@ static void add_to_sample(struct sample *sample, uint64_t id)
         if (sample->classes[i].cls && sample->classes[i].cls != hp_class_of(heap, node))
             continue;
         sample->classes[i].cls = hp_class_of(heap, node);
+        sample->classes[i].count++;
         sample->classes[i].weight += hp_weight(&sample->ownership->tree, node);
         return;
     }
 }
 
-static const struct hp_class *heaviest_class(const struct sample *sample)
+static void choose_element_class(const struct sample *sample, uint64_t entries,
+                                 struct hp_structure *structure)
 {
     size_t best = 0;
     for (size_t i = 1; i < MAX_SAMPLED_CLASSES; i++)
         if (sample->classes[i].weight > sample->classes[best].weight)
             best = i;
-    return sample->classes[best].cls;
+    uint64_t sampled = hp_min(entries, SAMPLED_ENTRIES);
+    structure->element_class = sample->classes[best].cls;
+    structure->is_mixed = sample->classes[best].count < sampled - sampled / MIXED_DIVISOR;
 }
 
 /* Of a map's keys and values, those that own more bytes are its elements. */
-static const struct hp_class *sample_collection(const struct hp_ownership *ownership,
-                                                const struct hp_object *collection,
-                                                uint64_t *entries)
+static void sample_collection(const struct hp_ownership *ownership,
+                              const struct hp_object *collection, struct hp_structure *structure)
 {
     struct sample sample = {.ownership = ownership};
     struct hp_entry_cursor cursor;
-    bool is_counted = *entries != HPROF_ABSENT;
+    bool is_counted = structure->entries != HPROF_ABSENT;
     uint64_t count = 0;
     hp_entries_begin(&cursor, ownership->heap, collection,
                      is_counted ? MAX_SAMPLED_STEPS : UINT64_MAX);
@@ -62,21 +66,21 @@ static const struct hp_class *sample_collection(const struct hp_ownership *owner
         }
     }
     if (!is_counted && !ownership->heap->file.redacted)
-        *entries = count;
-    return heaviest_class(&sample);
+        structure->entries = count;
+    choose_element_class(&sample, count, structure);
 }
 
-static const struct hp_class *sample_array(const struct hp_ownership *ownership,
-                                           const struct hp_object *array, uint64_t *entries)
+static void sample_array(const struct hp_ownership *ownership, const struct hp_object *array,
+                         struct hp_structure *structure)
 {
     struct sample sample = {.ownership = ownership};
-    *entries = 0;
+    structure->entries = 0;
     for (uint64_t i = 0; i < array->count; i++) {
         uint64_t id = hp_array_element(ownership->heap, array, i);
-        if (id && (*entries)++ < SAMPLED_ENTRIES)
+        if (id && structure->entries++ < SAMPLED_ENTRIES)
             add_to_sample(&sample, id);
     }
-    return heaviest_class(&sample);
+    choose_element_class(&sample, structure->entries, structure);
 }
 
 /* Takes the nearest collection above the point, or a wrapper of that with the same entries. */
@@ -143,11 +147,11 @@ void hp_find_structure(const struct hp_ownership *ownership, struct hp_suspect *
     if (!hp_object_of(ownership->heap, structure->node, &object))
         return;
     if (structure->is_collection) {
-        structure->element_class = sample_collection(ownership, &object, &structure->entries);
+        sample_collection(ownership, &object, structure);
     } else if (object.cls->public.element_type == HPROF_TYPE_OBJECT &&
                !is_inside_tree(ownership, point)) {
         structure->is_collection = true;
-        structure->element_class = sample_array(ownership, &object, &structure->entries);
+        sample_array(ownership, &object, structure);
     } else {
         guess_elements(ownership, suspect);
     }

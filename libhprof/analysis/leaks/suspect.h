@@ -42,6 +42,7 @@ struct hp_structure {
     uint64_t entries;   /* It may be HPROF_ABSENT, as may the limit of a bounded collection. */
     uint64_t bound;
     const struct hp_class *element_class; /* It is null where there are no typical elements. */
+    bool is_mixed;                        /* Many of the elements are of other classes. */
 };
 
 struct hp_suspect {
