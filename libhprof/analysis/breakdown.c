@@ -36,7 +36,7 @@ static void add_arrays(struct breakdown *breakdown, uint64_t per_object[PART_KIN
                                         : HPROF_PART_ARRAY_DATA;
     breakdown->bytes[elements] = per_object[elements] * cls->elements;
     per_object[elements] = 0;
-    add_objects(breakdown, per_object, cls->objects);
+    add_objects(breakdown, per_object, cls->objects - cls->inline_objects);
     breakdown->bytes[HPROF_PART_ALIGNMENT] = breakdown->total - breakdown->bytes[elements] -
                                              breakdown->bytes[HPROF_PART_HEADER] -
                                              breakdown->bytes[HPROF_PART_GAP];

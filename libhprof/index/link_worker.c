@@ -175,8 +175,8 @@ HP_INLINE const struct hp_plan *find_plan(const struct hp_link_job *job, const u
     bool has_edges = *at == HP_SUB_OBJECT_ARRAY;
     const struct hp_class *cls = has_edges ? NULL : heap->classes.of_primitives[*key];
     plan = has_edges ? hp_map_pointer(&job->plans.arrays, hp_load_id(key, id_size))
-           : cls     ? &job->plans.by_index[cls->index]
-                     : NULL;
+           : cls && !cls->sized_singly ? &job->plans.by_index[cls->index]
+                                       : NULL;
     uint64_t size = hp_layout_array_size(&heap->vm, has_edges ? HPROF_TYPE_OBJECT : *key, length);
     *edges = has_edges ? length : 0;
     if (!plan || size >= hp_size_mask(job->size_bits) || *edges >= LONG_ARRAY)

@@ -1,4 +1,5 @@
 /* Recognizes who wrote a dump by the habits of each producer, and warns of what each leaves out. */
+#include "load/sizes/known.h"
 #include "load/stages.h"
 #include "model/class_table.h"
 #include "model/defects.h"
@@ -8,6 +9,7 @@
 
 /* No JVM starts with fewer classes than this. */
 #define MIN_JVM_CLASSES 200
+#define DALVIK_RUNTIME_CLASS "dalvik.system.VMRuntime"
 
 static const char *const names[] = {
     [HP_DIALECT_HOTSPOT] = "HotSpot",   [HP_DIALECT_SERVICEABILITY] = "serviceability agent",
@@ -39,10 +41,18 @@ static bool is_serviceability(const struct hprof_heap *heap, const struct hp_sca
     return heap->classes.count >= MIN_JVM_CLASSES && !heap->summary.damaged;
 }
 
+/* hprof-conv gives a dump HotSpot's version and kinds of root, and leaves its classes alone. */
+static bool is_converted_android(const struct hprof_heap *heap)
+{
+    const struct hp_class *runtime = hp_class_named(heap, DALVIK_RUNTIME_CLASS);
+    return heap->file.id_size == 4 &&
+           (hp_known_is_art(heap) || (runtime && !runtime->public.loader_id));
+}
+
 static enum hp_dialect infer_dialect(const struct hprof_heap *heap,
                                      const struct hp_scan_totals *totals)
 {
-    if (hp_has_android_version(&heap->file))
+    if (hp_has_android_version(&heap->file) || is_converted_android(heap))
         return HP_DIALECT_ANDROID;
     if (has_tag(heap, HP_TAG_CONTROL_SETTINGS))
         return HP_DIALECT_AGENT;

@@ -81,7 +81,7 @@ bool hp_load_model(struct hprof_heap *heap, const struct hp_scan_result *scan)
         return false;
     if (!hp_build_classes(heap, scan) || !hp_detect_dialect(heap, scan->totals.data))
         return false;
-    if (!hp_find_sizes(heap) || !hp_size_flat_values(heap))
+    if (!hp_find_sizes(heap) || !hp_size_flat_values(heap) || !hp_size_art_strings(heap))
         return false;
     if (!hp_sum_histogram(heap, scan) || !hp_defects_finish(heap))
         return false;

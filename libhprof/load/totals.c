@@ -7,7 +7,7 @@
 
 static uint64_t bytes_of(const struct hprof_heap *heap, const struct hp_class *cls)
 {
-    if (cls->public.element_type)
+    if (cls->public.element_type && !cls->sized_singly)
         return hp_array_bytes(&heap->vm, cls);
     if (cls->sized_singly || cls->extras >> HP_EXTRA_SIZE & 1)
         return cls->own_bytes;

@@ -57,10 +57,11 @@ struct hp_class {
     uint32_t sample_count;
 
     /* Sizing sets these, as well as public.instance_size. */
-    uint64_t mirror_size; /* This is the size of the class object. */
-    bool sized_singly;    /* An instance may have a size of its own in `object_sizes`. */
-    uint64_t own_bytes;   /* Where instances differ in size, all of them take so many bytes. */
-    uint64_t flat_size;   /* Unless it is 0, each instance with a flat id has this size. */
+    uint64_t mirror_size;    /* This is the size of the class object. */
+    bool sized_singly;       /* Its objects are sized one by one, by hp_object_size(). */
+    uint64_t own_bytes;      /* Where instances differ in size, all of them take so many bytes. */
+    uint64_t flat_size;      /* Unless it is 0, each instance with a flat id has this size. */
+    uint64_t inline_objects; /* So many of its arrays are among `inline_arrays`. */
 
     bool has_inferred_edges; /* Its instances may be sources in heap->inferred. */
 };
@@ -78,6 +79,7 @@ struct hp_class_table {
     struct hp_map by_id, of_instances, of_arrays;
     struct hp_class *of_primitives[HPROF_TYPE_LIMIT];
     struct hp_map object_sizes; /* It leads from an object's id to its size. */
+    uint64_t *inline_arrays;    /* This set has the nodes of the arrays that lie inside a string. */
 };
 
 /* Valhalla gives a flat value a counter for its id, and never one that is aligned. */

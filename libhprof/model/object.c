@@ -1,6 +1,7 @@
 #include "model/object.h"
 
 #include "base/saturated.h"
+#include "store/bits.h"
 
 void hp_object_decode(const struct hprof_heap *heap, const uint8_t *at, uint64_t room,
                       struct hp_object *object)
@@ -41,13 +42,21 @@ bool hp_object_at(const struct hprof_heap *heap, uint64_t offset, struct hp_obje
                             heap->file.reader->source.length - offset, object);
 }
 
+static uint64_t array_size(const struct hprof_heap *heap, const struct hp_object *array)
+{
+    enum hprof_type type = array->cls->public.element_type;
+    if (array->cls->sized_singly && hp_bit(heap->classes.inline_arrays, hp_node(heap, array->id)))
+        return hp_align((uint64_t)array->count * hp_type_width(type, 0), heap->vm.alignment);
+    return hp_layout_array_size(&heap->vm, type, array->count);
+}
+
 uint64_t hp_object_size(const struct hprof_heap *heap, const struct hp_object *object)
 {
     const struct hp_class *cls = object->cls;
     if (object->as_class)
         return object->as_class->mirror_size;
     if (cls->public.element_type)
-        return hp_layout_array_size(&heap->vm, cls->public.element_type, object->count);
+        return array_size(heap, object);
     if (cls->extras >> HP_EXTRA_SIZE & 1)
         return object->extras.size;
     if (cls->flat_size && hp_id_is_flat(object->id))
