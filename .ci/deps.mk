@@ -8,7 +8,8 @@ PACKAGES_cross := musl-tools gcc-aarch64-linux-gnu libc6-dev-arm64-cross check p
 	qemu-user python3 openjdk-17-jdk-headless util-linux procps
 PACKAGES_amalgamation := python3
 PACKAGES_python := python3-dev
-PACKAGES_bench := time python3-dev openjdk-17-jdk-headless visualvm
+PACKAGES_bench := time python3-dev openjdk-17-jdk-headless visualvm util-linux libh2-java jython \
+	clojure
 PACKAGES_fuzz := clang libclang-rt-14-dev python3
 PACKAGES_check := $(PACKAGES_static) \
 	python3-dev openjdk-17-jdk-headless check pkg-config git g++ clang chromium \
