@@ -82,6 +82,7 @@ static bool map_plans(const struct hp_map *classes, struct hp_plan *by_index, st
 
 bool hp_plans_make(struct hprof_heap *heap, struct hp_plans *plans)
 {
+    plans->arena.backing = plans->instances.backing = hp_heap_backing(heap);
     plans->by_index = hp_arena_take(&plans->arena, heap->classes.count * sizeof *plans->by_index);
     if (!plans->by_index)
         return hp_no_memory(heap);

@@ -1,8 +1,11 @@
 #include "index/root_edges.h"
 
+#include "store/sort.h"
+
 struct root_edges {
     struct hp_root_edges view;
-    HP_LIST(struct hp_root_edge) list;
+    struct hp_root_edge *items;
+    size_t count;
     struct hp_map thread_nodes; /* It leads from a thread's serial to its node. */
 };
 
@@ -24,42 +27,39 @@ static uint32_t source_of(const struct root_edges *edges, const struct hprof_roo
     return (uint32_t)hp_map_get(&edges->thread_nodes, root->thread_serial);
 }
 
-static int compare_edges(const void *left, const void *right)
-{
-    const struct hp_root_edge *a = left, *b = right;
-    return a->nodes != b->nodes ? hp_order(a->nodes, b->nodes) : hp_order(a->root, b->root);
-}
-
 static bool build_root_edges(struct hprof_heap *heap, void *self)
 {
     struct root_edges *edges = self;
     if (!map_threads(heap, &edges->thread_nodes))
         return hp_no_memory(heap);
+    struct hp_backing backing = hp_heap_backing(heap);
+    edges->items = hp_backing_calloc(backing, heap->file.root_records.count, sizeof *edges->items);
+    if (!edges->items)
+        return false;
     for (uint64_t i = 0; i < heap->file.root_records.count; i++) {
         struct hprof_root root = hp_root_at(heap, i);
         uint32_t target = hp_node(heap, root.id);
         edges->view.dangling += root.id && !target;
         struct hp_root_edge edge = {(uint64_t)source_of(edges, &root) << 32 | target, i};
-        if (target && !HP_PUSH(&edges->list, edge))
-            return hp_no_memory(heap);
+        if (target)
+            edges->items[edges->count++] = edge;
     }
-    HP_SORT(&edges->list, compare_edges);
-    return true;
+    return hp_sort_by_key(backing, edges->items, edges->count, sizeof *edges->items);
 }
 
 static const void *open_root_edges(struct hprof_heap *heap, void *self)
 {
     (void)heap;
     struct root_edges *edges = self;
-    edges->view.items = edges->list.items;
-    edges->view.count = edges->list.count;
+    edges->view.items = edges->items;
+    edges->view.count = edges->count;
     return edges;
 }
 
 static void close_root_edges(void *self)
 {
     struct root_edges *edges = self;
-    free(edges->list.items);
+    hp_backing_free(edges->items);
     hp_map_free(&edges->thread_nodes);
 }
 

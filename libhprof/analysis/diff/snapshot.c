@@ -102,6 +102,7 @@ static bool count_classes(struct hprof_heap *heap, const bool *chosen, struct hp
     struct class_counter counter = {snapshot,
                                     .names = hp_calloc(heap->classes.count, sizeof(char *)),
                                     .may_link = hp_calloc(heap->classes.count, sizeof(bool))};
+    counter.positions.backing = hp_heap_backing(heap);
     bool ok = counter.names && counter.may_link && count_nodes(heap, chosen, &counter);
     free(counter.names);
     free(counter.may_link);

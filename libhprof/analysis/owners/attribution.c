@@ -55,7 +55,8 @@ static bool add_anchor(struct labelling *job, uint32_t reference, uint32_t node)
         return false;
     uint32_t outer = hp_anchor_index(result, job->tree.parent[node]);
     struct hp_anchor anchor = {reference, node, outer, weight_of(job, node)};
-    if (result->anchors.count == MAX_ANCHORS || !HP_PUSH(&result->anchors, anchor))
+    if (result->anchors.count == MAX_ANCHORS ||
+        !HP_BACKED_PUSH(hp_heap_backing(job->heap), &result->anchors, anchor))
         return hp_no_memory(job->heap);
     result->marks[node] = (uint32_t)(result->anchors.count - 1) << 1;
     return true;
@@ -402,7 +403,7 @@ bool hp_attribute(const struct hp_attribution_rules *rules, const struct hp_weig
         return false;
     result->marks = result->mark_array.data;
     result->anchors.count = 0;
-    if (!HP_PUSH(&result->anchors, (struct hp_anchor){0}))
+    if (!HP_BACKED_PUSH(hp_heap_backing(heap), &result->anchors, (struct hp_anchor){0}))
         return hp_no_memory(heap);
     struct labelling job = {heap, rules, *tree, result, .graph = hp_object_graph(heap)};
     bool ok = label_nodes(&job);
@@ -415,7 +416,7 @@ bool hp_attribute(const struct hp_attribution_rules *rules, const struct hp_weig
 
 void hp_attribution_free(struct hprof_heap *heap, struct hp_attribution *result)
 {
-    free(result->anchors.items);
+    hp_array_free(&heap->store, &result->anchors.memory);
     hp_array_free(&heap->store, &result->mark_array);
     *result = (struct hp_attribution){0};
 }

@@ -49,7 +49,7 @@ struct hp_anchor {
 };
 
 struct hp_attribution {
-    HP_LIST(struct hp_anchor) anchors; /* The first entry is unused. */
+    HP_BACKED_LIST(struct hp_anchor) anchors; /* The first entry is unused. */
     /* Each node of the tree has its anchor's index here, shifted left by one. */
     uint32_t *marks;
     struct hp_array mark_array;

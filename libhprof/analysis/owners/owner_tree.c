@@ -34,7 +34,7 @@ struct owner_search {
     struct hprof_heap *heap;
     struct hp_owner_inputs inputs;
     struct hp_search search;
-    HP_LIST(struct start) starts;
+    HP_BACKED_LIST(struct start) starts;
     size_t next_start;
     HP_LIST(uint32_t) tops; /* These are the starts that no other node owns. */
     uint32_t threads_end;   /* The queue begins with the root, and then threads up to here. */
@@ -65,7 +65,7 @@ static bool add_start(struct owner_search *job, struct start start)
     struct hp_tree tree = hp_tree(job->heap);
     start.class_name = hp_class_of(job->heap, start.node)->public.name;
     start.retained = hp_retained_size(&tree, start.node);
-    return HP_PUSH(&job->starts, start) || hp_no_memory(job->heap);
+    return HP_BACKED_PUSH(hp_heap_backing(job->heap), &job->starts, start);
 }
 
 static uint32_t frame_height(const struct owner_search *job, const struct hprof_root *root)
@@ -288,7 +288,7 @@ static bool find_owners(struct hp_owner_tree *owners, const struct hp_owner_inpu
     job.search.queue_array = (struct hp_array){0};
     hp_search_close(&job.search);
     hp_map_free(&job.program_loaders);
-    free(job.starts.items);
+    hp_array_free(&job.heap->store, &job.starts.memory);
     free(job.tops.items);
     return ok;
 }

@@ -214,6 +214,7 @@ bool hp_reference_table_open(const struct hp_thread_table *threads,
 {
     struct hprof_heap *heap = threads->heap;
     *table = (struct hp_reference_table){heap, threads, .hash_seed = hp_random_multiplier()};
+    table->arena.backing = table->by_name.backing = table->by_field.backing = hp_heap_backing(heap);
     if (!HP_PUSH(&table->references, (struct hp_named_reference){.name = ""}))
         return hp_no_memory(heap);
     return heap->dialect != HP_DIALECT_RUNTIME || find_namespaces(table) || hp_no_memory(heap);
