@@ -40,8 +40,10 @@ void show_help(void)
 static size_t command_break(const char *command, size_t width)
 {
     size_t length = text_fit(command, width);
-    const char *space = command[length] ? memrchr(command, ' ', length) : NULL;
-    return space ? (size_t)(space + 1 - command) : length;
+    for (size_t end = length; command[length] && end; end--)
+        if (command[end - 1] == ' ')
+            return end;
+    return length;
 }
 
 /*
