@@ -2,7 +2,6 @@
 
 #include "model/names.h"
 
-#include <ctype.h>
 #include <stdio.h>
 
 #define SUGGESTIONS 3
@@ -10,7 +9,9 @@
 /* Ignores letter case, and the ways in which a nested or hidden class can be spelled. */
 static char normalized(char letter)
 {
-    return (char)(letter && strchr("$+/", letter) ? '.' : tolower((unsigned char)letter));
+    if (letter == '$' || letter == '+' || letter == '/')
+        return '.';
+    return (char)(letter >= 'A' && letter <= 'Z' ? letter - 'A' + 'a' : letter);
 }
 
 static const char *next_character(const char *text)
@@ -108,8 +109,7 @@ static bool fail_with_suggestions(const struct hprof_heap *heap, const char *typ
         if (length + strlen(best[i].name) + 24 < sizeof list)
             snprintf(list + length, sizeof list - length, "%s%s",
                      length ? ", " : "; the closest: ", best[i].name);
-    if (error)
-        error->status = HPROF_OK;
+    error->status = HPROF_OK;
     return hp_fail(error, HPROF_ERROR_NOT_FOUND, "no class matches '%.120s'%s", typed, list);
 }
 
@@ -125,5 +125,5 @@ bool hp_select_classes(const struct hprof_heap *heap, const char *typed, bool *s
         if (select_matching(heap, in_any_package, loosely, selected))
             return true;
     }
-    return fail_with_suggestions(heap, typed, glob, error);
+    return error && fail_with_suggestions(heap, typed, glob, error);
 }

@@ -6,6 +6,7 @@
 #include "java/class_names.h"
 #include "java/launch.h"
 #include "java/strings.h"
+#include "model/class_table.h"
 #include "model/vm_names.h"
 
 #include <xxhash.h>
@@ -16,11 +17,23 @@
 /* Two dumps of one program share at least a third of the classes of the one that has fewer. */
 #define SHARED_CLASSES_DIVISOR 3
 
+/* Resolving a path whose class is missing would search all classes for similar names. */
+static bool begins_with_class(const struct hprof_heap *heap, const char *path)
+{
+    for (const char *dot = path; (dot = strchr(dot + 1, '.'));) {
+        char name[PATH_SIZE] = "";
+        hp_append(name, sizeof name, "%.*s", (int)(dot - path), path);
+        if (hp_class_named(heap, name))
+            return true;
+    }
+    return false;
+}
+
 /* A value that the dump lacks is no error, but running out of memory is. */
 static bool read_value(struct hprof_heap *heap, const char *path, struct hprof_datum *value)
 {
     struct hprof_error error = {0};
-    if (heap->error.status)
+    if (heap->error.status || !begins_with_class(heap, path))
         return false;
     if (hprof_heap_resolve(heap, path, value, &error) == HPROF_OK)
         return true;
