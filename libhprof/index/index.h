@@ -51,8 +51,7 @@ struct hp_part {
     enum hp_part_id id;
     uint32_t version; /* Raise it with any change to the part's columns. */
     enum hp_part_saving saving;
-    bool ignores_edges; /* The columns are the same for each enum hprof_edges, so it is saved once.
-                         */
+    bool ignores_edges; /* It is the same for each enum hprof_edges, so it is saved once. */
     size_t size;        /* This is the size of the private struct, which starts out zeroed. */
     unsigned columns;   /* The struct begins with so many struct hp_array, which the index frees. */
     /* Fills the columns. It requires the parts that it is made from. */

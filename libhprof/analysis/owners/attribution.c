@@ -26,9 +26,10 @@ struct labelling {
     struct hp_weighted_tree tree;
     struct hp_attribution *result;
     const struct hp_graph *graph;
-    struct hp_map links; /* This is the set of references that were found to recur. */
-    struct hp_array
-        notable; /* These nodes hand over whatever they weigh, or lead to one that does. */
+    /* These references were found to recur. The anchors that one got before that stay. */
+    struct hp_map links;
+    /* These nodes hand over whatever they weigh, or lead to one that does. */
+    struct hp_array notable;
     struct hp_array stacked; /* This is the set of nodes that have been on the stack. */
     HP_LIST(uint32_t) stack;
 };

@@ -3,8 +3,7 @@
 #include "analysis/query.h"
 #include "index/object_graph.h"
 #include "index/top_k.h"
-
-#define NODES_PER_TASK (1 << 18) /* No two tasks share a word of a set of nodes. */
+#include "model/pass.h"
 
 struct referrer_query {
     struct hprof_heap *heap;
@@ -37,16 +36,14 @@ static bool refers_only_by_root(const struct referrer_query *job, uint32_t sourc
            !hp_find_edge_from(job->heap, source, job->id, &object, &edge);
 }
 
-static bool mark_sources(void *context, uint64_t task, unsigned worker, struct hprof_error *error)
+static void mark_sources(void *context, uint32_t begin, uint32_t end)
 {
-    (void)worker, (void)error;
     const struct referrer_query *job = context;
     const struct hp_graph graph = *hp_object_graph(job->heap);
-    uint32_t node = job->node, end = (uint32_t)hp_min(graph.nodes, (task + 1) * NODES_PER_TASK);
-    for (uint32_t source = (uint32_t)hp_max(task * NODES_PER_TASK, 1); source < end; source++)
+    uint32_t node = job->node;
+    for (uint32_t source = (uint32_t)hp_max(begin, 1); source < end; source++)
         if (HP_UNLIKELY(has_edge(&graph, source, node)))
             hp_bit_set(job->sources.data, source);
-    return true;
 }
 
 static void offer_source(struct referrer_query *job, const struct hp_tree *tree, uint32_t source)
@@ -65,8 +62,7 @@ static bool find_referring_objects(struct referrer_query *job)
     struct hprof_heap *heap = job->heap;
     if (!hp_heap_node_set(heap, &job->sources))
         return false;
-    if (!hp_work_run(&heap->work, heap->ids.nodes / NODES_PER_TASK + 1, mark_sources, job))
-        return false;
+    hp_each_node_range(heap, mark_sources, job);
     struct hp_tree tree = hp_tree(heap);
     const uint64_t *sources = job->sources.data;
     for (uint64_t base = 0; base < heap->ids.nodes; base += 64)

@@ -58,12 +58,6 @@ static inline uint64_t hp_stack_position(uint32_t thread_number, uint32_t frame)
     return (uint64_t)thread_number << 32 | frame;
 }
 
-static inline const struct hp_thread *hp_stack_root_thread(const struct hp_thread_table *table,
-                                                           const struct hp_stack_root *root)
-{
-    return &table->threads.items[root->position >> 32];
-}
-
 /* Returns null where no thread has this serial. */
 static inline struct hp_thread *hp_thread_by_serial(const struct hp_thread_table *table,
                                                     uint64_t serial)
