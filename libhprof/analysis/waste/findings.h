@@ -4,11 +4,10 @@
  * One pass on all threads (checks.h) reads the objects. It gives each reachable one a *site*, which
  * is the field to change (sites.h), and leaves a *note* of what its check has to know. Then the
  * checks in collections.h, boxes.h and duplicates.h run in that order, on one thread but with few
- * looks at the dump. Each *charges* what could be saved to
- * the object's site, and all charges of one kind to one site make a *finding*. A check *claims* the
- * objects that it has dealt with, such as a string's array, so that no byte is charged twice.
- * waste.c reports the findings, each with the owner (owners.h) of most of its
- * bytes.
+ * looks at the dump. Each *charges* what could be saved to the object's site, and all charges of
+ * one kind to one site make a *finding*. A check *claims* the objects that it has dealt with, such
+ * as a string's array, so that no byte is charged twice. waste.c reports the findings, each with
+ * the owner (owners.h) of most of its bytes.
  *
  * This module has the state that the checks share.
  */

@@ -84,12 +84,6 @@ void hp_note_contents(const struct hp_originals *originals, const struct hp_obje
 
 /* ---- Matching ---- */
 
-/* Returns the lowest node in `bits`, which come from word `index` of a set. */
-HP_INLINE uint32_t first_node(uint64_t index, uint64_t bits)
-{
-    return (uint32_t)(index * 64) + (uint32_t)__builtin_ctzll(bits);
-}
-
 static void set_original(const struct hp_originals *originals, uint32_t node, uint32_t original)
 {
     originals->notes[node] = original == node ? 0 : original;
@@ -107,9 +101,10 @@ static bool match_hashes(const struct hp_originals *originals)
     uint64_t words = HP_ARRAY_COUNT(originals->hashed, uint64_t);
     for (uint64_t i = 0; i < words; i++) {
         for (uint64_t next = i + 1 < words ? hashed[i + 1] : 0; next; next &= next - 1)
-            __builtin_prefetch(hp_intern_home(&table, originals->notes[first_node(i + 1, next)]));
+            __builtin_prefetch(
+                hp_intern_home(&table, originals->notes[hp_lowest_bit((i + 1) * 64, next)]));
         for (uint64_t left = hashed[i]; left; left &= left - 1) {
-            uint32_t node = first_node(i, left);
+            uint32_t node = hp_lowest_bit(i * 64, left);
             set_original(originals, node,
                          hp_intern(&table, node, originals->notes[node], NULL, NULL));
         }
@@ -129,7 +124,7 @@ static bool check_matches(void *context, uint64_t task, unsigned worker, struct 
     hp_release_pages_at(heap, (uint32_t)begin);
     for (uint64_t i = begin / 64; i * 64 < end; i++) {
         for (uint64_t left = hashed[i] & ~firsts[i]; left; left &= left - 1) {
-            uint32_t node = first_node(i, left);
+            uint32_t node = hp_lowest_bit(i * 64, left);
             if (!equal_contents(heap, originals->notes[node], node))
                 hp_bit_set(originals->collided.data, node);
         }
@@ -148,7 +143,7 @@ static bool match_collided(const struct hp_originals *originals)
     for (uint64_t i = 0; i < HP_ARRAY_COUNT(originals->collided, uint64_t); i++) {
         hp_release_pages_at(heap, (uint32_t)(i * 64));
         for (uint64_t left = collided[i]; left; left &= left - 1) {
-            uint32_t node = first_node(i, left);
+            uint32_t node = hp_lowest_bit(i * 64, left);
             struct hp_object object;
             uint32_t hash = hp_object_of(heap, node, &object) ? hash_of(originals, &object) : 0;
             set_original(originals, node, hp_intern(&table, node, hash, equal_contents, heap));
