@@ -39,4 +39,12 @@ HP_INLINE const uint32_t *hp_graph_strong_targets(const struct hp_graph *graph, 
     return hp_graph_targets(graph, node) + hp_bit(graph->weak, node);
 }
 
+HP_INLINE bool hp_graph_has_edge(const struct hp_graph *graph, uint32_t source, uint32_t node)
+{
+    const uint32_t *target = hp_graph_targets(graph, source);
+    while (*target && *target != node)
+        target++;
+    return *target;
+}
+
 #endif

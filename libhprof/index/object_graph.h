@@ -18,4 +18,7 @@ static inline const struct hp_graph *hp_object_graph(const struct hprof_heap *he
     return hp_part_view(heap, HP_PART_OBJECT_GRAPH);
 }
 
+/* Makes the set of the objects with an edge to `node`, in one pass over the graph. */
+bool hp_find_referrers(struct hprof_heap *heap, uint32_t node, struct hp_array *sources);
+
 #endif

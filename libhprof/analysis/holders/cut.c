@@ -14,7 +14,7 @@
 bool hp_cut_is_cleared(void *context, uint32_t reference)
 {
     const struct hp_cut *cut = context;
-    return reference < cut->is_cleared.count && cut->is_cleared.items[reference];
+    return reference < cut->states.count && cut->states.items[reference].is_cleared;
 }
 
 /* ---- Which edges are cleared ---- */
@@ -116,8 +116,9 @@ static const uint32_t *filter_targets(void *context, uint32_t node)
 
 /* ---- Which nodes may have a reference ---- */
 
-static void mark_source(struct hp_cut *cut, uint32_t node)
+static void mark_source(struct hp_cut *cut, uint32_t reference, uint32_t node)
 {
+    cut->states.items[reference].sources++;
     hp_bit_set(cut->sources.data, node);
     hp_bit_set(cut->filtered.data, node);
 }
@@ -157,12 +158,12 @@ static bool mark_instances(struct hp_cut *cut, uint32_t reference)
     const struct hp_node_table table = *hp_node_table(heap);
     for (uint32_t node = 1; node < heap->ids.nodes; node++)
         if (is_source[hp_table_type(&table, node)])
-            mark_source(cut, node);
+            mark_source(cut, reference, node);
     free(is_source);
     return !heap->error.status;
 }
 
-static void mark_classes(struct hp_cut *cut, const char *spelling)
+static void mark_classes(struct hp_cut *cut, uint32_t reference, const char *spelling)
 {
     char name[HP_NAME_SIZE];
     HP_FOR_EACH_CLASS (cls, cut->heap) {
@@ -171,7 +172,7 @@ static void mark_classes(struct hp_cut *cut, const char *spelling)
         hp_stable_class_name(cls->public.name, name);
         size_t length = strlen(name);
         if (!strncmp(name, spelling, length) && spelling[length] == '.')
-            mark_source(cut, hp_class_node(cut->heap, cls));
+            mark_source(cut, reference, hp_class_node(cut->heap, cls));
     }
 }
 
@@ -181,14 +182,14 @@ static bool mark_sources(struct hp_cut *cut, uint32_t reference)
     struct hp_root_edges roots = hp_root_edges(cut->heap);
     switch (named->kind) {
     case HPROF_HOLDER_STATIC:
-        mark_classes(cut, named->name);
+        mark_classes(cut, reference, named->name);
         return true;
     case HPROF_HOLDER_LOCAL:
     case HPROF_HOLDER_THREAD:
     case HPROF_HOLDER_ROOT:
-        mark_source(cut, 0);
+        mark_source(cut, reference, 0);
         for (size_t i = 0; i < roots.count; i++)
-            mark_source(cut, hp_root_edge_source(&roots.items[i]));
+            mark_source(cut, reference, hp_root_edge_source(&roots.items[i]));
         return true;
     default:
         return mark_instances(cut, reference);
@@ -197,8 +198,8 @@ static bool mark_sources(struct hp_cut *cut, uint32_t reference)
 
 bool hp_cut_clear(struct hp_cut *cut, uint32_t reference)
 {
-    while (cut->is_cleared.count <= reference)
-        if (!HP_PUSH(&cut->is_cleared, false))
+    while (cut->states.count <= reference)
+        if (!HP_PUSH(&cut->states, (struct hp_cut_state){0}))
             return hp_no_memory(cut->heap);
     hp_cut_set(cut, reference, true);
     return mark_sources(cut, reference);
@@ -208,7 +209,7 @@ bool hp_cut_clear(struct hp_cut *cut, uint32_t reference)
 
 void hp_cut_reset(struct hp_cut *cut)
 {
-    cut->is_cleared.count = 0;
+    cut->states.count = 0;
     memset(cut->sources.data, 0, cut->sources.bytes);
     uint64_t *filtered = cut->filtered.data;
     for (uint64_t i = 0; i < HP_ARRAY_COUNT(cut->filtered, uint64_t); i++)
@@ -246,7 +247,7 @@ void hp_cut_close(struct hp_cut *cut)
     hp_array_free(&cut->heap->store, &cut->scanned);
     hp_array_free(&cut->heap->store, &cut->marked);
     free(cut->skipped.items);
-    free(cut->is_cleared.items);
+    free(cut->states.items);
     free(cut->targets.items);
 }
 

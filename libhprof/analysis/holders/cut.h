@@ -11,6 +11,11 @@ struct hp_cut_edge {
     uint32_t reference, source, target;
 };
 
+struct hp_cut_state {
+    bool is_cleared;
+    uint64_t sources; /* At most so many nodes have an edge of the reference. */
+};
+
 /* Its members point at each other, so it must not be copied. */
 struct hp_cut {
     struct hprof_heap *heap;
@@ -22,7 +27,8 @@ struct hp_cut {
     struct hp_search search;
     HP_LIST(struct hp_cut_edge) skipped;
 
-    HP_LIST(bool) is_cleared; /* It is indexed by reference, and may be shorter than the table. */
+    /* It is indexed by reference, and may be shorter than the table. */
+    HP_LIST(struct hp_cut_state) states;
     struct hp_array sources;  /* This is the set of nodes that may have a cleared edge. */
     struct hp_array filtered; /* This adds the nodes to which the collector's rules apply. */
     struct hp_array dropped;  /* This set is empty except while one node is filtered. */
@@ -43,7 +49,7 @@ bool hp_cut_is_cleared(void *cut, uint32_t reference);
 /* Changes a reference that hp_cut_clear() has been given, without a search. */
 static inline void hp_cut_set(struct hp_cut *cut, uint32_t reference, bool is_cleared)
 {
-    cut->is_cleared.items[reference] = is_cleared;
+    cut->states.items[reference].is_cleared = is_cleared;
 }
 /* Restores all references. */
 void hp_cut_reset(struct hp_cut *cut);

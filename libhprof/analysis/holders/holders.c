@@ -326,26 +326,6 @@ bool hp_find_holders(struct hp_holder_finder *finder, const struct hp_targets *t
     return run_rounds(&job) && drop_spare_holders(&job);
 }
 
-bool hp_weigh_holders(struct hp_holder_finder *finder, struct hp_holders *holders,
-                      uint64_t frees_all)
-{
-    struct hp_cut *cut = &finder->cut;
-    struct hp_holder *items = holders->list.items;
-    hp_cut_mark(cut);
-    for (size_t alone = 0; alone < holders->list.count; alone++) {
-        for (size_t i = 0; i < holders->list.count; i++)
-            hp_cut_set(cut, items[i].reference, i == alone);
-        if (!hp_cut_resume(cut, &(uint64_t){UINT64_MAX}))
-            return false;
-        struct hp_node_subset restored = {cut->search.reached, .except = cut->marked.data};
-        items[alone].frees_alone = frees_all - hp_sum_nodes(cut->heap, restored).bytes;
-        hp_cut_rewind(cut);
-    }
-    for (size_t i = 0; i < holders->list.count; i++)
-        hp_cut_set(cut, items[i].reference, true);
-    return true;
-}
-
 void hp_holders_free(struct hp_holders *holders)
 {
     for (size_t i = 0; i < holders->list.count; i++)

@@ -33,7 +33,7 @@ struct hp_holder {
     uint32_t node;    /* Of the objects that it refers to, this one keeps most of the targets. */
     uint32_t anchors; /* It refers to so many objects that keep a notable part of the targets. */
     uint64_t targets; /* So many targets were reached through it when it was found. */
-    uint64_t frees_alone; /* hp_weigh_holders() sets this. */
+    uint64_t frees_alone; /* weighing.h sets this. */
     /* This path leads through `node` to a target, and passes no holder that was found earlier. */
     struct hp_node_path path;
 };
@@ -62,9 +62,6 @@ void hp_holder_finder_close(struct hp_holder_finder *finder);
  */
 bool hp_find_holders(struct hp_holder_finder *finder, const struct hp_targets *targets,
                      struct hp_holders *holders);
-/* Sets what each holder frees alone, given the bytes that all of them free together. */
-bool hp_weigh_holders(struct hp_holder_finder *finder, struct hp_holders *holders,
-                      uint64_t frees_all);
 void hp_holders_free(struct hp_holders *holders);
 
 #endif

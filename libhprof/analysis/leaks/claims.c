@@ -1,5 +1,6 @@
 #include "analysis/leaks/claims.h"
 
+#include "analysis/holders/weighing.h"
 #include "analysis/leaks/loader_suspects.h"
 #include "analysis/portions.h"
 #include "base/system.h"
@@ -234,7 +235,7 @@ static bool claim(struct claiming *job, struct hp_suspect *suspect)
         suspect->retained = 0;
         return true;
     }
-    return hp_weigh_holders(&job->finder, &suspect->holders, suspect->frees_all);
+    return hp_weigh_holders(&job->finder.cut, &suspect->holders, suspect->frees_all);
 }
 
 static int compare_turns(const void *left, const void *right)

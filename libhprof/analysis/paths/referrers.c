@@ -3,7 +3,6 @@
 #include "analysis/query.h"
 #include "index/object_graph.h"
 #include "index/top_k.h"
-#include "model/pass.h"
 
 struct referrer_query {
     struct hprof_heap *heap;
@@ -19,14 +18,6 @@ struct referrer_query {
     uint64_t total;          /* This counts all referrers, whatever the limit is. */
 };
 
-static bool has_edge(const struct hp_graph *graph, uint32_t source, uint32_t node)
-{
-    const uint32_t *target = hp_graph_targets(graph, source);
-    while (*target && *target != node)
-        target++;
-    return *target;
-}
-
 /* A thread whose stack alone holds the object is listed among the roots instead. */
 static bool refers_only_by_root(const struct referrer_query *job, uint32_t source)
 {
@@ -34,16 +25,6 @@ static bool refers_only_by_root(const struct referrer_query *job, uint32_t sourc
     struct hp_edge edge;
     return hp_root_between(&job->builder.roots, source, job->node) &&
            !hp_find_edge_from(job->heap, source, job->id, &object, &edge);
-}
-
-static void mark_sources(void *context, uint32_t begin, uint32_t end)
-{
-    const struct referrer_query *job = context;
-    const struct hp_graph graph = *hp_object_graph(job->heap);
-    uint32_t node = job->node;
-    for (uint32_t source = (uint32_t)hp_max(begin, 1); source < end; source++)
-        if (HP_UNLIKELY(has_edge(&graph, source, node)))
-            hp_bit_set(job->sources.data, source);
 }
 
 static void offer_source(struct referrer_query *job, const struct hp_tree *tree, uint32_t source)
@@ -60,9 +41,8 @@ static void offer_source(struct referrer_query *job, const struct hp_tree *tree,
 static bool find_referring_objects(struct referrer_query *job)
 {
     struct hprof_heap *heap = job->heap;
-    if (!hp_heap_node_set(heap, &job->sources))
+    if (!hp_find_referrers(heap, job->node, &job->sources))
         return false;
-    hp_each_node_range(heap, mark_sources, job);
     struct hp_tree tree = hp_tree(heap);
     const uint64_t *sources = job->sources.data;
     for (uint64_t base = 0; base < heap->ids.nodes; base += 64)
@@ -91,8 +71,8 @@ static bool visit_roots(struct referrer_query *job)
 {
     const struct hp_root_table *roots = &job->builder.roots;
     size_t first, count = hp_roots_of_target(roots, job->node, &first);
-    bool is_inferred_root =
-        !hp_root_between(roots, 0, job->node) && has_edge(hp_object_graph(job->heap), 0, job->node);
+    bool is_inferred_root = !hp_root_between(roots, 0, job->node) &&
+                            hp_graph_has_edge(hp_object_graph(job->heap), 0, job->node);
     job->total += count + is_inferred_root;
     for (size_t i = first; i < first + count; i++) {
         const struct hp_root_entry *entry = &roots->entries.items[i];
