@@ -148,6 +148,7 @@ static bool make_arrays(struct hp_dominators *job, const struct hp_graph *graph)
         return false;
     if (!hp_job_array(job, &job->idom, nodes, sizeof(uint32_t)))
         return false;
+    hp_array_populate(&job->idom, job->work);
     return hp_job_array(job, &job->blocks, blocks, sizeof(struct hp_edge_block));
 }
 

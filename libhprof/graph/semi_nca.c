@@ -153,6 +153,7 @@ static bool find_semidominators(struct hp_dominators *job, struct climbers *clim
         max_blocks = hp_max(max_blocks, buckets[i].blocks);
     if (!hp_job_array(job, &job->spare, HP_ARRAY_COUNT(job->idom, uint32_t), sizeof(struct link)))
         return false;
+    hp_array_populate(&job->spare, job->work);
     struct hp_array sources = {0}, ends = {0};
     bool ok = hp_job_array(job, &ends, hp_min(BUCKET_SIZE, job->reached), sizeof(uint64_t)) &&
               hp_job_array(job, &sources, max_blocks * HP_BLOCK_EDGES + PREFETCH_DISTANCE,

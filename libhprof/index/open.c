@@ -19,7 +19,7 @@ static const void *open_scan(struct hprof_heap *heap, void *self)
 }
 
 static const struct hp_part scan_part = {.id = HP_PART_SCAN,
-                                         .version = 1,
+                                         .version = 2,
                                          .saving = HP_SAVE_WITH_OTHERS,
                                          .ignores_edges = true,
                                          .size = sizeof(struct hp_scan_result),

@@ -26,7 +26,7 @@ static bool build_paths(struct hprof_heap *heap, void *self)
         return false;
     if (!hp_work_phase(&heap->work, "finding paths", heap->ids.nodes))
         return false;
-    if (!hp_heap_array(heap, &columns->parent, heap->ids.nodes, sizeof(uint32_t)) ||
+    if (!hp_heap_node_array(heap, &columns->parent, sizeof(uint32_t)) ||
         !hp_heap_node_set(heap, &columns->held))
         return false;
     struct hp_search search;

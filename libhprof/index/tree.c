@@ -128,7 +128,7 @@ static bool walk(struct hprof_heap *heap, struct hp_dominators *job, struct hp_a
         return false;
     if (!hp_object_graph(heap))
         return walk_own_graph(heap, job, preorder);
-    return hp_heap_array(heap, preorder, heap->ids.nodes, sizeof(uint32_t)) &&
+    return hp_heap_node_array(heap, preorder, sizeof(uint32_t)) &&
            hp_dominators_walk(job, hp_object_graph(heap), preorder->data);
 }
 
@@ -214,8 +214,8 @@ static bool build_subtrees(struct hprof_heap *heap, void *self)
         return false;
     struct hp_tree tree = hp_tree(heap);
     struct hp_array pending;
-    if (!hp_heap_array(heap, &subtrees->begin, heap->ids.nodes, sizeof(uint32_t)) ||
-        !hp_heap_array(heap, &subtrees->end, heap->ids.nodes, sizeof(uint32_t)) ||
+    if (!hp_heap_node_array(heap, &subtrees->begin, sizeof(uint32_t)) ||
+        !hp_heap_node_array(heap, &subtrees->end, sizeof(uint32_t)) ||
         !hp_heap_array(heap, &subtrees->order, tree.count, sizeof(uint32_t)) ||
         !hp_heap_copy_node_set(heap, &pending, tree.reachable))
         return false;

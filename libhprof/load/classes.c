@@ -232,6 +232,7 @@ static bool attach_stats(struct hprof_heap *heap, const struct hp_scan_result *s
         if (!cls)
             return false;
         cls->objects = stats->count;
+        cls->regions |= stats->regions;
         cls->elements = stats->elements;
         cls->own_bytes = stats->own_bytes;
         cls->shortest = stats->shortest;

@@ -23,6 +23,7 @@ static void absorb(struct hp_class_counter *sum, const struct hp_class_counter *
 {
     struct hp_class_stats *stats = &sum->stats;
     stats->count += part->stats.count;
+    stats->regions |= part->placed == part->stats.count ? part->stats.regions : UINT64_MAX;
     stats->elements += part->stats.elements;
     stats->own_bytes = hp_saturated_sum(stats->own_bytes, part->stats.own_bytes);
     stats->shortest = (uint32_t)hp_min(stats->shortest, part->stats.shortest);

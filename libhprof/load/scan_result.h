@@ -17,7 +17,7 @@ struct hp_scan_totals {
 /* Describes the objects that have one tag and name one class. */
 struct hp_class_stats {
     uint64_t key; /* This is the class's id, or the element type of primitive arrays. */
-    uint64_t count, elements, own_bytes;
+    uint64_t count, elements, own_bytes, regions;
     uint32_t shortest, longest, sample_count;
     uint8_t tag; /* It is HP_SUB_INSTANCE, HP_SUB_OBJECT_ARRAY or HP_SUB_PRIMITIVE_ARRAY. */
 };

@@ -9,6 +9,7 @@
 
 /* The fast loop takes only instances whose records are at most so long. */
 #define ORDINARY_BYTES 1024
+#define MAX_PLACED_CLASSES 4096
 
 HP_INLINE uint64_t hash_id(uint64_t id)
 {
@@ -285,6 +286,20 @@ static bool count_stride(struct hp_scan_worker *worker, struct hp_span *span, ui
     return HP_PUSH(&worker->lists.bad_records, bad) || hp_fail_memory(worker->error);
 }
 
+/* This runs after each task, so that the fast loop need not. With too many classes it gives up. */
+static void note_regions(const struct hp_scan_worker *worker, const struct hp_span *task)
+{
+    uint64_t regions = hp_span_regions(&worker->heap->file, task);
+    if (worker->counters.count > MAX_PLACED_CLASSES)
+        return;
+    for (size_t i = 0; i < worker->counters.count; i++) {
+        struct hp_class_counter *counter = worker->counters.items[i];
+        if (counter->placed != counter->stats.count)
+            counter->stats.regions |= regions;
+        counter->placed = counter->stats.count;
+    }
+}
+
 /* A span of several segments is short and becomes one task. A long piece is cut into many. */
 bool hp_scan_piece(void *workers, uint64_t task, unsigned number, struct hprof_error *error)
 {
@@ -307,6 +322,7 @@ bool hp_scan_piece(void *workers, uint64_t task, unsigned number, struct hprof_e
             span.begin = span.end;
         done.segment_end = hp_min(done.segment_end, done.end);
         hp_source_release(&heap->file.reader->source, done.begin, done.end);
+        note_regions(worker, &done);
         if (!HP_PUSH(&worker->lists.tasks, done))
             return hp_fail_memory(error);
         if (!hp_work_advance(&heap->work, done.end - done.begin, error))

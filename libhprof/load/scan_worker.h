@@ -18,6 +18,7 @@ struct hp_class_counter {
     unsigned extras;
     bool is_chunk;
     HP_LIST(struct hp_sample) samples; /* The items lie in the worker's arena. */
+    uint64_t placed; /* So many of the objects are known to lie in stats.regions. */
 };
 
 struct hp_offset_list {

@@ -48,6 +48,7 @@ struct hp_class {
 
     /* The scan counted these. Unlike public.count, `objects` never includes class objects. */
     uint64_t objects;
+    uint64_t regions;  /* Its objects lie only in these; see hp_span_regions(). */
     uint64_t elements; /* All of its arrays together have so many. */
     /* This counts its arrays by their length modulo HP_MAX_ALIGNMENT. Other classes have null. */
     const uint32_t *residues;

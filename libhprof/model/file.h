@@ -49,6 +49,16 @@ static inline uint64_t hp_span_bytes(const struct hp_file *file)
     return hp_min(hp_max(file->reader->source.length / 64, 64 << 10), 8 << 20);
 }
 
+/*
+ * The file is divided into 64 equal *regions*, so that a pass over a few classes can skip those
+ * that have none of their objects. This returns a bit for each region that a span touches.
+ */
+static inline uint64_t hp_span_regions(const struct hp_file *file, const struct hp_span *span)
+{
+    uint64_t size = file->reader->source.length / 64 + 1;
+    return UINT64_MAX << span->begin / size & UINT64_MAX >> (63 - span->end / size);
+}
+
 /* Moves a span on to its next segment. Returns false where it has none. */
 HP_INLINE bool hp_span_advance(struct hp_span *span, const uint8_t *bytes)
 {

@@ -101,6 +101,16 @@ static inline struct hp_backing hp_heap_backing(struct hprof_heap *heap)
     return (struct hp_backing){&heap->store, &heap->error};
 }
 
+/* Makes a zeroed array with an item for each node, most of which will be written. */
+static inline bool hp_heap_node_array(struct hprof_heap *heap, struct hp_array *array,
+                                      size_t item_size)
+{
+    if (!hp_heap_array(heap, array, heap->ids.nodes, item_size))
+        return false;
+    hp_array_populate(array, &heap->work);
+    return true;
+}
+
 /* No set of nodes has more bytes than this, even with one more for each node. */
 static inline uint64_t hp_max_size(const struct hprof_heap *heap)
 {
@@ -110,7 +120,7 @@ static inline uint64_t hp_max_size(const struct hprof_heap *heap)
 /* Makes a zeroed array with a number of bytes for each node. hp_sizes_in() gives access to it. */
 static inline bool hp_heap_sizes(struct hprof_heap *heap, struct hp_array *array)
 {
-    return hp_heap_array(heap, array, heap->ids.nodes, hp_number_size(hp_max_size(heap)));
+    return hp_heap_node_array(heap, array, hp_number_size(hp_max_size(heap)));
 }
 
 static inline struct hp_numbers hp_sizes_in(const struct hprof_heap *heap,

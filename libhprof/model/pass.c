@@ -6,6 +6,7 @@ struct pass {
     hp_run_fn *task;
     hp_object_fn *visit;
     const bool *chosen;
+    uint64_t regions;
 };
 
 static bool run_task(void *context, uint64_t task, unsigned worker, struct hprof_error *error)
@@ -14,6 +15,8 @@ static bool run_task(void *context, uint64_t task, unsigned worker, struct hprof
     struct hprof_heap *heap = pass->heap;
     const struct hp_span whole = heap->file.tasks[task];
     struct hp_span span = whole;
+    if (!(hp_span_regions(&heap->file, &whole) & pass->regions))
+        return hp_work_advance(&heap->work, whole.end - whole.begin, error);
     do {
         if (!pass->task(pass->context, heap->file.bytes + span.begin,
                         heap->file.bytes + span.segment_end, worker, error))
@@ -23,17 +26,34 @@ static bool run_task(void *context, uint64_t task, unsigned worker, struct hprof
     return hp_work_advance(&heap->work, whole.end - whole.begin, error);
 }
 
-bool hp_each_run(struct hprof_heap *heap, const char *phase, hp_run_fn *task, void *context)
+static bool run_pass(const char *phase, struct pass pass)
 {
+    struct hprof_heap *heap = pass.heap;
     if (!hp_work_phase(&heap->work, phase, heap->file.heap_bytes))
         return false;
     unsigned threads = heap->work.threads;
     if (heap->ids.has_duplicates)
         heap->work.threads = 1;
-    bool ok = hp_work_run(&heap->work, heap->file.task_count, run_task,
-                          &(struct pass){heap, context, .task = task});
+    bool ok = hp_work_run(&heap->work, heap->file.task_count, run_task, &pass);
     heap->work.threads = threads;
     return ok;
+}
+
+bool hp_each_run(struct hprof_heap *heap, const char *phase, hp_run_fn *task, void *context)
+{
+    return run_pass(phase, (struct pass){heap, context, task, .regions = UINT64_MAX});
+}
+
+/* The scan does not note where the class objects are. */
+static uint64_t regions_of(const struct hprof_heap *heap, const bool *chosen)
+{
+    uint64_t regions = chosen ? 0 : UINT64_MAX;
+    for (uint32_t i = 0; chosen && i < heap->classes.count; i++) {
+        const struct hp_class *cls = &heap->classes.items[i];
+        if (chosen[i])
+            regions |= cls == heap->classes.mirror ? UINT64_MAX : cls->regions;
+    }
+    return regions;
 }
 
 static bool visit_run(void *context, const uint8_t *at, const uint8_t *end, unsigned worker,
@@ -63,8 +83,9 @@ static bool visit_run(void *context, const uint8_t *at, const uint8_t *end, unsi
 bool hp_each_object(struct hprof_heap *heap, const char *phase, const bool *chosen,
                     hp_object_fn *visit, void *context)
 {
-    return hp_each_run(heap, phase, visit_run,
-                       &(struct pass){heap, context, .visit = visit, .chosen = chosen});
+    struct pass objects = {heap, context, .visit = visit, .chosen = chosen};
+    return run_pass(phase,
+                    (struct pass){heap, &objects, visit_run, .regions = regions_of(heap, chosen)});
 }
 
 #define NODES_PER_TASK (1 << 18)

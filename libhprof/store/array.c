@@ -71,6 +71,22 @@ bool hp_array_make(struct hp_store *store, struct hp_array *array, uint64_t byte
     return array->data || hp_fail_memory(error);
 }
 
+static bool populate_piece(void *context, uint64_t task, unsigned worker, struct hprof_error *error)
+{
+    (void)worker, (void)error;
+    const struct hp_array *array = context;
+    uint64_t end = hp_min(array->bytes, (task + 1) * HUGE_PAGE), page = mapped_bytes(1);
+    for (uint64_t at = task * HUGE_PAGE; at < end; at += page)
+        ((volatile char *)array->data)[at] = 0;
+    return true;
+}
+
+void hp_array_populate(const struct hp_array *array, struct hp_work *work)
+{
+    if (array->home == HP_ARRAY_MEMORY && work->threads > 1)
+        hp_work_run(work, array->bytes / HUGE_PAGE, populate_piece, (void *)array);
+}
+
 static void unmap_from(struct hp_store *store, struct hp_array *array, uint64_t kept)
 {
     uint64_t freed = mapped_bytes(array->bytes) - kept;

@@ -37,6 +37,11 @@ uint64_t hp_memory_available(void);
 /* Makes a zeroed array. Untouched pages count against the budget too. Any thread may call these. */
 bool hp_array_make(struct hp_store *store, struct hp_array *array, uint64_t bytes,
                    struct hprof_error *error);
+/*
+ * Touches the pages of a new array on all threads, ahead of a phase that would touch them on one.
+ * In a virtual machine, the first touch of a page can cost more than all the work on it.
+ */
+void hp_array_populate(const struct hp_array *array, struct hp_work *work);
 /* Gives back all but the first `bytes`. */
 void hp_array_trim(struct hp_store *store, struct hp_array *array, uint64_t bytes);
 void hp_array_free(struct hp_store *store, struct hp_array *array);

@@ -255,8 +255,7 @@ bool hp_cut_run(struct hp_cut *cut, const uint64_t *removed)
 {
     struct hp_search *search = &cut->search;
     uint64_t words = HP_ARRAY_COUNT(cut->sources, uint64_t);
-    if (!search->parent &&
-        !hp_heap_array(cut->heap, &cut->parent_array, cut->heap->ids.nodes, sizeof(uint32_t)))
+    if (!search->parent && !hp_heap_node_array(cut->heap, &cut->parent_array, sizeof(uint32_t)))
         return false;
     search->parent = cut->parent_array.data;
     hp_search_reset(search);

@@ -400,7 +400,7 @@ bool hp_attribute(const struct hp_attribution_rules *rules, const struct hp_weig
     struct hprof_heap *heap = rules->references->heap;
     if (result->marks)
         memset(result->marks, 0, result->mark_array.bytes);
-    else if (!hp_heap_array(heap, &result->mark_array, heap->ids.nodes, sizeof *result->marks))
+    else if (!hp_heap_node_array(heap, &result->mark_array, sizeof *result->marks))
         return false;
     result->marks = result->mark_array.data;
     result->anchors.count = 0;

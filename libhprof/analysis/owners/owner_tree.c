@@ -242,6 +242,7 @@ static bool run_rounds(struct owner_search *job, struct hp_owner_tree *owners)
     struct hprof_heap *heap = job->heap;
     if (!hp_search_open(&job->search, hp_object_graph(heap), &heap->store, &heap->work))
         return false;
+    hp_array_populate(&job->search.queue_array, &heap->work);
     job->search.parent = owners->owner;
     if (!list_starts(job))
         return false;
@@ -317,7 +318,7 @@ uint32_t hp_heaviest_child(const struct hp_owner_tree *owners, uint32_t node)
 
 static bool make_arrays(struct hprof_heap *heap, struct hp_owner_tree *owners)
 {
-    if (!hp_heap_array(heap, &owners->storage.owner, heap->ids.nodes, sizeof *owners->owner))
+    if (!hp_heap_node_array(heap, &owners->storage.owner, sizeof *owners->owner))
         return false;
     if (!hp_heap_sizes(heap, &owners->storage.weight))
         return false;
