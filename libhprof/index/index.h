@@ -19,7 +19,7 @@
 /*
  * Parts that are required together are built in this order. The dominator tree comes after the
  * object graph so that it can use it. The node table and the offsets come after both, because
- * either yields them as a by-product.
+ * linking yields them as a by-product.
  */
 enum hp_part_id {
     HP_PART_SCAN,

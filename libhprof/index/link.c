@@ -135,7 +135,7 @@ static bool run_job(struct hp_link_job *job, struct hp_graph_columns *graph,
 }
 
 bool hp_link_objects(struct hprof_heap *heap, struct hp_graph_columns *graph,
-                     struct hp_node_columns *nodes)
+                     struct hp_node_columns *nodes, bool with_offsets)
 {
     if (!hp_index_require(heap, &hp_root_edges_part, &hp_inferred_edges_part))
         return false;
@@ -144,7 +144,7 @@ bool hp_link_objects(struct hprof_heap *heap, struct hp_graph_columns *graph,
     if (!job.workers)
         return hp_no_memory(heap);
     struct hp_offset_columns offsets = {0};
-    job.offsets = hp_part_view(heap, HP_PART_OFFSETS) ? NULL : &offsets;
+    job.offsets = with_offsets && !hp_part_view(heap, HP_PART_OFFSETS) ? &offsets : NULL;
     bool ok = (!job.offsets || hp_offsets_begin(heap, &offsets)) && run_job(&job, graph, nodes);
     if (job.offsets)
         ok = hp_offsets_end(heap, &offsets, ok);

@@ -1,7 +1,7 @@
 /*
  * The linker makes the second pass over the objects. It resolves each reference to a node, which
  * gives the object graph, and it records each node's class and size, which gives the node table.
- * It notes their offsets on the way. plan.c prepares what it needs to know about each class,
+ * It can note their offsets on the way. plan.c prepares what it needs to know about each class,
  * link_worker.c reads the objects, and infer.c adds roots to a dump that lacks them.
  */
 #ifndef HP_INDEX_LINK_H
@@ -15,9 +15,9 @@ struct hp_graph_columns {
     struct hp_array first, pool, weak;
 };
 
-/* The caller frees both sets of columns, even on failure. This makes the offsets ready too. */
+/* The caller frees both sets of columns, even on failure. `with_offsets` makes that part ready. */
 bool hp_link_objects(struct hprof_heap *heap, struct hp_graph_columns *graph,
-                     struct hp_node_columns *nodes);
+                     struct hp_node_columns *nodes, bool with_offsets);
 
 struct hp_graph hp_graph_in(const struct hprof_heap *heap, const struct hp_graph_columns *columns);
 void hp_graph_columns_free(struct hprof_heap *heap, struct hp_graph_columns *columns);

@@ -11,7 +11,7 @@ struct nodes {
 static bool build_nodes(struct hprof_heap *heap, void *self)
 {
     struct hp_graph_columns graph = {0};
-    bool ok = hp_link_objects(heap, &graph, &((struct nodes *)self)->columns);
+    bool ok = hp_link_objects(heap, &graph, &((struct nodes *)self)->columns, false);
     hp_graph_columns_free(heap, &graph);
     return ok;
 }
@@ -34,10 +34,10 @@ const struct hp_part hp_node_table_part = {.id = HP_PART_NODE_TABLE,
                                            .build = build_nodes,
                                            .open = open_nodes};
 
-bool hp_build_graph(struct hprof_heap *heap, struct hp_graph_columns *graph)
+bool hp_build_graph(struct hprof_heap *heap, struct hp_graph_columns *graph, bool with_offsets)
 {
     struct hp_node_columns columns = {0};
-    if (hp_link_objects(heap, graph, &columns))
+    if (hp_link_objects(heap, graph, &columns, with_offsets))
         return hp_index_offer(heap, &hp_node_table_part, &columns);
     hp_array_free(&heap->store, &columns.words);
     hp_array_free(&heap->store, &columns.large_sizes);

@@ -11,7 +11,7 @@
 extern const struct hp_part hp_node_table_part;
 
 /* Links a graph for the caller, who frees it even on failure, and makes the node table ready. */
-bool hp_build_graph(struct hprof_heap *heap, struct hp_graph_columns *graph);
+bool hp_build_graph(struct hprof_heap *heap, struct hp_graph_columns *graph, bool with_offsets);
 
 HP_INLINE const struct hp_node_table *hp_node_table(const struct hprof_heap *heap)
 {

@@ -9,7 +9,7 @@ struct object_graph {
 
 static bool build_object_graph(struct hprof_heap *heap, void *self)
 {
-    return hp_build_graph(heap, &((struct object_graph *)self)->columns);
+    return hp_build_graph(heap, &((struct object_graph *)self)->columns, true);
 }
 
 static const void *open_object_graph(struct hprof_heap *heap, void *self)

@@ -111,7 +111,7 @@ static bool walk_own_graph(struct hprof_heap *heap, struct hp_dominators *job,
                            struct hp_array *preorder)
 {
     struct hp_graph_columns columns = {0};
-    bool ok = hp_build_graph(heap, &columns);
+    bool ok = hp_build_graph(heap, &columns, false);
     if (ok) {
         struct hp_graph graph = hp_graph_in(heap, &columns);
         ok = hp_dominators_walk(job, &graph, graph.first);

@@ -80,7 +80,8 @@ def dialects() -> None:
     analyze("service 20, ZGC", workload("service 20", collector="Z"))
     analyze("service 20, JDK 8", workload("service 20", jdk=8))
     dump = workload("service 20", gzip=True)
-    results = beside(["gzip", "-t", dump], {"histogram": stat("histogram", dump)}, RUNS)
+    results = beside(["gzip", "-t", dump], {"histogram": stat("histogram", dump)}, RUNS,
+                     forget_index)
     print("service 20, gzipped, beside gzip -t")
     show("histogram", results["histogram"], 0.6)
 
