@@ -107,9 +107,12 @@ static bool open_file(struct open_dump *dump, const char *path, enum activity ac
     return dump->reader;
 }
 
-/* Without /proc, the library can reach a file that has no name only as the standard input. */
-static bool open_copy(struct open_dump *dump, int fd, enum activity activity,
-                      const struct hprof_heap_options *options, struct hprof_error *error)
+/*
+ * Without /proc, a reader can reach a file that has no name only as the standard input. A heap is
+ * never opened this way, because another thread of the browser reads keys from there meanwhile.
+ */
+static bool open_reader_on_copy(struct open_dump *dump, int fd,
+                                const struct hprof_heap_options *options, struct hprof_error *error)
 {
     int input = fcntl(STDIN_FILENO, F_DUPFD_CLOEXEC, 0);
     if (input < 0 && errno != EBADF) {
@@ -118,7 +121,7 @@ static bool open_copy(struct open_dump *dump, int fd, enum activity activity,
         return false;
     }
     dup2(fd, STDIN_FILENO);
-    bool opened = open_file(dump, "-", activity, options, error);
+    bool opened = open_file(dump, "-", OPENING_READER, options, error);
     if (input < 0) {
         close(STDIN_FILENO);
         return opened;
@@ -165,10 +168,11 @@ static void open_dump(struct call *call, struct open_dump *dump, enum activity a
     if (result != ARCHIVE_EXTRACTED)
         return;
     error = (struct hprof_error){0};
-    if (activity == OPENING_HEAP && can_index_archive(dump, &archive))
-        dump->heap = hprof_heap_open_unpacked(fd, dump->path, &options, &error);
+    const char *indexed = can_index_archive(dump, &archive) ? dump->path : NULL;
+    if (activity == OPENING_HEAP)
+        dump->heap = hprof_heap_open_unpacked(fd, indexed, &options, &error);
     else
-        open_copy(dump, fd, activity, &options, &error);
+        open_reader_on_copy(dump, fd, &options, &error);
     if (!dump->heap && !dump->reader)
         report_open_error(call, activity, dump->path, &error);
     close(fd);

@@ -3,14 +3,25 @@ import os
 import re
 import shutil
 import signal
+import zipfile
 from pathlib import Path
 
-from support import jvm, tmux
+from support import hosts, jvm, tmux
 from support.tools import BUILD, TestCase, run, stat
 
 SESSIONS = 5000
 THREAD = "evil\x1b[2J\x1b]2;owned\x07"
 ENDLESS = "with recursive n(i) as (select 1 union all select i + 1 from n) select "
+# With this the browser looks for keys several times while it opens a dump.
+SLOW_MAPPING = """
+#include <unistd.h>
+void *mmap64(void *at, size_t size, int protection, int flags, int fd, off64_t offset)
+{
+    if (fd >= 0)
+        usleep(200000);
+    return REAL(mmap64)(at, size, protection, flags, fd, offset);
+}
+"""
 
 
 def selected(screen):
@@ -242,6 +253,14 @@ class Browse(TestCase):
         self.terminal.wait_for("DAMAGED DUMP", "? help")
         self.terminal.press("q")
         self.check_exit(3)
+
+    def test_the_keyboard_stays_while_a_member_of_an_archive_is_opened(self):
+        with zipfile.ZipFile(self.scratch / "logs.zip", "w") as archive:
+            archive.write(self.dump, "b")
+        hosts.replacing(self.scratch / "slow.so", SLOW_MAPPING)
+        self.start("LD_PRELOAD=./slow.so hprof-stat browse logs.zip/b")
+        self.terminal.press("q")
+        self.check_exit(0)
 
     def test_without_a_terminal_there_is_a_clear_error(self):
         done = stat("browse", self.dump, status=1)

@@ -23,7 +23,7 @@ HPROF_API const struct hprof_index_info *hprof_heap_index_info(const struct hpro
  * Opens the dump in the regular file `fd`, which the caller has unpacked from `archive` and still
  * has to close. It must be the only dump in there. The index then belongs to the archive and keeps
  * the dump, so that hprof_heap_open() can open the archive itself for as long as the index is
- * valid.
+ * valid. If `archive` is NULL, the dump may come from anywhere and gets no index.
  */
 HPROF_API struct hprof_heap *hprof_heap_open_unpacked(int fd, const char *archive,
                                                       const struct hprof_heap_options *options,
