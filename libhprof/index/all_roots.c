@@ -3,8 +3,7 @@
 #include "index/object_graph.h"
 
 struct inferred_roots {
-    const uint32_t *nodes;
-    uint64_t count;
+    struct hp_array nodes; /* Each is a uint32_t. */
 };
 
 /* The inferred roots are the end of the virtual root's list. */
@@ -16,24 +15,36 @@ static bool build_all_roots(struct hprof_heap *heap, void *self)
         return true;
     if (!hp_index_require(heap, &hp_object_graph_part))
         return false;
-    struct inferred_roots *inferred = self;
-    inferred->nodes = hp_graph_targets(hp_object_graph(heap), 0);
-    while (*inferred->nodes && hp_has_root_edge(heap, 0, *inferred->nodes))
-        inferred->nodes++;
-    while (inferred->nodes[inferred->count])
-        inferred->count++;
+    const uint32_t *first = hp_graph_targets(hp_object_graph(heap), 0);
+    while (*first && hp_has_root_edge(heap, 0, *first))
+        first++;
+    uint64_t count = 0;
+    while (first[count])
+        count++;
+    struct hp_array *nodes = &((struct inferred_roots *)self)->nodes;
+    if (!hp_heap_array(heap, nodes, count, sizeof *first))
+        return false;
+    memcpy(nodes->data, first, count * sizeof *first);
     return true;
 }
 
+static const void *open_all_roots(struct hprof_heap *heap, void *self)
+{
+    return hp_index_require(heap, &hp_root_edges_part) ? self : NULL;
+}
+
 const struct hp_part hp_all_roots_part = {.id = HP_PART_ALL_ROOTS,
-                                          .saving = HP_SAVE_NEVER,
+                                          .version = 1,
+                                          .saving = HP_SAVE_WITH_OTHERS,
                                           .size = sizeof(struct inferred_roots),
-                                          .build = build_all_roots};
+                                          .columns = HP_COLUMNS(struct inferred_roots),
+                                          .build = build_all_roots,
+                                          .open = open_all_roots};
 
 uint64_t hp_all_roots_count(const struct hprof_heap *heap)
 {
     const struct inferred_roots *inferred = hp_part_view(heap, HP_PART_ALL_ROOTS);
-    return heap->file.root_records.count + inferred->count;
+    return heap->file.root_records.count + HP_ARRAY_COUNT(inferred->nodes, uint32_t);
 }
 
 struct hprof_root hp_all_roots_at(const struct hprof_heap *heap, uint64_t number)
@@ -42,6 +53,7 @@ struct hprof_root hp_all_roots_at(const struct hprof_heap *heap, uint64_t number
     if (number < recorded)
         return hp_root_at(heap, number);
     const struct inferred_roots *inferred = hp_part_view(heap, HP_PART_ALL_ROOTS);
-    return (struct hprof_root){HPROF_ROOT_INFERRED, hp_id(heap, inferred->nodes[number - recorded]),
+    const uint32_t *nodes = inferred->nodes.data;
+    return (struct hprof_root){HPROF_ROOT_INFERRED, hp_id(heap, nodes[number - recorded]),
                                .frame = UINT32_MAX};
 }

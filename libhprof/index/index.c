@@ -1,6 +1,7 @@
 #include "index/index.h"
 
 #include "base/system.h"
+#include "store/packed.h"
 
 bool hp_index_create(struct hprof_heap *heap)
 {
@@ -16,6 +17,12 @@ static void free_columns(struct hprof_heap *heap, const struct hp_part *part, vo
         hp_array_free(&heap->store, (struct hp_array *)columns + i);
 }
 
+static void free_packed(struct hprof_heap *heap, struct hp_part_state *state)
+{
+    for (unsigned i = 0; i < HP_MAX_PACKED; i++)
+        hp_array_free(&heap->store, &state->packed[i]);
+}
+
 static void discard(struct hprof_heap *heap, struct hp_part_state *state)
 {
     if (!state->self)
@@ -23,6 +30,7 @@ static void discard(struct hprof_heap *heap, struct hp_part_state *state)
     if (state->part->close)
         state->part->close(state->self);
     free_columns(heap, state->part, state->self);
+    free_packed(heap, state);
     free(state->self);
     *state = (struct hp_part_state){0};
 }
@@ -58,6 +66,18 @@ static bool map_saved(struct hprof_heap *heap, const struct hp_part *part, struc
     return true;
 }
 
+static bool unpack_columns(struct hprof_heap *heap, const struct hp_part *part,
+                           struct hp_array *columns)
+{
+    for (unsigned i = 0; i < part->packed_columns; i++) {
+        struct hp_array borrowed = columns[i];
+        columns[i] = (struct hp_array){0};
+        if (!hp_unpack(&heap->store, &heap->work, &borrowed, &columns[i]))
+            return false;
+    }
+    return true;
+}
+
 static bool is_ready(const struct hprof_heap *heap, const struct hp_part *part)
 {
     return __atomic_load_n(&heap->index->views[part->id], __ATOMIC_ACQUIRE);
@@ -67,7 +87,7 @@ static bool fill(struct hprof_heap *heap, struct hp_part_state *state, void *off
 {
     const struct hp_part *part = state->part;
     if (map_saved(heap, part, state->self))
-        return true;
+        return unpack_columns(heap, part, state->self);
     state->is_unsaved = part->saving != HP_SAVE_NEVER;
     if (!offered)
         return part->build(heap, state->self);
@@ -133,23 +153,38 @@ bool hp_index_offer(struct hprof_heap *heap, const struct hp_part *part, void *c
     return ok;
 }
 
+static bool list_columns(struct hprof_heap *heap, struct hp_part_state *state,
+                         struct hp_index_update *update)
+{
+    free_packed(heap, state);
+    for (unsigned i = 0; i < state->part->columns; i++) {
+        struct hp_new_section column = {section_name(heap, state->part, i),
+                                        .array = (struct hp_array *)state->self + i};
+        if (i < state->part->packed_columns) {
+            if (!hp_pack(&heap->store, &heap->work, column.array, &state->packed[i]))
+                return false;
+            column.array = &state->packed[i];
+        }
+        if (!HP_PUSH(&update->added, column))
+            return hp_no_memory(heap);
+    }
+    return true;
+}
+
 bool hp_index_list_unsaved(struct hprof_heap *heap, struct hp_index_update *update)
 {
-    for (size_t id = 0; id < HP_PART_COUNT; id++) {
-        const struct hp_part_state *state = &heap->index->parts[id];
-        for (unsigned i = 0; state->is_unsaved && i < state->part->columns; i++) {
-            struct hp_new_section column = {section_name(heap, state->part, i),
-                                            .array = (struct hp_array *)state->self + i};
-            if (!HP_PUSH(&update->added, column))
-                return hp_no_memory(heap);
-        }
-    }
+    for (size_t id = 0; id < HP_PART_COUNT; id++)
+        if (heap->index->parts[id].is_unsaved &&
+            !list_columns(heap, &heap->index->parts[id], update))
+            return false;
     return true;
 }
 
 void hp_index_mark_saved(struct hprof_heap *heap)
 {
-    for (size_t id = 0; id < HP_PART_COUNT; id++)
+    for (size_t id = 0; id < HP_PART_COUNT; id++) {
         heap->index->parts[id].is_unsaved = false;
+        free_packed(heap, &heap->index->parts[id]);
+    }
     heap->index->has_unsaved_parts = false;
 }

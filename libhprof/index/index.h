@@ -38,6 +38,7 @@ enum hp_part_id {
     HP_PART_STATICS,
     HP_PART_PROCESS,
     HP_PART_OWNERS,
+    HP_PART_SIDE_EDGES,
     HP_PART_COUNT,
 };
 
@@ -54,6 +55,8 @@ struct hp_part {
     bool ignores_edges; /* It is the same for each enum hprof_edges, so it is saved once. */
     size_t size;        /* This is the size of the private struct, which starts out zeroed. */
     unsigned columns;   /* The struct begins with so many struct hp_array, which the index frees. */
+    /* So many of the first columns are saved in the form of store/packed.h, up to HP_MAX_PACKED. */
+    unsigned packed_columns;
     /* Fills the columns. It requires the parts that it is made from. */
     bool (*build)(struct hprof_heap *heap, void *self);
     /*
@@ -66,6 +69,7 @@ struct hp_part {
     void (*close)(void *self);
 };
 
+#define HP_MAX_PACKED 2
 #define HP_COLUMNS(type) ((unsigned)(sizeof(type) / sizeof(struct hp_array)))
 
 /* The tags of the file's sections. Those of the columns lie between the last two. */
@@ -79,6 +83,7 @@ struct hp_index {
         const struct hp_part *part;
         void *self;
         bool is_unsaved;
+        struct hp_array packed[HP_MAX_PACKED]; /* These exist while the part is being saved. */
     } parts[HP_PART_COUNT];
     pthread_mutex_t lock;
 

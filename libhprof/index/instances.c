@@ -3,8 +3,8 @@
 #include "model/pass.h"
 
 struct instances {
-    struct hp_array end;   /* For each class index, a uint32_t says where its nodes end. */
     struct hp_array nodes; /* Each is a uint32_t. */
+    struct hp_array end;   /* For each class index, a uint32_t says where its nodes end. */
 };
 
 struct classifying {
@@ -65,6 +65,7 @@ const struct hp_part hp_instances_part = {.id = HP_PART_INSTANCES,
                                           .version = 1,
                                           .size = sizeof(struct instances),
                                           .columns = HP_COLUMNS(struct instances),
+                                          .packed_columns = 1,
                                           .build = build_instances,
                                           .open = open_instances};
 

@@ -4,10 +4,11 @@
 
 #include "index/nodes.h"
 
+/*
+ * It would be the largest part of the saved index, and those who need all of it take longer than
+ * linking does. So it is not saved; side_edges.h serves the questions about one node.
+ */
 extern const struct hp_part hp_object_graph_part;
-
-/* Requires the graph for a result that is saved in its place, so it is not saved itself. */
-bool hp_require_unsaved_graph(struct hprof_heap *heap);
 
 /*
  * Returns the graph, which must not be changed. It has every edge of model/edge.h and of the roots,
@@ -17,8 +18,5 @@ static inline const struct hp_graph *hp_object_graph(const struct hprof_heap *he
 {
     return hp_part_view(heap, HP_PART_OBJECT_GRAPH);
 }
-
-/* Makes the set of the objects with an edge to `node`, in one pass over the graph. */
-bool hp_find_referrers(struct hprof_heap *heap, uint32_t node, struct hp_array *sources);
 
 #endif

@@ -52,11 +52,9 @@ static bool plan_instances(const struct hprof_heap *heap, struct hp_plans *plans
 static bool plan_class(const struct hprof_heap *heap, struct hp_plans *plans,
                        const struct hp_class *cls)
 {
-    /* A class that is a root is dominated by the virtual root, whatever else leads to it. */
-    uint32_t node = hp_class_node(heap, cls);
     struct hp_plan *plan = &plans->by_index[cls->index];
     *plan = (struct hp_plan){.word = hp_node_word(hp_size_bits(heap), cls->index, 0),
-                             .class_node = hp_has_root_edge(heap, 0, node) ? 0 : node,
+                             .class_node = hp_class_edge(heap, cls),
                              .usual_length = UINT64_MAX};
     if (cls->objects && !cls->public.element_type && !plan_instances(heap, plans, cls))
         return false;

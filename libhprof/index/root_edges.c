@@ -1,5 +1,6 @@
 #include "index/root_edges.h"
 
+#include "model/class_table.h"
 #include "store/sort.h"
 
 struct root_edges {
@@ -92,4 +93,10 @@ bool hp_has_root_edge(const struct hprof_heap *heap, uint32_t source, uint32_t t
 uint32_t hp_root_source(const struct hprof_heap *heap, const struct hprof_root *root)
 {
     return source_of(hp_part_view(heap, HP_PART_ROOT_EDGES), root);
+}
+
+uint32_t hp_class_edge(const struct hprof_heap *heap, const struct hp_class *cls)
+{
+    uint32_t node = hp_class_node(heap, cls);
+    return hp_has_root_edge(heap, 0, node) ? 0 : node;
 }

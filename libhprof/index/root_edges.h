@@ -37,6 +37,11 @@ static inline struct hp_root_edges hp_root_edges(const struct hprof_heap *heap)
 struct hp_root_edges hp_root_edges_from(const struct hprof_heap *heap, uint32_t source);
 /* Whether a root makes this edge. */
 bool hp_has_root_edge(const struct hprof_heap *heap, uint32_t source, uint32_t target);
+/*
+ * Returns the target of the edge from each object of a class to that class, or 0 where the graph
+ * has no such edge. A class that is a root is dominated by the virtual root whatever leads to it.
+ */
+uint32_t hp_class_edge(const struct hprof_heap *heap, const struct hp_class *cls);
 /* Returns the node that a root's edge leaves: its thread, or 0 for the virtual root. */
 uint32_t hp_root_source(const struct hprof_heap *heap, const struct hprof_root *root);
 

@@ -3,6 +3,7 @@
 #include "base/system.h"
 #include "index/answers.h"
 #include "index/largest.h"
+#include "index/side_edges.h"
 #include "model/mapping.h"
 #include "reader/magic.h"
 
@@ -14,7 +15,7 @@
  * or the tree, the edges, or how sizes are found. A change within one part raises that part's
  * version.
  */
-#define INDEX_VERSION 8
+#define INDEX_VERSION 9
 #define SUFFIX ".hprof-index"
 #define SAMPLED_BLOCKS 64
 #define SAMPLED_BYTES 4096
@@ -205,6 +206,19 @@ static bool save(struct hprof_heap *heap, struct hp_index_update *update, struct
     return true;
 }
 
+/*
+ * The largest objects spare a later run from reading the tree. The side edges spare it from linking
+ * again, and whoever has asked for a path tends to look at the objects on it next.
+ */
+static bool add_cheap_parts(struct hprof_heap *heap)
+{
+    if (!hp_part_view(heap, HP_PART_DOMINATORS))
+        return true;
+    bool has_new_paths = heap->index->parts[HP_PART_PATHS].is_unsaved;
+    return hp_index_require(heap, &hp_largest_part) &&
+           (!has_new_paths || hp_index_require(heap, &hp_side_edges_part));
+}
+
 enum hprof_status hprof_heap_save_index(struct hprof_heap *heap)
 {
     struct hp_index *index = heap->index;
@@ -214,9 +228,7 @@ enum hprof_status hprof_heap_save_index(struct hprof_heap *heap)
     has_news |= index->info.path && hp_has_unsaved_answers(heap);
     if (!index->paths[0] || (!has_news && !index->file.has_new_checks))
         return HPROF_OK;
-    /* The largest objects cost little to add, and spare a later run from reading the tree. */
-    if (has_news && hp_part_view(heap, HP_PART_DOMINATORS) &&
-        !hp_index_require(heap, &hp_largest_part))
+    if (has_news && !add_cheap_parts(heap))
         return heap->error.status;
     const struct hp_source *source = &heap->file.reader->source;
     struct hp_array copy = {(void *)source->bytes, source->length, HP_ARRAY_BORROWED};

@@ -124,7 +124,7 @@ static bool walk_own_graph(struct hprof_heap *heap, struct hp_dominators *job,
 
 static bool walk(struct hprof_heap *heap, struct hp_dominators *job, struct hp_array *preorder)
 {
-    if (heap->options.keep_graph && !hp_require_unsaved_graph(heap))
+    if (heap->options.keep_graph && !hp_index_require(heap, &hp_object_graph_part))
         return false;
     if (!hp_object_graph(heap))
         return walk_own_graph(heap, job, preorder);

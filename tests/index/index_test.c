@@ -1,5 +1,6 @@
 /* The answers are the same however they are reached: on any threads, from files, from an index. */
-#include "index/nodes.h"
+#include "index/object_graph.h"
+#include "index/side_edges.h"
 #include "support/harness.h"
 #include "support/model.h"
 
@@ -98,6 +99,35 @@ START_TEST(a_heap_answers_on_after_saving_its_index)
         ck_assert_int_eq(unlink(index_path()), 0);
         ck_assert_uint_eq(heap_digest(heap), expected);
         hprof_heap_close(heap);
+    }
+END_TEST
+
+static void check_referrers(struct hprof_heap *heap, const struct hp_graph *graph, uint32_t node)
+{
+    struct hp_array found;
+    ck_assert(hp_find_referrers(heap, node, &found));
+    for (uint32_t source = 0; source < graph->nodes; source++)
+        if (hp_bit(found.data, source) != (source && hp_graph_has_edge(graph, source, node)))
+            ck_abort_msg("%u as a referrer of %u", source, node);
+    ck_assert_int_eq(hp_is_root_target(heap, node), hp_graph_has_edge(graph, 0, node));
+    hp_array_free(&heap->store, &found);
+}
+
+START_TEST(saved_side_edges_give_the_referrers_without_the_graph)
+    {
+        write_dump(20 + _i, 1000 + 12 * _i, _i % MODEL_ID_KINDS, 4096);
+        struct hprof_heap_options options = {.index_threshold = 1,
+                                             .edges = _i % 3 ? HPROF_EDGES_GC : HPROF_EDGES_MAT};
+        struct hprof_heap *built = open_with(options);
+        ck_assert(hp_index_require(built, &hp_side_edges_part));
+        ck_assert_int_eq(hprof_heap_save_index(built), HPROF_OK);
+        struct hprof_heap *saved = open_with(options);
+        ck_assert(hp_index_require(saved, &hp_side_edges_part));
+        for (uint32_t node = 1; node < saved->ids.nodes; node++)
+            check_referrers(saved, hp_object_graph(built), node);
+        ck_assert_ptr_null(hp_object_graph(saved));
+        hprof_heap_close(saved);
+        hprof_heap_close(built);
     }
 END_TEST
 
@@ -374,6 +404,7 @@ void add_tests(TCase *tests)
     tcase_add_loop_test(tests, threads_and_memory_change_nothing, 0, MODEL_ID_KINDS);
     tcase_add_loop_test(tests, an_index_spares_all_work, 0, MODEL_ID_KINDS);
     tcase_add_test(tests, a_heap_answers_on_after_saving_its_index);
+    tcase_add_loop_test(tests, saved_side_edges_give_the_referrers_without_the_graph, 0, 6);
     tcase_add_test(tests, a_limit_gives_the_head_of_the_whole_list);
     tcase_add_test(tests, a_saved_answer_needs_no_part);
     tcase_add_test(tests, an_answer_too_large_to_record_is_still_whole);

@@ -7,6 +7,7 @@
 #include "analysis/portions.h"
 #include "index/object_graph.h"
 #include "index/tree.h"
+#include "model/pass.h"
 
 /* Past so many steps up the dominator tree, a search is the surer way. */
 #define MAX_CLIMBED_STEPS (1 << 20)
@@ -35,21 +36,36 @@ static bool has_twin(const struct hp_graph *graph, const struct hp_cut_edge *edg
     return count != 1;
 }
 
-/* Whether the target dominates all of these nodes that are reachable, as it does its own views. */
-static bool dominates_all(const struct hprof_heap *heap, uint32_t target, const uint64_t *nodes)
+struct entrance_search {
+    const struct hprof_heap *heap;
+    const struct hp_cut_edge *edge;
+    atomic_bool may_have_other;
+    atomic_uint_least64_t steps;
+};
+
+/* A referrer that the target dominates, as it does its own views, is no way into it. */
+static bool is_dominated(struct entrance_search *job, const struct hp_tree *tree, uint32_t node)
 {
-    const struct hp_tree tree = hp_tree(heap);
-    uint32_t steps = 0;
-    for (uint64_t base = 0; base < heap->ids.nodes; base += 64)
-        for (uint64_t left = nodes[base / 64] & tree.reachable[base / 64]; left; left &= left - 1)
-            for (uint32_t at = hp_lowest_bit(base, left); at != target; at = tree.idom[at])
-                if (!at || ++steps > MAX_CLIMBED_STEPS)
-                    return false;
+    for (; node != job->edge->target; node = tree->idom[node])
+        if (!node || ++job->steps > MAX_CLIMBED_STEPS)
+            return false;
     return true;
 }
 
+static void look_for_entrance(void *context, uint32_t begin, uint32_t end)
+{
+    struct entrance_search *job = context;
+    const struct hp_graph graph = *hp_object_graph(job->heap);
+    const struct hp_tree tree = hp_tree(job->heap);
+    const struct hp_cut_edge edge = *job->edge;
+    for (uint32_t node = begin; node < end && !job->may_have_other; node++)
+        if (HP_UNLIKELY(hp_graph_has_edge(&graph, node, edge.target)) && node != edge.source &&
+            hp_is_reachable(&tree, node) && !is_dominated(job, &tree, node))
+            job->may_have_other = true;
+}
+
 /* Leaves holder->frees_alone as it is unless the holder is the only way into its target. */
-static bool weigh_by_dominators(const struct hp_cut *cut, struct hp_holder *holder)
+static void weigh_by_dominators(const struct hp_cut *cut, struct hp_holder *holder)
 {
     struct hprof_heap *heap = cut->heap;
     const struct hp_tree tree = hp_tree(heap);
@@ -57,15 +73,11 @@ static bool weigh_by_dominators(const struct hp_cut *cut, struct hp_holder *hold
     /* The graph may leave out the edges to a class. */
     if (!edge || tree.idom[edge->target] != edge->source || hp_as_class(heap, edge->target) ||
         has_twin(hp_object_graph(heap), edge))
-        return true;
-    struct hp_array referrers;
-    if (!hp_find_referrers(heap, edge->target, &referrers))
-        return false;
-    hp_bit_clear(referrers.data, edge->source);
-    if (dominates_all(heap, edge->target, referrers.data))
+        return;
+    struct entrance_search job = {heap, .edge = edge};
+    hp_each_node_range(heap, look_for_entrance, &job);
+    if (!job.may_have_other)
         holder->frees_alone = hp_retained_size(&tree, edge->target);
-    hp_array_free(&heap->store, &referrers);
-    return true;
 }
 
 static bool weigh_by_search(struct hp_cut *cut, const struct hp_holders *holders,
@@ -90,8 +102,8 @@ bool hp_weigh_holders(struct hp_cut *cut, struct hp_holders *holders, uint64_t f
         struct hp_holder *holder = &holders->list.items[i];
         if (holders->list.count == 1)
             holder->frees_alone = frees_all;
-        else if (!weigh_by_dominators(cut, holder))
-            return false;
+        else
+            weigh_by_dominators(cut, holder);
         if (holder->frees_alone == HPROF_ABSENT &&
             !weigh_by_search(cut, holders, holder, frees_all))
             return false;

@@ -163,6 +163,7 @@ const struct hp_part hp_owners_part = {.id = HP_PART_OWNERS,
                                        .version = 2,
                                        .size = sizeof(struct owners),
                                        .columns = HP_COLUMNS(struct owner_columns),
+                                       .packed_columns = 2,
                                        .build = build_owners,
                                        .open = open_owners};
 

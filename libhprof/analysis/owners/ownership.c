@@ -6,7 +6,7 @@
 bool hp_ownership_open(struct hprof_heap *heap, bool no_values, struct hp_ownership *ownership)
 {
     *ownership = (struct hp_ownership){.heap = heap};
-    if (!hp_require_unsaved_graph(heap) || !hp_index_require(heap, HP_STEP_PARTS))
+    if (!hp_index_require(heap, &hp_object_graph_part, HP_STEP_PARTS))
         return false;
     if (!hp_step_builder_open(heap, no_values, &ownership->builder))
         return false;

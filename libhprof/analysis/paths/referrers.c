@@ -1,7 +1,7 @@
-/* Lists the roots and the objects that refer to one object, in one pass over the graph. */
+/* Lists the roots and the objects that refer to one object. */
 #include "analysis/paths/step.h"
 #include "analysis/query.h"
-#include "index/object_graph.h"
+#include "index/side_edges.h"
 #include "index/top_k.h"
 
 struct referrer_query {
@@ -71,8 +71,8 @@ static bool visit_roots(struct referrer_query *job)
 {
     const struct hp_root_table *roots = &job->builder.roots;
     size_t first, count = hp_roots_of_target(roots, job->node, &first);
-    bool is_inferred_root = !hp_root_between(roots, 0, job->node) &&
-                            hp_graph_has_edge(hp_object_graph(job->heap), 0, job->node);
+    bool is_inferred_root =
+        !hp_root_between(roots, 0, job->node) && hp_is_root_target(job->heap, job->node);
     job->total += count + is_inferred_root;
     for (size_t i = first; i < first + count; i++) {
         const struct hp_root_entry *entry = &roots->entries.items[i];
@@ -98,7 +98,8 @@ static void visit_referrers(struct referrer_query *job)
     struct hprof_heap *heap = job->heap;
     if (!hp_query_node(heap, job->id, &job->node))
         return;
-    if (!hp_index_require(heap, HP_STEP_PARTS, &hp_object_graph_part))
+    /* These come first, so that one graph serves them and the dominator tree. */
+    if (!hp_index_require(heap, &hp_side_edges_part) || !hp_index_require(heap, HP_STEP_PARTS))
         return;
     if (!hp_step_builder_open(heap, job->query.no_values, &job->builder))
         return;
