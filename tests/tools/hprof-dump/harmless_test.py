@@ -8,6 +8,7 @@ import re
 import shutil
 import signal
 import socket
+import struct
 import subprocess
 import sys
 import tempfile
@@ -206,6 +207,25 @@ class Harmless(tools.TestCase):
                     self.assertEqual(capture.returncode, 1)
                     partial = self.folder / "out.hprof.partial"
                     self.assertIn("damaged", tools.stat("summary", partial, status=3).stderr)
+                    partial.unlink()
+
+    def test_a_jvm_that_dies_while_it_joins_its_parts(self):
+        """The files are laid out as JDK 22 and later leave them, because that moment is brief."""
+        head = b"JAVA PROFILE 1.0.2\0" + struct.pack(">IQ", 8, 0)
+        parts = [b"".join(struct.pack(">BII", 0x1c, 0, 500) + bytes([4 * part + n]) * 500
+                          for n in range(4)) for part in range(3)]
+        for joined in 0, 5, 700, len(parts[1]):
+            with jvm.running(17, "Heaps.java", arguments=["chain", "2"]) as target:
+                with self.halfway(target) as capture:
+                    raw, = self.folder.glob("*/raw.hprof")
+                    raw.unlink()
+                    raw.write_bytes(head + parts[0] + parts[1][:joined])
+                    for number in 1, 2:
+                        Path(f"{raw}.p{number}").write_bytes(parts[number])
+                    target.process.kill()
+                    capture.communicate()
+                    partial = self.folder / "out.hprof.partial"
+                    self.assertEqual(partial.read_bytes(), head + b"".join(parts))
                     partial.unlink()
 
     def test_what_a_killed_capture_leaves_is_mentioned(self):

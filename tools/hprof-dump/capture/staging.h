@@ -15,6 +15,8 @@
 #include "hprof-dump/jvm/attach.h"
 
 #define RAW_NAME "raw.hprof"
+#define PART_NAME_FORMAT RAW_NAME ".p%u"
+#define MAX_PARTS 1024 /* The JVM writes one part for each of its dumping threads. */
 
 /* A size of 0 turns off the check for that file. */
 struct staging_needs {
