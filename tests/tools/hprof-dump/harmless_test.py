@@ -234,9 +234,11 @@ class Harmless(tools.TestCase):
                 capture.kill()
                 left, = self.folder.iterdir()
                 self.assertIn(f"goes to {left}/raw.hprof", capture.communicate()[1])
+                with open(left / "raw.hprof.p3", "wb") as part:
+                    part.truncate(50 << 30)
                 target.process.send_signal(signal.SIGCONT)
                 self.assertRegex(dump("capture", target.pid, "-o", self.out).stderr,
-                                 f"has left a raw dump of .* in {left};")
+                                 f"has left a raw dump of 50.. GiB in {left};")
                 shutil.rmtree(left)
                 self.out.unlink()
 

@@ -143,6 +143,20 @@ static bool make_directory(struct staging *staging, struct search *search, const
     return staging->directory >= 0 || reject(search, path, strerror(errno), HPROF_ABSENT);
 }
 
+/* Returns the size of a raw dump with the parts that the JVM has not joined yet. */
+static uint64_t bytes_with_parts(int directory, const struct stat *raw)
+{
+    uint64_t bytes = (uint64_t)raw->st_size;
+    for (unsigned number = 0; number < MAX_PARTS; number++) {
+        char name[32];
+        snprintf(name, sizeof name, PART_NAME_FORMAT, number);
+        struct stat part;
+        if (fstatat(directory, name, &part, AT_SYMLINK_NOFOLLOW) == 0)
+            bytes += (uint64_t)part.st_size;
+    }
+    return bytes;
+}
+
 /* A capture that is killed cannot remove its directory, and only its user knows whether to. */
 static void report_leftovers(const struct process *process, int parent, const char *root,
                              const char *path)
@@ -165,7 +179,8 @@ static void report_leftovers(const struct process *process, int parent, const ch
             raw.st_uid == process->uid)
             warning("another capture has left a raw dump of %s in %s%s/%s; remove that directory "
                     "unless you need it or that capture is still running",
-                    format_cell(cell_bytes((uint64_t)raw.st_size)).text, root, path, entry->d_name);
+                    format_cell(cell_bytes(bytes_with_parts(directory, &raw))).text, root, path,
+                    entry->d_name);
         close(directory);
     }
     closedir(entries);
