@@ -6,6 +6,7 @@
 
 #define MAGIC(text) text, sizeof(text) - 1
 #define MANGLED_GZIP "a gzip file that a text-mode transfer mangled; copy it again in binary mode"
+#define BYTE_ORDER_MARK "\xef\xbb\xbf"
 #define MAX_BANNER_BYTES 4096
 #define TEXT_SAMPLE_BYTES 512
 #define MAX_QUOTED_BYTES 120
@@ -92,8 +93,9 @@ static bool is_text(const uint8_t *bytes, uint64_t length)
 static bool refuse_text(const uint8_t *bytes, uint64_t length, struct hprof_error *error)
 {
     char quoted[MAX_QUOTED_BYTES + 1] = "";
-    size_t used = 0;
-    for (uint64_t i = 0; i < length && used < MAX_QUOTED_BYTES; i++) {
+    size_t used = 0, mark = strlen(BYTE_ORDER_MARK);
+    bool has_mark = length >= mark && !memcmp(bytes, BYTE_ORDER_MARK, mark);
+    for (uint64_t i = has_mark ? mark : 0; i < length && used < MAX_QUOTED_BYTES; i++) {
         if (is_white_space(bytes[i]))
             continue;
         if (used && is_white_space(bytes[i - 1]))
@@ -101,7 +103,7 @@ static bool refuse_text(const uint8_t *bytes, uint64_t length, struct hprof_erro
         if (used < MAX_QUOTED_BYTES)
             quoted[used++] = (char)(bytes[i] <= '~' ? bytes[i] : '?');
     }
-    bool is_page = quoted[0] == '<' || quoted[0] == '{';
+    bool is_page = quoted[0] == '<' || quoted[0] == '{' || !strncmp(quoted, "[{", 2);
     return hp_fail_at(error, HPROF_ERROR_UNSUPPORTED, 0,
                       "not an HPROF dump: this is text that begins \"%s\"%s", quoted,
                       is_page ? "; a download may have saved an error or login page, so fetch the "

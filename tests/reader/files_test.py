@@ -106,7 +106,8 @@ class FilesTest(BytesCase):
 
     def test_a_download_that_is_an_error_page_is_quoted(self):
         page = b"\n<!DOCTYPE html>\r\n  <title>403 Forbidden</title>" + b"<p>" * 999
-        for data in page, gzip.compress(page):
+        self.assertIn("a download", self.refusal(b'[{"message": "Session expired"}]'))
+        for data in page, gzip.compress(page), b"\xef\xbb\xbf" + page:
             self.assertRegex(self.refusal(data), 'text that begins "<!DOCTYPE html> <title>403 '
                                                  'Forbidden</title>.{70,80}"; a download')
         self.assertIn('begins "{"error": "expir??"}"; a download',
