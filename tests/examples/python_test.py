@@ -181,6 +181,15 @@ class Scripts(tools.TestCase):
             t.assertRaises(KeyboardInterrupt, hprofdump.dump, path, replace=True)
             del Impatient.__sizeof__
 
+            class Rival:
+                def __sizeof__(self):
+                    return late.write_text("mine")
+            late, rival = pathlib.Path("late.hprof"), Rival()
+            t.assertRaises(FileExistsError, hprofdump.dump, late)
+            t.assertEqual(late.read_text(), "mine")
+            del Rival.__sizeof__
+            late.unlink()
+
             resource.setrlimit(resource.RLIMIT_FSIZE, (100000, -1))
             with t.assertRaises(OSError) as caught:
                 hprofdump.dump(path, replace=True)

@@ -41,6 +41,14 @@ static bool dump_and_close(PyObject *module, int fd, const char *path)
     return written;
 }
 
+/* A link fails if a file has appeared meanwhile. Some file systems have only renames. */
+static bool publish(const char *partial, const char *path, bool replace)
+{
+    if (!replace && !link(partial, path))
+        return !unlink(partial);
+    return (replace || errno != EEXIST) && !rename(partial, path);
+}
+
 static bool dump_as(PyObject *module, const char *path, bool replace)
 {
     struct stat found;
@@ -56,7 +64,7 @@ static bool dump_as(PyObject *module, const char *path, bool replace)
         return PyErr_NoMemory();
     int fd = mkostemp(partial, O_CLOEXEC);
     bool written = dump_and_close(module, fd, path);
-    if (written && rename(partial, path))
+    if (written && !publish(partial, path, replace))
         written = raise_os_error(path);
     if (!written && fd >= 0)
         unlink(partial);
