@@ -12,6 +12,7 @@
 #include "common/archive.h"
 #include "common/escape.h"
 #include "common/host.h"
+#include "common/output_file.h"
 #include "common/parse.h"
 #include "common/session.h"
 #include "common/shared_options.h"
@@ -275,16 +276,22 @@ static void add_word(struct buffer *line, const char *word)
     escape_shell(line, word);
 }
 
-static void repeat_options(struct buffer *line, const struct arguments *arguments)
+static void repeat_options(struct buffer *line, const struct arguments *arguments, bool is_portable)
 {
     for (const struct shared_option *option = shared_options; option->spec.name; option++) {
         const struct given_option *given = arguments_find(arguments, option->spec.name);
-        if (!option->repeat_in_hint || !given || given->spec != &option->spec)
+        bool is_needed = is_portable ? option->effect == AFFECTS_ANSWERS : option->effect;
+        if (!is_needed || !given || given->spec != &option->spec)
             continue;
         buffer_printf(line, " --%s", option->spec.name);
         if (given->text)
-            add_word(line, given->text);
+            add_word(line, is_portable ? file_name(given->text) : given->text);
     }
+}
+
+void call_add_portable_options(const struct call *call, struct buffer *line)
+{
+    repeat_options(line, call->session->arguments, true);
 }
 
 void call_hint(struct call *call, const char *purpose, const char *command, ...)
@@ -305,7 +312,7 @@ void call_hint(struct call *call, const char *purpose, const char *command, ...)
     for (const char *word; (word = va_arg(words, const char *));)
         add_word(line, word);
     va_end(words);
-    repeat_options(line, session->arguments);
+    repeat_options(line, session->arguments, false);
 }
 
 void call_hint_again(struct call *call, const char *purpose, const char *const *words)
@@ -323,7 +330,7 @@ void call_hint_again(struct call *call, const char *purpose, const char *const *
     }
     for (; *words; words++)
         add_word(line, *words);
-    repeat_options(line, session->arguments);
+    repeat_options(line, session->arguments, false);
 }
 
 enum exit_status call_command(struct call *call, const struct command *command,

@@ -67,6 +67,8 @@ void call_hint(struct call *call, const char *purpose, const char *command, ...)
     __attribute__((sentinel));
 /* Hints at the same command on the same operands, with the options in `words`. NULL ends them. */
 void call_hint_again(struct call *call, const char *purpose, const char *const *words);
+/* Appends the options that affect answers, for use on another host. A file loses its folder. */
+void call_add_portable_options(const struct call *call, struct buffer *line);
 
 /*
  * Runs another command on the same dump and into the same output. `words` has that command's

@@ -35,5 +35,7 @@ void output_file_discard(struct output_file *file);
 
 /* Whether both paths lead to one regular file. It prints nothing. */
 bool is_same_file(const char *a, const char *b);
+/* Returns a path without its folder, whose name may reveal more than the sender intends. */
+const char *file_name(const char *path);
 
 #endif

@@ -11,9 +11,16 @@ enum help_section {
     SECTION_LAYOUT,
 };
 
+/* What an option does that the next command on the same dump needs too. */
+enum lasting_effect {
+    AFFECTS_NOTHING,
+    AFFECTS_RESOURCES,
+    AFFECTS_ANSWERS,
+};
+
 struct shared_option {
-    unsigned group;      /* One of enum shared_options, or 0 if every command takes the option. */
-    bool repeat_in_hint; /* The next command needs the option too, so hints repeat it. */
+    unsigned group; /* One of enum shared_options, or 0 if every command takes the option. */
+    enum lasting_effect effect; /* Hints repeat the options that have one. */
     struct option_spec spec;
     enum help_section section;
 };

@@ -2,6 +2,8 @@
 
 #include <stdio.h>
 
+#include "common/output_file.h"
+
 #define BRIEF_ROWS 5
 #define DESCRIBED_SUSPECTS 3
 #define MS_PER_SECOND 1000
@@ -48,12 +50,6 @@ const struct hprof_owner_growth *growth_largest(const struct growth *growth)
         if (owner->bytes_delta > (largest ? largest->bytes_delta : 0))
             largest = owner;
     return largest;
-}
-
-const char *file_name(const char *path)
-{
-    const char *slash = strrchr(path, '/');
-    return slash ? slash + 1 : path;
 }
 
 static struct cell_string format_duration(double seconds)

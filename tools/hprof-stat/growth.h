@@ -29,7 +29,4 @@ void growth_list(const struct growth *growth, struct output *output, uint64_t li
 /* Lists a few owners that grew, in the text format only. */
 void growth_list_briefly(const struct growth *growth, struct output *output);
 
-/* Returns a path without its folder, whose name may reveal more than the sender intends. */
-const char *file_name(const char *path);
-
 #endif

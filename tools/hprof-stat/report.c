@@ -90,11 +90,12 @@ static enum exit_status add_answers(struct buffer *page, struct call *call, stru
     return status;
 }
 
-/* Appends the word that stands for the dump in the commands which the page suggests. */
-static void add_operand(struct buffer *page, const char *path)
+/* Appends the words that stand for the dump in the commands which the page suggests. */
+static void add_operand(struct buffer *page, const struct call *call, const char *path)
 {
     struct buffer word = {0};
     escape_shell(&word, strcmp(path, "-") ? file_name(path) : "FILE");
+    call_add_portable_options(call, &word);
     page_add_text(page, buffer_text(&word));
     buffer_free(&word);
 }
@@ -146,7 +147,7 @@ static bool add_data(struct buffer *page, struct call *call, const struct growth
     buffer_puts(page, ",\"file\":");
     page_add_text(page, strcmp(path, "-") ? file_name(path) : "Standard input");
     buffer_puts(page, ",\"operand\":");
-    add_operand(page, path);
+    add_operand(page, call, path);
     buffer_puts(page, ",\"warnings\":[");
     session_warnings(call->session, add_warning, &(struct warnings){page, call->operands, false});
     buffer_puts(page, "]}");

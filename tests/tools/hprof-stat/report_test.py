@@ -97,8 +97,12 @@ class Report(report.TestCase):
         heap = build.heap(*(build.cls(id, f"{id}{'<' * 900}") + build.instance(id + 32, id)
                             + build.root(0xff, id + 32) for id in range(64, 640064, 64)))
         path.write_bytes(build.file(heap))
-        self.assertLess(self.load_report_of(path).stat().st_size, 5_000_000)
+        mapping = self.scratch / "my mapping.txt"
+        mapping.write_text("app.Unused -> z:\n")
+        html = self.load_report_of(path, "--edges", "mat", "--mapping", mapping, "--no-index")
+        self.assertLess(html.stat().st_size, 5_000_000)
         kept = int(self.page.texts("#classes .foot span")[0].split()[2].replace(",", ""))
         self.assertEqual(self.page.texts("#classes .omission"), [
             f"Not in this page: {len(rows('histogram', path)) - kept:,} rows of histogram. "
-            "To list all, run hprof-stat histogram many.hprof --retained --limit 0"])
+            "To list all, run hprof-stat histogram many.hprof --mapping 'my mapping.txt' "
+            "--edges mat --retained --limit 0"])
