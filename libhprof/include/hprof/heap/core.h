@@ -40,6 +40,7 @@ struct hprof_heap_options {
      * are then resolved once instead of twice, but retained sizes alone take more memory.
      */
     bool keep_graph;
+    char reserved[7]; /* These bytes must be 0. */
 };
 
 struct hprof_class {
