@@ -37,6 +37,8 @@ const char *const command_lines[] = {
     "hprof-stat native FILE",
     "hprof-stat counters FILE",
     "hprof-stat properties FILE",
+    /* A line is split at spaces, so the query has tabs. */
+    "hprof-stat sql FILE select\t*,retained(this),owner(this)\tfrom\tobjects",
     "hprof-stat report FILE -o -",
     "hprof-dump print FILE",
     "hprof-dump rewrite FILE -o -",

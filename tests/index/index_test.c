@@ -131,6 +131,30 @@ START_TEST(saved_side_edges_give_the_referrers_without_the_graph)
     }
 END_TEST
 
+START_TEST(an_unpacked_dump_is_kept_in_the_index_of_its_archive)
+    {
+        write_dump(11, 3000, MODEL_ADDRESSES, 4096);
+        uint64_t expected = DIGEST(.no_index = true);
+        int fd = open(dump, O_RDONLY);
+        ck_assert(fd >= 0 && !unlink(dump));
+        FILE *archive = fopen(dump, "w");
+        ck_assert(archive && fputs("PK\3\4, as a zip file begins", archive) > 0 &&
+                  !fclose(archive));
+        struct hprof_heap_options options = {sizeof options, .index_threshold = 1};
+        for (int is_named = 0; is_named < 2; is_named++) {
+            ck_assert_ptr_null(hprof_heap_open(dump, &options, NULL));
+            struct hprof_heap *heap =
+                hprof_heap_open_unpacked(fd, is_named ? dump : NULL, &options, NULL);
+            ck_assert(heap && heap_digest(heap) == expected);
+            ck_assert_int_eq(hprof_heap_save_index(heap), HPROF_OK);
+            hprof_heap_close(heap);
+            ck_assert_uint_eq(files_in(folder), 1 + is_named);
+        }
+        ck_assert_int_eq(close(fd), 0);
+        ck_assert_uint_eq(digest_with(INDEXED, NULL), expected);
+    }
+END_TEST
+
 struct listed {
     struct hprof_object objects[5000];
     size_t count;
@@ -405,6 +429,7 @@ void add_tests(TCase *tests)
     tcase_add_loop_test(tests, an_index_spares_all_work, 0, MODEL_ID_KINDS);
     tcase_add_test(tests, a_heap_answers_on_after_saving_its_index);
     tcase_add_loop_test(tests, saved_side_edges_give_the_referrers_without_the_graph, 0, 6);
+    tcase_add_test(tests, an_unpacked_dump_is_kept_in_the_index_of_its_archive);
     tcase_add_test(tests, a_limit_gives_the_head_of_the_whole_list);
     tcase_add_test(tests, a_saved_answer_needs_no_part);
     tcase_add_test(tests, an_answer_too_large_to_record_is_still_whole);
