@@ -13,7 +13,7 @@ PACKAGES_bench := time python3-dev openjdk-17-jdk-headless visualvm util-linux l
 PACKAGES_fuzz := clang libclang-rt-14-dev python3
 PACKAGES_check := $(PACKAGES_static) \
 	python3-dev openjdk-17-jdk-headless check pkg-config git g++ clang chromium \
-	abigail-tools mandoc util-linux procps sqlite3 tmux zstd \
+	abigail-tools mandoc util-linux procps sqlite3 tmux zstd zip \
 	libcaffeine-java libguava-java
 PACKAGES_check-long := $(PACKAGES_check) visualvm man-db gcc-powerpc-linux-gnu \
 	libc6-dev-powerpc-cross qemu-user libh2-java jython clojure libtomcat10-embed-java \

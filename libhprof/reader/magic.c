@@ -6,6 +6,10 @@
 
 #define MAGIC(text) text, sizeof(text) - 1
 #define MANGLED_GZIP "a gzip file that a text-mode transfer mangled; copy it again in binary mode"
+#define SPLIT_ZIP \
+    "the last part of a split zip archive; join them with cat NAME.z[0-9]* NAME.zip > whole.zip"
+#define ZIP_END "PK\5\6"
+#define ZIP_END_BYTES 22
 #define BYTE_ORDER_MARK "\xef\xbb\xbf"
 #define MAX_BANNER_BYTES 4096
 #define TEXT_SAMPLE_BYTES 512
@@ -59,9 +63,21 @@ bool hp_is_gzip(const uint8_t *bytes, uint64_t length)
     return length >= 2 && bytes[0] == 0x1f && bytes[1] == 0x8b;
 }
 
+/* The last part, which is the one named .zip, begins with any bytes but ends with its number. */
+static bool is_last_part_of_zip(const uint8_t *bytes, uint64_t length)
+{
+    if (length < ZIP_END_BYTES)
+        return false;
+    const uint8_t *end = bytes + length - ZIP_END_BYTES;
+    size_t number = strlen(ZIP_END);
+    return !memcmp(end, MAGIC(ZIP_END)) && (end[number] || end[number + 1]);
+}
+
 /* Describes the kind of file, or returns NULL. A dump may hold any bytes after its beginning. */
 static const char *identify(const uint8_t *bytes, uint64_t length, bool begins_like_dump)
 {
+    if (!begins_like_dump && is_last_part_of_zip(bytes, length))
+        return SPLIT_ZIP;
     for (size_t i = 0; i < HP_COUNT(formats); i++) {
         size_t offset = formats[i].offset;
         if (offset + formats[i].length > length || (begins_like_dump && offset))

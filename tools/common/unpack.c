@@ -67,6 +67,8 @@ enum packing packing_of(struct chunk head)
     } formats[] = {
         {PACKING_GZIP, 0, MAGIC("\x1f\x8b\x08")},
         {PACKING_ZIP, 0, MAGIC("PK\3\4")},
+        {PACKING_ZIP, 0, MAGIC("PK\7\10PK\3\4")}, /* This archive was split into parts. */
+        {PACKING_ZIP, 0, MAGIC("PK00PK\3\4")},    /* This one was to be split, but fits one part. */
         {PACKING_ZSTD, 0, MAGIC("\x28\xb5\x2f\xfd")},
         {PACKING_ZSTD, 0, MAGIC("\x50\x2a\x4d\x18")}, /* pzstd begins with a skippable frame. */
         {PACKING_XZ, 0, MAGIC("\3757zXZ")},

@@ -5,6 +5,7 @@ import io
 import lzma
 import os
 import random
+import re
 import tarfile
 import zipfile
 
@@ -75,6 +76,20 @@ class Archives(BytesCase):
         run("cp", "--sparse=always", path, self.scratch / "sparse")
         run("tar", "--sparse", "-cf", archive, "-C", self.scratch, "sparse")
         self.assertEqual(self.histogram(archive).stdout, self.histogram(path).stdout)
+
+    def test_a_split_zip_is_read_after_the_command_that_its_refusal_gives(self):
+        path = self.save(LARGE, "a.hprof")
+        run("zip", "-qj", "-s", "64k", self.scratch / "NAME.zip", path)
+        refusal = self.histogram(self.scratch / "NAME.zip", status=1).stderr
+        run("sh", "-c", re.search("cat .* > whole.zip", refusal)[0], cwd=self.scratch)
+        self.assertEqual(self.histogram(self.scratch / "whole.zip").stdout,
+                         self.histogram(path).stdout)
+        self.histogram(self.scratch / "NAME.z01", status=3)
+
+    def test_a_zip_that_was_to_be_split_but_fits_one_part(self):
+        for marker in b"PK\7\10", b"PK00":
+            self.assertEqual(self.histogram(self.save(marker + zipped({"a": SMALL}))).stdout,
+                             self.histogram(self.save(SMALL)).stdout)
 
     def test_several_dumps_are_listed_as_paths_that_work(self):
         path = self.save(zipped({"堆.hprof": SMALL, "in.tar": tarred({"./b": LARGE})}), "two.zip")
